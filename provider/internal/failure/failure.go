@@ -1,0 +1,71 @@
+// Package failure sorts errors into the three kinds that decide what happens next.
+package failure
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Kind decides whether an error is retried.
+type Kind string
+
+const (
+	// Transient errors may pass, so they are retried.
+	Transient Kind = "transient"
+	// Permanent errors need a fix. Anything unclassified is permanent.
+	Permanent Kind = "permanent"
+	// Forbidden errors are refusals to lose data.
+	Forbidden Kind = "forbidden"
+)
+
+// Error is a classified error, worded for the user: what happened, then what to do.
+type Error struct {
+	Kind Kind
+	// Code is Prisma's code for the same failure, if it has one.
+	Code    string
+	Message string
+	// Hint is the next step.
+	Hint string
+	// Asleep marks a server that is unreachable or starting, which is worth probing.
+	// An overloaded one is not.
+	Asleep bool
+	// Cause is for errors.Is and errors.As. It is never printed, as it may hold a secret.
+	Cause error
+}
+
+// New returns an error of the given kind. The code may be empty.
+func New(kind Kind, code, format string, args ...any) *Error {
+	return &Error{Kind: kind, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// WithHint sets the next step and returns e.
+func (e *Error) WithHint(format string, args ...any) *Error {
+	e.Hint = fmt.Sprintf(format, args...)
+	return e
+}
+
+// Reason is the code and the message.
+func (e *Error) Reason() string {
+	if e.Code == "" {
+		return e.Message
+	}
+	return e.Code + " " + e.Message
+}
+
+func (e *Error) Error() string {
+	text := string(e.Kind) + ": " + e.Reason()
+	if e.Hint != "" {
+		text += "\n" + e.Hint
+	}
+	return text
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// From returns the Error in err's chain, or err as a permanent one. err must not be nil.
+func From(err error) *Error {
+	if classified, ok := errors.AsType[*Error](err); ok {
+		return classified
+	}
+	return &Error{Kind: Permanent, Message: err.Error(), Cause: err}
+}

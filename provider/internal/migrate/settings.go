@@ -1,0 +1,39 @@
+package migrate
+
+// Settings are a migration's inputs, as every front takes them. The JSON names are the public ones.
+// A zero value or nil pointer means the default.
+type Settings struct {
+	SchemaPath string `json:"schemaPath,omitempty"`
+	SchemaText string `json:"schemaText,omitempty"`
+
+	DatabaseURL string     `json:"databaseUrl,omitempty"`
+	Connection  Connection `json:"connection,omitzero"`
+
+	AcceptDataLoss bool  `json:"acceptDataLoss,omitempty"`
+	CreateDatabase *bool `json:"createDatabase,omitempty"`
+
+	Retry Retry `json:"retry,omitzero"`
+}
+
+// Connection gives the database field by field. A field set here wins over the URL's.
+type Connection struct {
+	Host     string `json:"host,omitempty"`
+	Port     int    `json:"port,omitempty"`
+	Database string `json:"database,omitempty"`
+	Username string `json:"username,omitempty"`
+	Password string `json:"password,omitempty"`
+	SSLMode  string `json:"sslMode,omitempty"`
+	// CACert is PEM text, or the path of a PEM file.
+	CACert string `json:"caCert,omitempty"`
+}
+
+// Retry holds the limits on waiting. Durations are Go duration strings.
+type Retry struct {
+	MaxAttempts    *int   `json:"maxAttempts,omitempty"`
+	InitialDelay   string `json:"initialDelay,omitempty"`
+	MaxDelay       string `json:"maxDelay,omitempty"`
+	Budget         string `json:"budget,omitempty"`
+	ConnectTimeout string `json:"connectTimeout,omitempty"`
+	AttemptTimeout string `json:"attemptTimeout,omitempty"`
+	PreviewWait    string `json:"previewWait,omitempty"`
+}

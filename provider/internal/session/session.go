@@ -1,0 +1,41 @@
+// Package session is the one interface through which dialects reach a database.
+// It is small enough for a socket and for an HTTP API that takes one statement a call.
+package session
+
+import "context"
+
+// Session is a connection to one database. It is not safe for concurrent use.
+//
+// Each string given to it is exactly one statement. Statements run in order and stop at the first
+// error; a transport that can send them in one round trip does. A statement that the server
+// rejects gives an error with an *Error in its chain. Every error is classified (see package failure).
+type Session interface {
+	// Query runs statements that read. All their columns are text, and those that may return many
+	// rows are SELECTs in a total order, so that a transport can fetch them in pages.
+	Query(ctx context.Context, queries ...string) ([]Rows, error)
+	// Exec runs statements and discards their rows.
+	Exec(ctx context.Context, statements ...string) error
+
+	Begin(ctx context.Context) error
+	Commit(ctx context.Context) error
+	Rollback(ctx context.Context) error
+
+	// Close rolls back what is open and leaves nothing running on the server. It works, within a
+	// short time of its own, even when ctx has ended.
+	Close(ctx context.Context)
+}
+
+// Rows is one query's result. NULL reads as the empty string.
+type Rows [][]string
+
+// Error is the server's rejection of one statement. With it, Query also returns the results of
+// the statements before that one.
+type Error struct {
+	// Index is the statement's place in the call.
+	Index int
+	// State is the SQLSTATE.
+	State   string
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message + " (SQLSTATE " + e.State + ")" }
