@@ -1,0 +1,198 @@
+package dbtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// The superuser of every server. The password is distinctive, so that tests can search output for it.
+const (
+	User     = "postgres"
+	Password = "pw-7c1e9b40-never-shown"
+)
+
+// nobody owns the server when the caller is root, as which PostgreSQL will not run.
+const nobody = 65534
+
+// ErrNoPostgres means that there are no PostgreSQL programs to run.
+var ErrNoPostgres = errors.New("no PostgreSQL")
+
+// Server is a throwaway PostgreSQL on loopback, with password (SCRAM) authentication.
+type Server struct {
+	// Bin is the folder of its programs.
+	Bin string
+	// Dir holds its files, and goes when it stops.
+	Dir  string
+	Port int
+
+	lifeline  io.Closer
+	exited    chan struct{}
+	databases atomic.Int64
+}
+
+// Options adjust a private server.
+type Options struct {
+	// Settings are server settings, each as "name=value".
+	Settings []string
+	// Files are written into the data directory before the start, for the server's eyes only:
+	// pg_hba.conf, server.crt or server.key.
+	Files map[string]string
+}
+
+// StartPostgres starts a private server. It ends with Stop, or with this process.
+func StartPostgres(options Options) (*Server, error) {
+	dir, err := os.MkdirTemp("", "dbmigrate-postgres-")
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{Dir: dir, exited: make(chan struct{})}
+	if err := s.initialize(options.Files); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	if err := s.launch(options.Settings); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return s, nil
+}
+
+// Addr is the server's host and port.
+func (s *Server) Addr() string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(s.Port)) }
+
+// URL is the superuser's URL for a database, which need not exist. It has no query string.
+func (s *Server) URL(database string) string {
+	return (&url.URL{Scheme: "postgresql", User: url.UserPassword(User, Password), Host: s.Addr(), Path: "/" + database}).String()
+}
+
+// Stop ends the server and removes its files.
+func (s *Server) Stop() {
+	_ = s.lifeline.Close()
+	<-s.exited
+	_ = os.RemoveAll(s.Dir)
+}
+
+func (s *Server) initialize(files map[string]string) (err error) {
+	if s.Bin, err = postgresBin(s.Dir); err != nil {
+		return err
+	}
+	if err := errors.Join(handOver(s.Dir), s.write("password", Password)); err != nil {
+		return err
+	}
+	initdb := s.command(filepath.Join(s.Bin, "initdb"), "--pgdata=data", "--username="+User, "--pwfile=password",
+		"--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-sync")
+	if output, err := initdb.CombinedOutput(); err != nil {
+		return fmt.Errorf("initdb: %w\n%s", err, output)
+	}
+	for name, content := range files {
+		if err := s.write(filepath.Join("data", name), content); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// supervisor runs its arguments until its standard input closes. That also happens when this
+// process panics or is killed, so no server outlives its tests.
+const supervisor = `exec 3<&0; "$@" & server=$!; (read -r _ <&3; kill -QUIT $server) & wait $server; rm -rf data download`
+
+func (s *Server) launch(settings []string) (err error) {
+	if s.Port, err = freePort(); err != nil {
+		return err
+	}
+	args := []string{"-c", supervisor, "sh", filepath.Join(s.Bin, "postgres"), "-D", "data", "-p", strconv.Itoa(s.Port)}
+	for _, setting := range append([]string{
+		"listen_addresses=127.0.0.1", "unix_socket_directories=", "timezone=UTC",
+		"fsync=off", "synchronous_commit=off", "full_page_writes=off",
+	}, settings...) {
+		args = append(args, "-c", setting)
+	}
+	log, err := os.Create(filepath.Join(s.Dir, "log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	cmd := s.command("/bin/sh", args...)
+	cmd.Stdout, cmd.Stderr = log, log
+	if s.lifeline, err = cmd.StdinPipe(); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	go func() {
+		_ = cmd.Wait()
+		close(s.exited)
+	}()
+	if err := s.awaitReady(); err != nil {
+		err = fmt.Errorf("postgres: %w\n%s", err, s.Log())
+		s.Stop()
+		return err
+	}
+	return nil
+}
+
+// Log is what the server has logged so far.
+func (s *Server) Log() string {
+	text, _ := os.ReadFile(filepath.Join(s.Dir, "log"))
+	return string(text)
+}
+
+func (s *Server) awaitReady() error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	for {
+		conn, err := pgconn.Connect(ctx, s.URL("postgres"))
+		if err == nil {
+			return conn.Close(ctx)
+		}
+		// A private pg_hba.conf may turn us away, which still shows that the server is up.
+		if rejection, ok := errors.AsType[*pgconn.PgError](err); ok && rejection.Code != cannotConnectNow {
+			return nil
+		}
+		select {
+		case <-s.exited:
+			return errors.New("exited while starting")
+		case <-ctx.Done():
+			return err
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
+func (s *Server) command(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(name, args...)
+	cmd.Dir = s.Dir
+	// A group of its own keeps Ctrl-C from killing the supervisor before it has cleaned up.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if os.Geteuid() == 0 {
+		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+	}
+	return cmd
+}
+
+func (s *Server) write(name, content string) error {
+	path := filepath.Join(s.Dir, name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		return err
+	}
+	return handOver(path)
+}
+
+func handOver(path string) error {
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	return os.Chown(path, nobody, nobody)
+}
