@@ -29,6 +29,9 @@ type Error struct {
 	// Asleep marks a server that is unreachable or starting, which is worth probing.
 	// An overloaded one is not.
 	Asleep bool
+	// Waiting marks a transient failure that is a wait for something else to finish, such as a
+	// lock's holder. It uses up no attempt, so only the time budget bounds it.
+	Waiting bool
 	// Cause is for errors.Is and errors.As. It is never printed, as it may hold a secret.
 	Cause error
 }

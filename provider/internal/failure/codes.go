@@ -1,0 +1,26 @@
+package failure
+
+// Prisma's codes for the failures that more than one package raises or acts on.
+const (
+	CodeCredentials  = "P1000"
+	CodeUnreachable  = "P1001"
+	CodeTimedOut     = "P1002"
+	CodeNoDatabase   = "P1003"
+	CodeQueryTimeout = "P1008"
+	CodeDenied       = "P1010"
+	CodeTLS          = "P1011"
+	CodeBadURL       = "P1013"
+	CodeClosed       = "P1017"
+)
+
+// Unreachable is the failure of a server that does not answer, or answers that it is starting.
+func Unreachable(address, why string) *Error {
+	e := New(Transient, CodeUnreachable, "Can't reach database server at %s: %s", address, why)
+	e.Asleep = true
+	return e.WithHint("Check the host and port, and that this machine has a network path to the server.")
+}
+
+// HasCode reports whether err is classified with the code. err may be nil.
+func HasCode(err error, code string) bool {
+	return err != nil && From(err).Code == code
+}

@@ -1,0 +1,158 @@
+// Package migrate is the one use case behind every front: bring a database to a schema, waiting
+// for it if it sleeps.
+//
+// A front checks its inputs with [Settings.Validate], reads the schema with [Load], and calls a
+// method of the [Migration] that [New] returns. When the connection is not known yet, it calls
+// [Estimate] instead. Every error is a *failure.Error, and no error or message holds a secret.
+package migrate
+
+import (
+	"context"
+	"net"
+	"time"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// Options hold what a front knows beyond the settings. The zero value works.
+type Options struct {
+	// Reporter receives progress. Nil discards it.
+	Reporter Reporter
+	// Record is that of an earlier, unfinished run of the same change. Its count is carried on,
+	// and takes nothing from this run's maxAttempts.
+	Record Record
+	// PasswordChanged says that this update also changes the password. Apply and Plan then bear
+	// with a rejected password for a short while, and Preview does not connect.
+	PasswordChanged bool
+
+	// Clock, Jitter and Dial default to the system's. Jitter returns a number in [0, 1).
+	Clock  retry.Clock
+	Jitter func() float64
+	Dial   func(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+// Record is the history of one change's attempts.
+type Record struct {
+	Count  int       `json:"attemptCount"`
+	LastAt time.Time `json:"lastAttemptAt,omitzero"`
+	// LastError and LastErrorKind are empty after a success.
+	LastError     string       `json:"lastError,omitempty"`
+	LastErrorKind failure.Kind `json:"lastErrorKind,omitempty"`
+}
+
+// Outcome is what a run did or would do. It comes back with an error too: Record is always
+// filled in, and a forbidden plan has its Statements and Losses.
+type Outcome struct {
+	// Result's Warnings have already gone to the Reporter.
+	push.Result
+	Record Record
+	// DatabaseMissing is set when a plan is from nothing, because the database does not exist.
+	DatabaseMissing bool
+	// Estimated is empty for a plan made against the database. Otherwise it is a sentence that
+	// says that this is an estimate, and why. It has not gone to the Reporter.
+	Estimated string
+}
+
+// Migration is one schema and one database, ready to run.
+type Migration struct {
+	settings Settings
+	source   *Source
+	options  Options
+	limits   limits
+	target   target
+	push     *push.Push
+	report   scrubber
+}
+
+// New checks the settings and the schema without connecting. It does not read the schema that
+// the settings name, so source may be an opened snapshot whose files are gone.
+func New(settings Settings, source *Source, options Options) (*Migration, error) {
+	m := &Migration{settings: settings, source: source, options: options, report: newScrubber(settings, options.Reporter)}
+	if err := m.prepare(); err != nil {
+		return nil, m.report.failure(err)
+	}
+	return m, nil
+}
+
+func (m *Migration) prepare() (err error) {
+	if err = m.settings.runProblems().Err(); err != nil {
+		return err
+	}
+	m.limits, _ = m.settings.Retry.limits()
+	if m.target, err = newTarget(m.settings, m.options.Dial); err != nil {
+		return err
+	}
+	if m.settings.Retry.ConnectTimeout == "" && m.target.params.ConnectTimeout > 0 {
+		m.limits.ConnectTimeout = m.target.params.ConnectTimeout
+	}
+	for _, name := range m.target.params.Ignored {
+		m.report.Warn("The URL's parameter " + name + " is not known, and has no effect.")
+	}
+	m.push, err = newPush(m.settings, m.source, m.target.params.Namespace, m.report)
+	return err
+}
+
+// Apply pushes the schema, under retries. A transient error means that the retries ran out or
+// ctx ended, so that a later run may still succeed.
+func (m *Migration) Apply(ctx context.Context) (Outcome, error) {
+	return m.run(ctx, m.loop(), func(ctx context.Context, attempt *retry.Attempt) (Outcome, error) {
+		db, err := m.connectOrCreate(ctx, attempt)
+		if err != nil {
+			return Outcome{}, err
+		}
+		defer db.Close(ctx)
+		result, err := m.push.Apply(ctx, db)
+		return Outcome{Result: result}, err
+	})
+}
+
+// Plan works out what Apply would do, under the same retries. It changes nothing: a missing
+// database is planned from nothing, and not created.
+func (m *Migration) Plan(ctx context.Context) (Outcome, error) {
+	return m.run(ctx, m.loop(), m.plan)
+}
+
+func (m *Migration) plan(ctx context.Context, attempt *retry.Attempt) (Outcome, error) {
+	db, err := attempt.Connect(ctx, m.target.Connect)
+	if failure.HasCode(err, failure.CodeNoDatabase) {
+		result, err := m.push.Estimate(nil)
+		next := "A push will create it."
+		if !m.settings.createsDatabase() {
+			next = "A push will fail unless something else creates it, as createDatabase is false."
+		}
+		result.Warnings = append(result.Warnings, m.target.String()+" does not exist. "+next)
+		return Outcome{Result: result, DatabaseMissing: true}, err
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer db.Close(ctx)
+	result, err := m.push.Plan(ctx, db)
+	return Outcome{Result: result}, err
+}
+
+func (m *Migration) connectOrCreate(ctx context.Context, attempt *retry.Attempt) (session.Session, error) {
+	db, err := attempt.Connect(ctx, m.target.Connect)
+	if !failure.HasCode(err, failure.CodeNoDatabase) {
+		return db, err
+	}
+	if !m.settings.createsDatabase() {
+		return nil, failure.From(err).WithHint("Check the name, or create the database: createDatabase is false.")
+	}
+	admin, err := attempt.Connect(ctx, m.target.ConnectToServer)
+	if err != nil {
+		return nil, err
+	}
+	created, err := m.target.Create(ctx, admin)
+	admin.Close(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if created {
+		m.report.Warn(m.target.String() + " did not exist, so it was created. If that name is a typo, drop it.")
+	}
+	return attempt.Connect(ctx, m.target.Connect)
+}

@@ -1,0 +1,59 @@
+package migrate
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+)
+
+// Preview is Plan for someone who is waiting. If the password is changing, or the database does
+// not answer within previewWait, it gives an estimate from previous, the last applied schema,
+// which may be nil. Permanent and forbidden failures are errors, as in Plan.
+func (m *Migration) Preview(ctx context.Context, previous *Source) (Outcome, error) {
+	why := "previewWait is 0"
+	switch {
+	case m.options.PasswordChanged:
+		why = "the password is changing"
+	case m.limits.previewWait > 0:
+		loop := m.loop()
+		loop.Budget, loop.Earlier, loop.Observer = m.limits.previewWait, 0, statusOnly{m.report}
+		outcome, err := m.run(ctx, loop, m.plan)
+		if err == nil || ctx.Err() != nil || failure.From(err).Kind != failure.Transient {
+			return outcome, err
+		}
+		why = fmt.Sprintf("the database did not answer within %s (%s)", m.limits.previewWait, outcome.Record.LastError)
+	}
+	return Estimate(m.settings, m.source, previous, why, m.options)
+}
+
+// Estimate plans offline, from previous to source, or from nothing if previous is nil. Possible
+// losses are warnings. The settings' connection may be unknown (left empty). why completes
+// "This is an estimate, because ...", as in "the database's URL is not known yet".
+func Estimate(settings Settings, source, previous *Source, why string, options Options) (Outcome, error) {
+	report := newScrubber(settings, options.Reporter)
+	outcome := Outcome{Record: options.Record}
+	offline, err := newPush(settings, source, connection.Namespace(settings.DatabaseURL), report)
+	if err != nil {
+		return outcome, report.failure(err)
+	}
+	var from *psl.Schema
+	start := "an empty database"
+	if previous != nil {
+		from, start = previous.schema, "the last applied schema"
+	}
+	if outcome.Result, err = offline.Estimate(from); err != nil {
+		return outcome, report.failure(err)
+	}
+	report.warnAll(outcome.Warnings)
+	outcome.Estimated = report.text(fmt.Sprintf("This is an estimate from %s, because %s.", start, why))
+	return outcome, nil
+}
+
+// statusOnly keeps a preview's few retries out of the lasting log.
+type statusOnly struct{ retry.Observer }
+
+func (statusOnly) Retry(retry.Notice) {}

@@ -1,0 +1,92 @@
+package migrate
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+)
+
+// Reporter shows a run's progress. Its methods are called from the goroutine of the run.
+type Reporter interface {
+	// Status replaces the one line that says what is happening now.
+	Status(line string)
+	// Retry is called once for each retry, and is meant to last. The notice prints as one line.
+	Retry(notice RetryNotice)
+	// Warn is meant to last.
+	Warn(message string)
+}
+
+// RetryNotice is a failed attempt and the wait that follows it.
+type RetryNotice = retry.Notice
+
+const mask = "[secret]"
+
+var (
+	// urlPassword finds passwords that we were never given, as in a line quoted from a schema.
+	urlPassword = regexp.MustCompile(`(://[^\s:/@]*:)\S+@`)
+	shortWord   = regexp.MustCompile(`^\w{1,8}$`)
+)
+
+// scrubber is a Reporter that takes the secrets out of all that leaves the package.
+type scrubber struct {
+	to      Reporter
+	secrets []string
+}
+
+func newScrubber(settings Settings, to Reporter) scrubber {
+	secrets := append(connection.Secrets(settings.DatabaseURL), settings.Connection.Password)
+	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
+	// The longest goes first, as one secret may hold another.
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return scrubber{to: to, secrets: slices.Compact(secrets)}
+}
+
+func (s scrubber) text(text string) string {
+	for _, secret := range s.secrets {
+		if shortWord.MatchString(secret) {
+			// Masking "pass" inside "password" would garble the message and give the secret away.
+			text = regexp.MustCompile(`\b`+secret+`\b`).ReplaceAllLiteralString(text, mask)
+		} else {
+			text = strings.ReplaceAll(text, secret, mask)
+		}
+	}
+	return urlPassword.ReplaceAllString(text, "${1}"+mask+"@")
+}
+
+func (s scrubber) failure(err error) *failure.Error {
+	clean := *failure.From(err)
+	clean.Message, clean.Hint = s.text(clean.Message), s.text(clean.Hint)
+	return &clean
+}
+
+func (s scrubber) Status(line string) {
+	if s.to != nil {
+		s.to.Status(s.text(line))
+	}
+}
+
+func (s scrubber) Retry(notice RetryNotice) {
+	if s.to != nil {
+		notice.Reason = s.text(notice.Reason)
+		s.to.Retry(notice)
+	}
+}
+
+func (s scrubber) Warn(message string) {
+	if s.to != nil {
+		s.to.Warn(s.text(message))
+	}
+}
+
+// warnAll reports the warnings, and scrubs them in place.
+func (s scrubber) warnAll(warnings []string) {
+	for i, warning := range warnings {
+		s.Warn(warning)
+		warnings[i] = s.text(warning)
+	}
+}

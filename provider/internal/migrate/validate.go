@@ -1,0 +1,114 @@
+package migrate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+)
+
+// Problem is one thing wrong with the settings.
+type Problem struct {
+	// Property is a path of public names, such as "retry.budget".
+	Property string
+	Message  string
+}
+
+// Problems are all that is wrong with the settings.
+type Problems []Problem
+
+// Err returns the problems as one permanent failure, or nil if there are none.
+func (p Problems) Err() error {
+	if len(p) == 0 {
+		return nil
+	}
+	lines := make([]string, len(p))
+	for i, problem := range p {
+		lines[i] = problem.Property + ": " + problem.Message
+	}
+	return failure.New(failure.Permanent, "", "%s", strings.Join(lines, "\n"))
+}
+
+// Validate checks the settings without reading a file or connecting. unknown lists the paths of
+// properties whose values are not known yet, such as "databaseUrl", "connection" or
+// "connection.host". Those are left empty in s, and taken to be present and valid.
+func (s Settings) Validate(unknown ...string) Problems {
+	return append(s.sourceProblems(unknown), s.runProblems(unknown...)...)
+}
+
+func (s Settings) sourceProblems(unknown []string) Problems {
+	switch {
+	case s.SchemaPath != "" && s.SchemaText != "":
+		return Problems{{"schemaText", "give either schemaPath or schemaText, not both"}}
+	case s.SchemaPath == "" && s.SchemaText == "" && !slices.Contains(unknown, "schemaPath") && !slices.Contains(unknown, "schemaText"):
+		return Problems{{"schemaPath", "give the schema, as schemaPath or schemaText"}}
+	}
+	return nil
+}
+
+func (s Settings) runProblems(unknown ...string) Problems {
+	var problems Problems
+	_, found := connection.Resolve(s.DatabaseURL, connection.Fields(s.Connection))
+	for _, problem := range found {
+		mayArrive := slices.ContainsFunc(unknown, func(path string) bool {
+			return path == "databaseUrl" || path == "connection" || path == problem.Property ||
+				problem.Property == "databaseUrl" && strings.HasPrefix(path, "connection.")
+		})
+		if !problem.Missing || !mayArrive {
+			problems = append(problems, Problem{problem.Property, problem.Message})
+		}
+	}
+	_, more := s.Retry.limits()
+	return append(problems, more...)
+}
+
+func (s Settings) createsDatabase() bool { return s.CreateDatabase == nil || *s.CreateDatabase }
+
+// limits are Retry, parsed and with defaults.
+type limits struct {
+	retry.Policy
+	previewWait time.Duration
+}
+
+func (r Retry) limits() (limits, Problems) {
+	parsed := limits{Policy: retry.Defaults(), previewWait: 5 * time.Second}
+	var problems Problems
+	if r.MaxAttempts != nil {
+		if parsed.MaxAttempts = *r.MaxAttempts; parsed.MaxAttempts < 1 {
+			problems = append(problems, Problem{"retry.maxAttempts", "must be at least 1"})
+		}
+	}
+	for _, field := range []struct {
+		name, text string
+		value      *time.Duration
+		least      time.Duration
+	}{
+		{"initialDelay", r.InitialDelay, &parsed.InitialDelay, time.Millisecond},
+		{"maxDelay", r.MaxDelay, &parsed.MaxDelay, time.Millisecond},
+		{"budget", r.Budget, &parsed.Budget, time.Millisecond},
+		{"connectTimeout", r.ConnectTimeout, &parsed.ConnectTimeout, time.Millisecond},
+		{"attemptTimeout", r.AttemptTimeout, &parsed.AttemptTimeout, time.Millisecond},
+		{"previewWait", r.PreviewWait, &parsed.previewWait, 0},
+	} {
+		if field.text == "" {
+			continue
+		}
+		value, err := time.ParseDuration(field.text)
+		switch {
+		case err != nil:
+			problems = append(problems, Problem{"retry." + field.name, fmt.Sprintf(`%q is not a duration such as "500ms", "30s" or "5m"`, field.text)})
+		case value < field.least:
+			problems = append(problems, Problem{"retry." + field.name, "must be at least " + field.least.String()})
+		default:
+			*field.value = value
+		}
+	}
+	if r.MaxDelay == "" {
+		parsed.MaxDelay = max(parsed.MaxDelay, parsed.InitialDelay)
+	}
+	return parsed, problems
+}
