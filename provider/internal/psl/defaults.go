@@ -1,0 +1,121 @@
+package psl
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// defaultFunction is a function that @default takes, other than dbgenerated.
+type defaultFunction struct {
+	scalars []Scalar
+	// kind is what the database does, unless Prisma's client makes the value.
+	kind     DefaultKind
+	byClient bool
+	// takes tells which numbers may be its one optional argument.
+	takes func(int) bool
+}
+
+var defaultFunctions = map[string]defaultFunction{
+	"autoincrement": {scalars: []Scalar{Int, BigInt}, kind: Autoincrement},
+	"now":           {scalars: []Scalar{DateTime}, kind: Now},
+	"uuid":          {scalars: []Scalar{String}, byClient: true, takes: func(version int) bool { return version == 4 || version == 7 }},
+	"cuid":          {scalars: []Scalar{String}, byClient: true, takes: func(version int) bool { return version == 1 || version == 2 }},
+	"nanoid":        {scalars: []Scalar{String}, byClient: true, takes: func(length int) bool { return length >= 2 && length <= math.MaxUint8 }},
+	"ulid":          {scalars: []Scalar{String}, byClient: true},
+}
+
+func (r *resolver) defaultOf(f *field, c call) *Default {
+	e := r.required(c, r.bind(c, "value"), "value")
+	switch {
+	case e == nil:
+		return nil
+	case e.isCall("dbgenerated"):
+		return r.generated(e)
+	case f.unsupported:
+		r.add(e.location, "the default of an Unsupported field must be dbgenerated(\"...\")")
+		return nil
+	case f.list != (e.kind == listExpression):
+		r.add(e.location, "a default must be a list if, and only if, its field is one")
+		return nil
+	case e.kind == callExpression:
+		return r.defaultCall(f, e)
+	}
+	literal := &Default{Kind: Literal}
+	for _, item := range e.elements() {
+		literal.Values = append(literal.Values, r.literal(f, &item.value))
+	}
+	return literal
+}
+
+func (r *resolver) generated(e *expression) *Default {
+	generated := &Default{Kind: Generated}
+	if len(e.items) == 0 {
+		return generated
+	}
+	sql := e.items[0].value
+	if len(e.items) > 1 || sql.kind != stringExpression || sql.text == "" {
+		r.add(e.location, "dbgenerated takes no argument, or one string that is not empty")
+	}
+	generated.Expression = sql.text
+	return generated
+}
+
+func (r *resolver) defaultCall(f *field, e *expression) *Default {
+	function, known := defaultFunctions[e.text]
+	switch {
+	case !known:
+		r.add(e.location, "@default has no function %s()", e.text)
+	case !slices.Contains(function.scalars, f.out.Type):
+		r.add(e.location, "%s() cannot be the default of a field of type %s", e.text, f.typeName)
+	case len(e.items) > 1 || len(e.items) == 1 && (function.takes == nil || !function.takes(r.integer(&e.items[0].value, anyLength))):
+		r.add(e.location, "%s() does not take this argument", e.text)
+	case !function.byClient:
+		return &Default{Kind: function.kind}
+	}
+	return nil
+}
+
+var decimalText = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
+
+// literal checks a value against its field's type, and returns it as Default.Values spells it.
+func (r *resolver) literal(f *field, e *expression) string {
+	quoted := e.kind == stringExpression
+	var valid bool
+	var wanted string
+	switch f.out.Type {
+	case Enumerated:
+		name, known := r.enums[f.typeName].values[e.text]
+		if known && e.kind == wordExpression {
+			return name
+		}
+		wanted = "a value of enum " + f.typeName + ", without quotes"
+	case Boolean:
+		return r.choice(e, "true", "false")
+	case Int, BigInt:
+		_, err := strconv.ParseInt(e.text, 10, 64)
+		valid, wanted = e.kind == numberExpression && err == nil, "a whole number of at most 64 bits"
+	case Float:
+		valid, wanted = e.kind == numberExpression, "a number"
+	case Decimal:
+		valid, wanted = e.kind == numberExpression || quoted && decimalText.MatchString(e.text), "a number"
+	case DateTime:
+		_, err := time.Parse(time.RFC3339, e.text)
+		valid, wanted = quoted && err == nil, `a time such as "2024-01-31T12:00:00Z"`
+	case JSON:
+		valid, wanted = quoted && json.Valid([]byte(e.text)), "JSON in a string"
+	case Bytes:
+		_, err := base64.StdEncoding.Strict().DecodeString(e.text)
+		valid, wanted = quoted && err == nil, "base64 in a string"
+	default:
+		return r.text(e)
+	}
+	if !valid {
+		r.add(e.location, "expected %s", wanted)
+	}
+	return e.text
+}

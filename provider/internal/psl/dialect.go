@@ -1,0 +1,50 @@
+package psl
+
+// dialect is what Prisma allows for one provider.
+type dialect struct {
+	// maxName is the most bytes in a constraint's name.
+	maxName int
+	natives map[string]nativeRule
+	// scopes say which constraints may not share a name.
+	scopes []nameScope
+	// emulatedActions are the referential actions under relationMode = "prisma".
+	emulatedActions []string
+
+	lists, namespaces, extensions                            bool
+	namedPrimaryKeys, namedForeignKeys, sortedPrimaryKeys    bool
+	indexMethods, partialIndexes, fulltext, prefixLengths    bool
+	nonIDAutoincrement, freeAutoincrement, setNullOnRequired bool
+	// orderedReferences is set when a foreign key must list a unique's columns in its order.
+	orderedReferences bool
+}
+
+var dialects = map[Provider]*dialect{
+	PostgreSQL: {
+		maxName: 63,
+		natives: postgresNatives,
+		scopes: []nameScope{
+			{kinds: primaryKeyName | indexName},
+			{kinds: primaryKeyName | indexName | foreignKeyName, perTable: true},
+		},
+		emulatedActions: []string{"Cascade", "Restrict", "SetNull"},
+		lists:           true, namespaces: true, extensions: true,
+		namedPrimaryKeys: true, namedForeignKeys: true,
+		indexMethods: true, partialIndexes: true,
+		nonIDAutoincrement: true, freeAutoincrement: true, setNullOnRequired: true,
+	},
+	MySQL: {
+		maxName:          64,
+		natives:          mysqlNatives,
+		scopes:           []nameScope{{kinds: foreignKeyName}, {kinds: indexName, perTable: true}},
+		emulatedActions:  []string{"Cascade", "Restrict", "NoAction", "SetNull"},
+		namedForeignKeys: true, sortedPrimaryKeys: true,
+		fulltext: true, prefixLengths: true,
+		nonIDAutoincrement: true, orderedReferences: true,
+	},
+	SQLite: {
+		maxName:         10000,
+		scopes:          []nameScope{{kinds: indexName}},
+		emulatedActions: []string{"Cascade", "Restrict", "SetNull"},
+		partialIndexes:  true,
+	},
+}

@@ -1,0 +1,108 @@
+package psl
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// MaxDepth is how deeply lists, calls and objects may nest. Real schemas reach 4.
+const MaxDepth = 64
+
+func (p *parser) expression(depth int) expression {
+	e := expression{location: p.location}
+	switch {
+	case depth >= MaxDepth:
+		p.fail("values are nested more than %d deep", MaxDepth)
+	case p.sees(`"`):
+		e.kind, e.text = stringExpression, p.quoted()
+	case p.accept("["):
+		e.kind, e.items = listExpression, p.items("]", depth+1)
+	case p.accept("{"):
+		e.kind, e.items = objectExpression, p.items("}", depth+1)
+	default:
+		if e.text = p.number(); e.text != "" {
+			e.kind = numberExpression
+		} else if e.text = p.word(continuesPath); e.text == "" {
+			p.fail("expected a value")
+		} else if p.accept("(") {
+			e.kind, e.items = callExpression, p.items(")", depth+1)
+		}
+	}
+	return e
+}
+
+// items reads up to and including the closing bracket.
+func (p *parser) items(closing string, depth int) []argument {
+	var items []argument
+	for !p.failed && !p.accept(closing) {
+		var name string
+		if closing != "]" {
+			name = p.label()
+		}
+		if closing == "}" && name == "" {
+			p.fail("expected an entry such as `name: value`")
+			break
+		}
+		items = append(items, argument{name, p.expression(depth)})
+		switch {
+		case p.failed || p.sees(closing):
+		case !p.accept(","):
+			p.fail("expected \",\" or %q", closing)
+		case closing == "]" && p.sees(closing):
+			p.fail("a list cannot end with a comma")
+		}
+	}
+	return items
+}
+
+// label takes the `name:` before a value, or nothing.
+func (p *parser) label() string {
+	start := p.location
+	if name := p.word(continuesWord); name != "" && p.accept(":") {
+		return name
+	}
+	p.location = start
+	return ""
+}
+
+func (p *parser) number() string {
+	unsigned := strings.TrimPrefix(p.rest(), "-")
+	after := strings.TrimLeftFunc(unsigned, isDigit)
+	if len(after) == len(unsigned) {
+		return ""
+	}
+	if len(after) > 1 && after[0] == '.' && isDigit(rune(after[1])) {
+		after = strings.TrimLeftFunc(after[1:], isDigit)
+	}
+	number := p.advance(len(p.rest()) - len(after))
+	p.skipSpaces()
+	return number
+}
+
+// quoted takes a string, whose escapes are JSON's.
+func (p *parser) quoted() string {
+	if !p.sees(`"`) {
+		p.fail("expected a string")
+		return ""
+	}
+	rest, end := p.rest(), 1
+	for escaped := false; end < len(rest) && rest[end] != '\n' && (escaped || rest[end] != '"'); end++ {
+		escaped = !escaped && rest[end] == '\\'
+	}
+	if end == len(rest) || rest[end] == '\n' {
+		p.fail("this string has no closing quote")
+		return ""
+	}
+	text := rest[1:end]
+	if strings.ContainsFunc(text, func(r rune) bool { return r == '\\' || r < ' ' }) {
+		var unescaped string
+		if json.Unmarshal([]byte(rest[:end+1]), &unescaped) != nil {
+			p.fail(`this string has a control character or an unknown escape: write a tab as \t and a backslash as \\`)
+			return ""
+		}
+		text = unescaped
+	}
+	p.advance(end + 1)
+	p.skipSpaces()
+	return text
+}

@@ -1,0 +1,71 @@
+package psl
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+type constraintKind uint8
+
+const (
+	primaryKeyName constraintKind = 1 << iota
+	indexName
+	foreignKeyName
+)
+
+// nameScope is a set of kinds whose names must differ, in a namespace or only within each table.
+type nameScope struct {
+	kinds    constraintKind
+	perTable bool
+}
+
+// claim is a name within the scope where it must be unique.
+type claim struct {
+	kind, namespace, name string
+	table                 *model
+}
+
+func (r *resolver) claim(at location, c claim) bool {
+	if r.claimed[c] {
+		r.add(at, "the %s name %q is already taken", c.kind, c.name)
+		return false
+	}
+	r.claimed[c] = true
+	return true
+}
+
+// constraintName claims and returns the given name, or else Prisma's default one.
+func (r *resolver) constraintName(at location, m *model, kind constraintKind, given, suffix string, columns []*field) string {
+	name := given
+	if len(given) > r.dialect.maxName {
+		r.add(at, "the name %q is longer than %d bytes", given, r.dialect.maxName)
+	}
+	if given == "" {
+		parts := []string{cut(m.out.Name, r.dialect.maxName)}
+		for _, column := range columns {
+			parts = append(parts, cut(column.out.Name, r.dialect.maxName))
+		}
+		name = cut(strings.Join(parts, "_"), r.dialect.maxName-len(suffix)) + suffix
+	}
+	for _, scope := range r.dialect.scopes {
+		c := claim{kind: "constraint", namespace: m.out.Namespace, name: name}
+		if scope.perTable {
+			c.table = m
+		}
+		if scope.kinds&kind != 0 && !r.claim(at, c) {
+			break
+		}
+	}
+	return name
+}
+
+// cut shortens text to at most limit bytes, between characters.
+func cut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
+}

@@ -1,0 +1,140 @@
+package psl
+
+import "slices"
+
+// parser reads one file's blocks. After a mistake it goes on with the next line.
+type parser struct {
+	scanner
+	// onConnection and onBadLine, if set, are told of each connection setting and each skipped line.
+	onConnection, onBadLine func(span)
+}
+
+func newParser(src *source, found *problems) *parser {
+	return &parser{scanner: scanner{location: location{src: src, line: 1}, problems: found}}
+}
+
+var keywords = []string{"model", "enum", "view", "type", "datasource", "generator"}
+
+func (p *parser) blocks() []*block {
+	var blocks []*block
+	// Only the first of a run of stray lines is worth a message.
+	stray := false
+	for p.skipBlank(); !p.done(); p.skipBlank() {
+		start := p.location
+		b := p.header()
+		if b == nil {
+			p.location, p.failed = start, stray
+			p.fail("expected a block such as `model Name {`: model, enum, view, datasource or generator")
+			p.recoverLine(start)
+		} else {
+			p.body(b)
+			blocks = append(blocks, b)
+		}
+		stray = b == nil
+	}
+	return blocks
+}
+
+// header takes a block's opening, or returns nil and leaves the cursor anywhere on the line.
+func (p *parser) header() *block {
+	keyword := p.word(continuesWord)
+	if !slices.Contains(keywords, keyword) {
+		return nil
+	}
+	at := p.location
+	name := p.word(continuesWord)
+	if name == "" || !p.accept("{") {
+		return nil
+	}
+	return &block{location: at, keyword: keyword, name: name}
+}
+
+func (p *parser) seesHeader() bool {
+	start := p.location
+	found := p.header() != nil
+	p.location = start
+	return found
+}
+
+func (p *parser) body(b *block) {
+	for p.skipBlank(); !p.accept("}"); p.skipBlank() {
+		if p.done() || p.seesHeader() {
+			p.problems.add(b.location, "%s %q has no closing \"}\"", b.keyword, b.name)
+			break
+		}
+		start := p.location
+		switch {
+		case b.keyword == "datasource" || b.keyword == "generator":
+			p.property(b)
+		case p.accept("@@"):
+			b.attributes = append(b.attributes, p.attribute(start))
+		default:
+			b.members = append(b.members, p.member(b.keyword != "enum"))
+		}
+		p.endLine()
+		if p.failed {
+			p.recoverLine(start)
+		}
+	}
+	if b.keyword == "datasource" {
+		p.src.datasources = append(p.src.datasources, span{int(b.offset), int(p.offset)})
+	}
+}
+
+func (p *parser) recoverLine(start location) {
+	p.advance(p.lineLength())
+	p.failed = false
+	if p.onBadLine != nil {
+		p.onBadLine(span{int(start.offset), int(p.offset)})
+	}
+}
+
+func (p *parser) property(b *block) {
+	start := p.location
+	name := p.word(continuesWord)
+	if name == "" || !p.accept("=") {
+		p.fail("expected a setting such as `name = value`")
+		return
+	}
+	b.properties = append(b.properties, argument{name, p.expression(0)})
+	if p.onConnection != nil && b.keyword == "datasource" && slices.Contains(connectionSettings, name) {
+		p.onConnection(span{int(start.offset), int(p.offset)})
+	}
+}
+
+func (p *parser) member(typed bool) *member {
+	m := &member{location: p.location}
+	if m.name = p.word(continuesWord); m.name == "" {
+		p.fail("expected a name that starts with a letter, a @@attribute or \"}\"")
+	} else if typed {
+		p.fieldType(m)
+	}
+	for start := p.location; !p.failed && p.accept("@"); start = p.location {
+		m.attributes = append(m.attributes, p.attribute(start))
+	}
+	return m
+}
+
+func (p *parser) fieldType(m *member) {
+	if m.unsupported = p.accept("Unsupported("); m.unsupported {
+		m.typeName = p.quoted()
+		p.expect(")")
+	} else if m.typeName = p.word(continuesWord); m.typeName == "" {
+		p.fail("expected the type of field %q", m.name)
+	}
+	m.list = p.accept("[]")
+	if m.list && p.sees("?") {
+		p.fail("a list cannot be optional: use either Type[] or Type?")
+	}
+	m.optional = p.accept("?")
+}
+
+func (p *parser) attribute(start location) call {
+	attribute := call{location: start, name: p.word(continuesPath)}
+	if attribute.name == "" {
+		p.fail("expected the name of an attribute")
+	} else if p.accept("(") {
+		attribute.arguments = p.items(")", 0)
+	}
+	return attribute
+}
