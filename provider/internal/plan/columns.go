@@ -1,0 +1,58 @@
+package plan
+
+import "github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+
+func (p *Plan) diffColumns(table Pair[catalog.Table], replacedEnums map[catalog.Name]bool) {
+	for _, from := range table.From.Columns {
+		if table.To.Column(from.Name) == nil && !from.Generated {
+			p.removeColumn(table, from)
+		}
+	}
+	for _, to := range table.To.Columns {
+		from := table.From.Column(to.Name)
+		if from == nil {
+			p.add(Step{Kind: AddColumn, Table: table, Column: Pair[catalog.Column]{To: to}})
+			continue
+		}
+		conversion := p.rules.Convert(from.Type, to.Type)
+		if conversion == Unchanged && replacedEnums[to.Type.Enum] {
+			conversion = Cast
+		}
+		to = withHandMade(from, to, conversion)
+		if conversion != Unchanged || from.Required != to.Required || from.Default != to.Default || from.Autoincrement != to.Autoincrement {
+			p.conversions[from] = conversion
+			p.add(Step{Kind: AlterColumn, Table: table, Column: Pair[catalog.Column]{From: from, To: to}, Conversion: conversion})
+		}
+	}
+}
+
+func (p *Plan) removeColumn(table Pair[catalog.Table], column *catalog.Column) {
+	if !p.options.KeepRemoved {
+		p.add(Step{Kind: DropColumn, Table: table, Column: Pair[catalog.Column]{From: column}})
+		return
+	}
+	p.Kept = append(p.Kept, "column "+p.Wanted.Label(table.From.Name)+"."+column.Name)
+	// An identity column cannot be optional, and fills itself.
+	if column.Required && !column.Identity {
+		optional := *column
+		optional.Required = false
+		p.add(Step{Kind: AlterColumn, Table: table, Column: Pair[catalog.Column]{From: column, To: &optional}})
+	}
+}
+
+// withHandMade returns the wanted column with what the schema has no say in taken from the live one.
+func withHandMade(from, wanted *catalog.Column, conversion Conversion) *catalog.Column {
+	to := *wanted
+	if conversion == Remake {
+		return &to
+	}
+	identityStays := from.Identity && !to.Filled() && to.Required && conversion <= Widening
+	if from.Generated || to.AnyDefault || identityStays {
+		to.Default, to.Autoincrement = from.Default, from.Autoincrement
+	}
+	// The language cannot say whether a list is required.
+	if to.Type.List && from.Type.List {
+		to.Required = from.Required
+	}
+	return &to
+}

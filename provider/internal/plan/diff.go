@@ -1,0 +1,171 @@
+package plan
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+)
+
+// historyTable is Prisma's record of versioned migrations.
+const historyTable = "_prisma_migrations"
+
+// Align starts a plan: it applies the renames to live, which it changes, and pairs the tables.
+// A dialect may then reconcile spellings before Diff finishes the plan.
+func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan, error) {
+	p := &Plan{
+		Live: live, Wanted: wanted, rules: rules, options: options,
+		conversions: map[*catalog.Column]Conversion{},
+	}
+	for _, table := range live.Tables {
+		table.Foreign = table.Foreign || p.ignored(table.Name)
+		table.Stored = table.Name
+		for _, column := range table.Columns {
+			column.Stored = column.Name
+		}
+	}
+	for _, enum := range live.Enums {
+		enum.Stored, enum.StoredValues = enum.Name, slices.Clone(enum.Values)
+	}
+	if err := p.rename(); err != nil {
+		return nil, err
+	}
+	p.pairTables()
+	for _, table := range wanted.Tables {
+		if what, taken := live.Others[table.Name]; taken && !p.ignored(table.Name) {
+			label := wanted.Label(table.Name)
+			return nil, failure.New(failure.Permanent, "", "the schema has a model for %s, which in the database is a %s", label, what).
+				WithHint("Declare it with `view`, drop it by hand, or leave it alone with ignoreTables: [%q]", label)
+		}
+	}
+	return p, nil
+}
+
+func (p *Plan) ignored(name catalog.Name) bool {
+	return name.Name == historyTable || slices.ContainsFunc(p.options.IgnoreTables, func(pattern string) bool {
+		return matches(pattern, name.Name) || strings.Contains(pattern, ".") && matches(pattern, name.Namespace+"."+name.Name)
+	})
+}
+
+func matches(pattern, name string) bool {
+	matched, _ := path.Match(pattern, name) // CheckPattern has seen it.
+	return matched || pattern == name
+}
+
+// CheckPattern reports whether an entry of IgnoreTables is well formed.
+func CheckPattern(pattern string) error {
+	_, err := path.Match(pattern, "")
+	return err
+}
+
+func (p *Plan) pairTables() {
+	p.tables = make(map[catalog.Name]Pair[catalog.Table], len(p.Wanted.Tables))
+	for _, table := range p.Wanted.Tables {
+		p.tables[table.Name] = Pair[catalog.Table]{To: table}
+	}
+	for _, table := range p.Live.Tables {
+		p.tables[table.Name] = Pair[catalog.Table]{From: table, To: p.tables[table.Name].To}
+	}
+}
+
+func (p *Plan) managed(pair Pair[catalog.Table]) bool {
+	if pair.From != nil {
+		return !pair.From.Foreign
+	}
+	return pair.To != nil && !p.ignored(pair.To.Name)
+}
+
+// Shared returns the managed tables that both catalogs have, in the schema's order.
+func (p *Plan) Shared() []Pair[catalog.Table] {
+	var pairs []Pair[catalog.Table]
+	for _, table := range p.Wanted.Tables {
+		if pair := p.tables[table.Name]; pair.From != nil && p.managed(pair) {
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
+}
+
+// Diff adds every step that Align did not, and puts them in order.
+func (p *Plan) Diff() {
+	p.diffNamespaces()
+	p.diffExtensions()
+	replaced := p.diffEnums()
+	shared := p.Shared()
+	for _, pair := range shared {
+		p.diffColumns(pair, replaced)
+	}
+	// Foreign keys depend on what happens to other tables' columns and indexes.
+	dropped := map[tableIndex]bool{}
+	for _, pair := range shared {
+		p.diffIndexes(pair, dropped)
+	}
+	for _, pair := range shared {
+		p.diffForeignKeys(pair, dropped)
+	}
+	p.createTables()
+	p.dropTables()
+	p.dropEnums()
+	p.untangle(RenameIndex)
+	p.untangle(RenameForeignKey)
+	p.sort()
+}
+
+func (p *Plan) createTables() {
+	for _, table := range p.Wanted.Tables {
+		pair := p.tables[table.Name]
+		if pair.From != nil || !p.managed(pair) {
+			continue
+		}
+		p.add(Step{Kind: CreateTable, Table: pair})
+		for _, index := range table.Indexes {
+			if !index.Primary {
+				p.add(Step{Kind: CreateIndex, Table: pair, Index: Pair[catalog.Index]{To: index}})
+			}
+		}
+		for _, key := range table.ForeignKeys {
+			p.addForeignKey(pair, Pair[catalog.ForeignKey]{To: key})
+		}
+	}
+}
+
+func (p *Plan) dropTables() {
+	for _, table := range p.Live.Tables {
+		pair := p.tables[table.Name]
+		switch {
+		case pair.To != nil || !p.managed(pair):
+		case p.options.KeepRemoved:
+			p.Kept = append(p.Kept, "table "+p.Wanted.Label(table.Name))
+		default:
+			for _, key := range table.ForeignKeys {
+				p.add(Step{Kind: DropForeignKey, Table: pair, ForeignKey: Pair[catalog.ForeignKey]{From: key}})
+			}
+			p.add(Step{Kind: DropTable, Table: pair})
+		}
+	}
+}
+
+func (p *Plan) diffNamespaces() {
+	for _, name := range p.Wanted.Namespaces {
+		if !slices.Contains(p.Live.Namespaces, name) {
+			p.add(Step{Kind: CreateNamespace, New: catalog.Name{Namespace: name}})
+		}
+	}
+}
+
+// diffExtensions never drops one: it may serve things that the schema does not know.
+func (p *Plan) diffExtensions() {
+	for _, to := range p.Wanted.Extensions {
+		i := slices.IndexFunc(p.Live.Extensions, func(e *catalog.Extension) bool { return e.Name == to.Name })
+		if i < 0 {
+			p.add(Step{Kind: CreateExtension, Extension: Pair[catalog.Extension]{To: to}})
+			continue
+		}
+		from := p.Live.Extensions[i]
+		if to.Version != "" && to.Version != from.Version || to.Namespace != "" && to.Namespace != from.Namespace {
+			p.add(Step{Kind: AlterExtension, Extension: Pair[catalog.Extension]{From: from, To: to}})
+		}
+	}
+}

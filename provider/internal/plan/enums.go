@@ -1,0 +1,112 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+)
+
+func enumsByName(database *catalog.Database) map[catalog.Name]*catalog.Enum {
+	byName := make(map[catalog.Name]*catalog.Enum, len(database.Enums))
+	for _, enum := range database.Enums {
+		byName[enum.Name] = enum
+	}
+	return byName
+}
+
+// diffEnums returns the enums that lose a value. Servers cannot remove one, so those are made anew.
+// The order of values alone is no change, as in Prisma.
+func (p *Plan) diffEnums() map[catalog.Name]bool {
+	live, replaced := enumsByName(p.Live), map[catalog.Name]bool{}
+	for _, to := range p.Wanted.Enums {
+		pair := Pair[catalog.Enum]{From: live[to.Name], To: to}
+		if pair.From == nil {
+			p.add(Step{Kind: CreateEnum, Enum: pair})
+			continue
+		}
+		removed := missing(pair.From.Values, to.Values)
+		if len(removed) > 0 && !p.options.KeepRemoved {
+			replaced[to.Name] = true
+			for _, kind := range []Kind{RetireEnum, CreateEnum, DropEnum} {
+				p.add(Step{Kind: kind, Enum: pair, New: retired(to.Name)})
+			}
+			continue
+		}
+		for _, value := range removed {
+			p.Kept = append(p.Kept, "enum value "+p.Wanted.Label(to.Name)+"."+value)
+		}
+		p.addEnumValues(pair)
+	}
+	return replaced
+}
+
+// addEnumValues puts each new value where the schema has it, so that it sorts as on a new database.
+func (p *Plan) addEnumValues(pair Pair[catalog.Enum]) {
+	present := set(pair.From.Values)
+	var waiting []string
+	flush := func(before string) {
+		for _, value := range waiting {
+			p.add(Step{Kind: AddEnumValue, Enum: pair, New: catalog.Name{Name: value}, Before: before})
+		}
+		waiting = nil
+	}
+	for _, value := range pair.To.Values {
+		if present[value] {
+			flush(value)
+		} else {
+			waiting = append(waiting, value)
+		}
+	}
+	flush("")
+}
+
+// dropEnums drops the unwanted enums that nothing will use once the other steps have run.
+func (p *Plan) dropEnums() {
+	wanted, used := enumsByName(p.Wanted), map[catalog.Name]bool{}
+	for _, table := range p.Live.Tables {
+		to := p.tables[table.Name].To
+		for _, column := range table.Columns {
+			if !column.Type.IsEnum() {
+				continue
+			}
+			removed := to == nil || to.Column(column.Name) == nil
+			if table.Foreign || removed && (p.options.KeepRemoved || to != nil && column.Generated) {
+				used[column.Type.Enum] = true
+			}
+		}
+	}
+	for _, enum := range p.Live.Enums {
+		if wanted[enum.Name] != nil || enum.Pinned || used[enum.Name] {
+			continue
+		}
+		if p.options.KeepRemoved {
+			p.Kept = append(p.Kept, "enum "+p.Wanted.Label(enum.Name))
+			continue
+		}
+		step := Step{Kind: DropEnum, Enum: Pair[catalog.Enum]{From: enum}, New: enum.Name}
+		// Tables and enums share one set of names.
+		if p.tables[enum.Name].To != nil {
+			step.New = retired(enum.Name)
+			p.add(Step{Kind: RetireEnum, Enum: step.Enum, New: step.New})
+		}
+		p.add(step)
+	}
+}
+
+func retired(name catalog.Name) catalog.Name {
+	return catalog.Name{Namespace: name.Namespace, Name: interim(name.Name)}
+}
+
+func set(values []string) map[string]bool {
+	members := make(map[string]bool, len(values))
+	for _, value := range values {
+		members[value] = true
+	}
+	return members
+}
+
+// missing returns the values that others lacks.
+func missing(values, others []string) []string {
+	present := set(others)
+	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return present[value] })
+}

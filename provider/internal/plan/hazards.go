@@ -1,0 +1,164 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+)
+
+// Risk is a way in which rows can stand against a step.
+type Risk int
+
+// The first four risks lose values, and can be approved. The rest make the step impossible.
+const (
+	DroppedRows Risk = iota
+	DroppedValues
+	RemadeValues
+	AlteredValues
+	RejectedValues
+	MissingValues
+	Duplicates
+	Orphans
+)
+
+// Loses reports whether the risk is of losing values, rather than of failing.
+func (r Risk) Loses() bool { return r <= AlteredValues }
+
+// Hazard is a risk that one step runs on a live table. Only the rows can tell whether it is real.
+type Hazard struct {
+	Risk Risk
+	Step Step
+}
+
+// Hazards lists what must be counted before the plan may run.
+func (p *Plan) Hazards() []Hazard {
+	var hazards []Hazard
+	for _, step := range p.Steps {
+		if step.Table.From == nil {
+			continue
+		}
+		for _, risk := range risks(step) {
+			hazards = append(hazards, Hazard{risk, step})
+		}
+	}
+	return append(hazards, p.merges()...)
+}
+
+// merges lists the unique indexes that stay over a converted column: distinct values may become equal.
+func (p *Plan) merges() []Hazard {
+	var hazards []Hazard
+	for _, table := range p.Shared() {
+		for _, index := range table.To.Indexes {
+			stays := func(live *catalog.Index) bool { return sameIndex(live, index) }
+			if index.Unique && index.Where == "" && p.converts(table.From, index.Columns()) && slices.ContainsFunc(table.From.Indexes, stays) {
+				hazards = append(hazards, Hazard{Duplicates, Step{Kind: CreateIndex, Table: table, Index: Pair[catalog.Index]{To: index}}})
+			}
+		}
+	}
+	return hazards
+}
+
+func risks(step Step) []Risk {
+	from, to := step.Column.From, step.Column.To
+	switch step.Kind {
+	case DropTable:
+		return []Risk{DroppedRows}
+	case DropColumn:
+		return []Risk{DroppedValues}
+	case AddColumn:
+		if to.Required && !to.Filled() {
+			return []Risk{MissingValues}
+		}
+	case AlterColumn:
+		var risks []Risk
+		missing := to.Required && !from.Required
+		switch step.Conversion {
+		case Cast:
+			if to.Type.IsEnum() {
+				risks = append(risks, RejectedValues)
+			} else {
+				risks = append(risks, AlteredValues)
+			}
+		case Remake:
+			risks, missing = append(risks, RemadeValues), to.Required && !to.Filled()
+		}
+		if missing {
+			risks = append(risks, MissingValues)
+		}
+		return risks
+	case CreateIndex:
+		if step.Index.To.Unique {
+			return []Risk{Duplicates}
+		}
+	case AddForeignKey:
+		if !step.ForeignKey.To.Unchecked {
+			return []Risk{Orphans}
+		}
+	}
+	return nil
+}
+
+// Object is what the hazard's step changes.
+func (h Hazard) Object() Object {
+	object := Object{Parent: h.Step.Table.From.Name}
+	switch column := h.Step.Column; {
+	case column.From != nil:
+		object.Member = column.From.Name
+	case column.To != nil:
+		object.Member = column.To.Name
+	}
+	return object
+}
+
+// Describe says what the hazard's step does, given how the dialect spells a type.
+func (p *Plan) Describe(h Hazard, spell func(catalog.Type) string) string {
+	name, step := p.Label(h.Object()), h.Step
+	switch h.Risk {
+	case DroppedRows:
+		return "drop table " + name
+	case DroppedValues:
+		return "drop column " + name
+	case RemadeValues:
+		return fmt.Sprintf("remake column %s (no cast from %s to %s)", name, spell(step.Column.From.Type), spell(step.Column.To.Type))
+	case AlteredValues, RejectedValues:
+		from, to := step.Column.From.Type, step.Column.To.Type
+		if from == to {
+			removed := missing(enumsByName(p.Live)[from.Enum].Values, enumsByName(p.Wanted)[to.Enum].Values)
+			return fmt.Sprintf("remove %s from enum %s of column %s", strings.Join(removed, ", "), p.Label(Object{Parent: to.Enum}), name)
+		}
+		return fmt.Sprintf("cast column %s from %s to %s", name, spell(from), spell(to))
+	case MissingValues:
+		if step.Kind == AddColumn {
+			return "add required column " + name + " with no default"
+		}
+		return "make column " + name + " required"
+	case Duplicates:
+		return fmt.Sprintf("make %s (%s) unique", name, strings.Join(step.Index.To.Columns(), ", "))
+	default:
+		key := step.ForeignKey.To
+		return fmt.Sprintf("add foreign key %s (%s) to %s", name, strings.Join(key.Columns, ", "), p.Label(Object{Parent: key.Target}))
+	}
+}
+
+// Accepted returns the stored spellings of the values that a column may hold if it is to become the enum to.
+func (p *Plan) Accepted(from, to catalog.Type) []string {
+	values := slices.Clone(enumsByName(p.Wanted)[to.Enum].Values)
+	live := enumsByName(p.Live)
+	if kept := live[to.Enum]; kept != nil && p.options.KeepRemoved {
+		values = append(values, kept.Values...)
+	}
+	source := live[from.Enum]
+	if source == nil {
+		return values
+	}
+	accepted := set(values)
+	var stored []string
+	for i, value := range source.Values {
+		if accepted[value] {
+			stored = append(stored, source.StoredValues[i])
+		}
+	}
+	return stored
+}

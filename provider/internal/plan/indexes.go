@@ -1,0 +1,128 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+)
+
+type tableIndex struct {
+	table catalog.Name
+	index string
+}
+
+// match pairs wanted with live objects of the same shape, preferring those whose names agree too.
+// It returns a pair for each wanted object, and the live ones left over.
+func match[T any](live, wanted []*T, name func(*T) string, same func(from, to *T) bool) ([]Pair[T], []*T) {
+	pairs, left := make([]Pair[T], len(wanted)), slices.Clone(live)
+	for _, byName := range []bool{true, false} {
+		for n, to := range wanted {
+			pairs[n].To = to
+			if pairs[n].From != nil {
+				continue
+			}
+			i := slices.IndexFunc(left, func(from *T) bool { return (!byName || name(from) == name(to)) && same(from, to) })
+			if i >= 0 {
+				pairs[n].From = left[i]
+				left = slices.Delete(left, i, i+1)
+			}
+		}
+	}
+	return pairs, left
+}
+
+func (p *Plan) diffIndexes(table Pair[catalog.Table], dropped map[tableIndex]bool) {
+	// A predicate is stored with the types of its day, so it is written again when one changes.
+	retyped := slices.ContainsFunc(table.From.Columns, func(c *catalog.Column) bool { return p.conversions[c] >= Cast })
+	pairs, left := match(table.From.Indexes, table.To.Indexes, func(i *catalog.Index) string { return i.Name },
+		func(from, to *catalog.Index) bool {
+			return sameIndex(from, to) && (from.Where == "" || !retyped || from.HandMade)
+		})
+	needed := map[string]bool{}
+	for _, pair := range pairs {
+		needed[pair.To.Name] = true
+		switch {
+		case pair.From == nil:
+			p.add(Step{Kind: CreateIndex, Table: table, Index: pair})
+		case pair.From.Name != pair.To.Name:
+			p.add(Step{Kind: RenameIndex, Table: table, Index: pair, Old: catalog.Name{Name: pair.From.Name}, New: catalog.Name{Name: pair.To.Name}})
+		}
+	}
+	for _, index := range left {
+		if needed[index.Name] || !p.indexStays(table, index) {
+			dropped[tableIndex{table.From.Name, index.Name}] = true
+			p.add(Step{Kind: DropIndex, Table: table, Index: Pair[catalog.Index]{From: index}})
+		}
+	}
+}
+
+// HandMade reports whether a live index is one that the schema does not speak for.
+func (p *Plan) HandMade(index *catalog.Index) bool {
+	return !index.Primary && (index.HandMade || index.Where != "" && !p.Wanted.PartialIndexes)
+}
+
+// indexStays decides on a live index that the schema does not declare.
+func (p *Plan) indexStays(table Pair[catalog.Table], index *catalog.Index) bool {
+	if p.HandMade(index) {
+		return true
+	}
+	if index.Primary || index.Invalid {
+		return false
+	}
+	stays := false
+	for _, name := range index.Columns() {
+		column := table.From.Column(name)
+		if table.To.Column(name) != nil || !column.Generated && !p.options.KeepRemoved {
+			continue
+		}
+		// An application that does not know the column leaves the same default in every row.
+		if index.Unique && column.Constant {
+			return false
+		}
+		stays = true
+	}
+	return stays
+}
+
+func sameIndex(from, to *catalog.Index) bool {
+	// A hand-made index stands in for a declared one only under its name, as after introspection.
+	if from.Invalid || from.HandMade && !from.Primary && from.Name != to.Name {
+		return false
+	}
+	if from.Primary != to.Primary || from.Unique != to.Unique || from.Where != to.Where {
+		return false
+	}
+	if from.ForeignMethod && to.Method == "" {
+		return slices.Equal(from.Columns(), to.Columns())
+	}
+	return from.Method == to.Method && slices.EqualFunc(from.Keys, to.Keys, func(a, b catalog.Key) bool {
+		return a.Column == b.Column && a.Descending == b.Descending && (a.Class == b.Class || a.DefaultClass && b.Class == "")
+	})
+}
+
+// interim is a short name for an object to have while its own is needed.
+func interim(name string) string {
+	return fmt.Sprintf("dbmigrate_old_%.6x", sha256.Sum256([]byte(name)))
+}
+
+// untangle lets renames of one kind trade names: any whose old name another needs goes by way of
+// an interim one.
+func (p *Plan) untangle(kind Kind) {
+	needed := map[string]bool{}
+	for _, step := range p.Steps {
+		if step.Kind == kind {
+			needed[step.New.Name] = true
+		}
+	}
+	var first []Step
+	for i, step := range p.Steps {
+		if step.Kind == kind && needed[step.Old.Name] {
+			step.New.Name = interim(step.Old.Name)
+			p.Steps[i].Old = step.New
+			first = append(first, step)
+		}
+	}
+	p.Steps = append(first, p.Steps...)
+}

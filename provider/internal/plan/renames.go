@@ -1,0 +1,155 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+)
+
+// rename applies the user's renames to the live catalog, and adds their steps.
+func (p *Plan) rename() error {
+	if len(p.options.Renames) > 0 {
+		// Tables and enums go first, so that a member may be written under either name of its parent.
+		for _, members := range []bool{false, true} {
+			if err := p.renameAll(members); err != nil {
+				return err
+			}
+		}
+		p.followJoinTables()
+	}
+	p.turnJoinTables()
+	p.followSequences()
+	return nil
+}
+
+func (p *Plan) renameAll(members bool) error {
+	live, wanted := p.liveDirectory(), directoryOf(p.Wanted)
+	taken := map[Object]string{}
+	for _, old := range slices.Sorted(maps.Keys(p.options.Renames)) {
+		unwanted := directory{old: slices.DeleteFunc(slices.Clone(live[old]), func(o Object) bool {
+			return wanted.has(o) || (o.Member != "") != members
+		})}
+		from, found, err := unwanted.find("renames", old)
+		if err != nil {
+			return err
+		}
+		if !found || p.ignored(from.Parent) {
+			continue
+		}
+		to, err := p.destination(old, from, wanted)
+		if err != nil {
+			return err
+		}
+		if other, twice := taken[to]; twice {
+			return failure.New(failure.Permanent, "", "renames: both %q and %q exist and would become %s", other, old, p.Label(to))
+		}
+		if live.has(to) {
+			continue
+		}
+		taken[to] = old
+		if !p.move(from, to) {
+			return failure.New(failure.Permanent, "", "renames: %q cannot become %s, which is another kind of object or has another parent", old, p.Label(to)).
+				WithHint("If its table or enum has a new name too, add an entry for that.")
+		}
+	}
+	return nil
+}
+
+// liveDirectory also finds members under their parents' former names.
+func (p *Plan) liveDirectory() directory {
+	d := directoryOf(p.Live)
+	alias := func(stored, name catalog.Name, member string) {
+		for _, spelling := range (Object{stored, member}).Spellings() {
+			d.alias(spelling, Object{name, member})
+		}
+	}
+	for _, table := range p.Live.Tables {
+		for _, column := range table.Columns {
+			alias(table.Stored, table.Name, column.Name)
+		}
+	}
+	for _, enum := range p.Live.Enums {
+		for _, value := range enum.Values {
+			alias(enum.Stored, enum.Name, value)
+		}
+	}
+	return d
+}
+
+// destination follows entries from old until one names a wanted object, so that a database that
+// missed a release still gets there. A dead end is an error: the data would be dropped otherwise.
+func (p *Plan) destination(old string, from Object, wanted directory) (Object, error) {
+	name := old
+	for range len(p.options.Renames) {
+		next, more := p.options.Renames[name]
+		if !more {
+			break
+		}
+		name = next
+		// Within its own table or namespace a name needs no prefix.
+		near := slices.DeleteFunc(slices.Clone(wanted[name]), func(o Object) bool { return o.Parent.Namespace != from.Parent.Namespace })
+		if len(near) == 1 {
+			return near[0], nil
+		}
+		if to, found, err := wanted.find("renames", name); found || err != nil {
+			return to, err
+		}
+		if sibling := (Object{from.Parent, p.memberOf(from.Parent, name)}); from.Member != "" && sibling.Member != "" && wanted.has(sibling) {
+			return sibling, nil
+		}
+	}
+	return Object{}, failure.New(failure.Permanent, "", "renames: %q would become %q, which the schema does not have", old, name).
+		WithHint("Use the names that the database has, after @map. Remove the entry if %q is to be dropped.", old)
+}
+
+// memberOf reads spelling as a member of parent: bare, or under the parent's former name.
+func (p *Plan) memberOf(parent catalog.Name, spelling string) string {
+	for _, step := range p.Steps {
+		if step.New != parent {
+			continue
+		}
+		for _, prefix := range (Object{Parent: step.Old}).Spellings() {
+			if member, ok := strings.CutPrefix(spelling, prefix+"."); ok {
+				return member
+			}
+		}
+	}
+	return spelling
+}
+
+// move renames one object, and reports whether the two are of a kind.
+func (p *Plan) move(from, to Object) bool {
+	if (from.Member == "") != (to.Member == "") || from.Member != "" && from.Parent != to.Parent {
+		return false
+	}
+	if table := findTable(p.Live, from.Parent); table != nil {
+		if findTable(p.Wanted, to.Parent) == nil {
+			return false
+		}
+		if from.Member == "" {
+			p.renameTable(table, to.Parent)
+		} else {
+			p.renameColumn(table, table.Column(from.Member), to.Member)
+		}
+		return true
+	}
+	if enumsByName(p.Wanted)[to.Parent] == nil {
+		return false
+	}
+	if enum := enumsByName(p.Live)[from.Parent]; from.Member == "" {
+		p.renameEnum(enum, to.Parent)
+	} else {
+		p.renameEnumValue(enum, from.Member, to.Member)
+	}
+	return true
+}
+
+func findTable(database *catalog.Database, name catalog.Name) *catalog.Table {
+	if i := slices.IndexFunc(database.Tables, func(t *catalog.Table) bool { return t.Name == name }); i >= 0 {
+		return database.Tables[i]
+	}
+	return nil
+}

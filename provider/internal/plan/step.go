@@ -1,0 +1,127 @@
+// Package plan turns two catalogs into ordered, typed steps, and names what each step puts at risk.
+// It does no I/O and writes no SQL.
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+)
+
+// Kind is what a step does. The constants are in the order in which steps run.
+type Kind int
+
+// The kinds of step.
+const (
+	// CreateNamespace and the extensions come first, as anything may live in or use them.
+	CreateNamespace Kind = iota
+	CreateExtension
+	AlterExtension
+	// RenameEnum and the other renames are next, so that every later step uses the new names.
+	RenameEnum
+	RenameEnumValue
+	RenameTable
+	RenameColumn
+	RenameSequence
+	// DropForeignKey precedes the drop of the index or table that the key rests on.
+	DropForeignKey
+	DropIndex
+	// DropTable and DropColumn free their names before anything is created.
+	DropTable
+	DropColumn
+	RenameIndex
+	RenameForeignKey
+	// RetireEnum moves an enum off a name that is needed, while columns still have its type.
+	RetireEnum
+	CreateEnum
+	AddEnumValue
+	AlterColumn
+	AddColumn
+	CreateTable
+	// DropEnum waits until no column has the type.
+	DropEnum
+	CreateIndex
+	// AddForeignKey needs the unique index of its target.
+	AddForeignKey
+)
+
+// Renames reports whether the kind gives an object the name by which later steps know it.
+func (k Kind) Renames() bool { return RenameEnum <= k && k <= RenameSequence }
+
+// Pair is one object as it is and as it should be. Either side may be nil.
+type Pair[T any] struct {
+	From, To *T
+}
+
+// Step is one change. Its Kind decides which fields are set.
+type Step struct {
+	Kind       Kind
+	Extension  Pair[catalog.Extension]
+	Enum       Pair[catalog.Enum]
+	Table      Pair[catalog.Table]
+	Column     Pair[catalog.Column]
+	Index      Pair[catalog.Index]
+	ForeignKey Pair[catalog.ForeignKey]
+	// Target is the table to which an added foreign key points.
+	Target Pair[catalog.Table]
+	// Conversion is how AlterColumn carries the values over.
+	Conversion Conversion
+	// Old and New are the names in a rename. New alone is a namespace or an enum value to add.
+	Old, New catalog.Name
+	// Before is the enum value in front of which New goes, and empty for the end.
+	Before string
+}
+
+// Conversion is how the values of one type become values of another.
+type Conversion int
+
+// The conversions, from harmless to total loss.
+const (
+	Unchanged Conversion = iota
+	// Widening keeps every possible value.
+	Widening
+	// Cast keeps some values, so the rows present decide.
+	Cast
+	// Remake has no cast, and starts the column afresh.
+	Remake
+)
+
+// Rules are what planning needs to know about a dialect.
+type Rules interface {
+	// Convert says how a column changes type.
+	Convert(from, to catalog.Type) Conversion
+	// SequenceName is the name that the server would give the sequence of a new column.
+	SequenceName(table, column string) string
+}
+
+// Options are the user's say in a plan.
+type Options struct {
+	KeepRemoved  bool
+	Renames      map[string]string
+	IgnoreTables []string
+}
+
+// Plan is the way from one catalog to another.
+type Plan struct {
+	// Live has this plan's renames applied to it.
+	Live, Wanted *catalog.Database
+	Steps        []Step
+	// Kept describes what KeepRemoved left in place.
+	Kept []string
+
+	rules   Rules
+	options Options
+	// tables pairs each managed table by its wanted name.
+	tables      map[catalog.Name]Pair[catalog.Table]
+	conversions map[*catalog.Column]Conversion
+}
+
+// Conversion says how the plan converts a live column.
+func (p *Plan) Conversion(live *catalog.Column) Conversion { return p.conversions[live] }
+
+func (p *Plan) add(step Step) { p.Steps = append(p.Steps, step) }
+
+func (p *Plan) sort() {
+	slices.SortStableFunc(p.Steps, func(a, b Step) int { return cmp.Compare(a.Kind, b.Kind) })
+}

@@ -1,0 +1,138 @@
+package postgres
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+)
+
+// Convert says how a column changes type. Only what keeps every possible value, and every key
+// that refers to it, is a widening.
+func (Dialect) Convert(from, to catalog.Type) plan.Conversion {
+	a, b := familyOf(from), familyOf(to)
+	switch {
+	case from.Name == to.Name && from.Enum == to.Enum && from.List == to.List && slices.Equal(sizes(from), sizes(to)):
+		return plan.Unchanged
+	case from.List && !to.List:
+		if b == textFamily && a != textFamily || b == jsonFamily && a != jsonFamily {
+			return plan.Cast
+		}
+		return plan.Remake
+	case from.List == to.List && a == b && widens(from, to):
+		return plan.Widening
+	case a == jsonFamily && to.List && !from.List && b != jsonFamily:
+		return plan.Remake
+	case castable(a, b):
+		return plan.Cast
+	default:
+		return plan.Remake
+	}
+}
+
+func widens(from, to catalog.Type) bool {
+	a, b := sizes(from), sizes(to)
+	roomier := len(b) == 0 || len(a) > 0 && b[0] >= a[0]
+	switch from.Name + " to " + to.Name {
+	case "SMALLINT to INTEGER", "SMALLINT to BIGINT", "INTEGER to BIGINT", "REAL to DOUBLE PRECISION":
+		return true
+	case "TEXT to VARCHAR", "VARCHAR to TEXT", "VARCHAR to VARCHAR", "VARBIT to VARBIT",
+		"TIMESTAMP to TIMESTAMP", "TIMESTAMPTZ to TIMESTAMPTZ", "TIME to TIME", "TIMETZ to TIMETZ":
+		return roomier
+	case "DECIMAL to DECIMAL":
+		return len(b) == 0 || len(a) == 2 && len(b) == 2 && b[1] >= a[1] && b[0]-b[1] >= a[0]-a[1]
+	}
+	return false
+}
+
+func numeric(f family) bool { return integerFamily <= f && f <= moneyFamily }
+
+func castable(a, b family) bool {
+	switch {
+	case a == b, a == textFamily, b == textFamily, a == jsonFamily, b == jsonFamily:
+		return true
+	case numeric(a):
+		return numeric(b) || a == integerFamily && b == booleanFamily
+	default:
+		return a == booleanFamily && b == integerFamily || a == dateFamily && b == timeFamily
+	}
+}
+
+// cast converts the SQL value from one type to the other. Casts are explicit, so they round and
+// truncate where an assignment would fail: changed finds the rows in which they do.
+func (d Dialect) cast(value string, from, to catalog.Type) string {
+	if to.List && !from.List {
+		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN ARRAY[%s] END", value, d.cast(value, from, element(to)))
+	}
+	target, text, exact := d.Spell(to), "::text", "::numeric"
+	if to.List {
+		text, exact = "::text[]", "::numeric[]"
+	}
+	a, b := familyOf(from), familyOf(to)
+	switch {
+	case from == to && a != enumFamily:
+		return value
+	case b == jsonFamily && a != jsonFamily && (a != textFamily || from.List) && !to.List:
+		return "to_jsonb(" + value + ")::" + target
+	case a == jsonFamily && b != jsonFamily && b != textFamily && !from.List:
+		return "(" + value + " #>> '{}')::" + target
+	case a == textFamily && b == bytesFamily && !from.List:
+		// A plain cast would read backslashes as escapes.
+		return "convert_to(" + value + "::text, 'UTF8')"
+	case a == booleanFamily && b == integerFamily && !to.List:
+		return value + "::integer::" + target
+	case a == integerFamily && b == booleanFamily && !to.List:
+		return "(" + value + " <> 0)"
+	case a == moneyFamily && numeric(b):
+		return value + exact + "::" + target
+	case numeric(a) && numeric(b) && (a == floatFamily && b != floatFamily || from.Name == "OID"):
+		// Straight to numeric, a float keeps only 15 digits.
+		return value + text + exact + "::" + target
+	case a == b && a != enumFamily && a != otherFamily, numeric(a) && numeric(b), a == dateFamily && b == timeFamily, a == textFamily && b != enumFamily && !from.List:
+		return value + "::" + target
+	case target == "TEXT" || target == "TEXT[]":
+		return value + text
+	default:
+		return value + text + "::" + target
+	}
+}
+
+// changed is a condition that holds where casting back does not give the original value.
+// It fails on a value that the new type rejects.
+func (d Dialect) changed(value string, from, to catalog.Type) string {
+	if !from.List {
+		to = element(to)
+	}
+	// CITEXT holds what TEXT holds, and its extension may not be installed yet.
+	if to.Name == "CITEXT" {
+		to.Name = "TEXT"
+	}
+	converted := "(" + d.cast(value, from, to) + ")"
+	text, exact := "::text", "::text::numeric"
+	if from.List {
+		text, exact = "::text[]::text", "::text[]::numeric[]"
+	}
+	differ := func(a, b string) string { return a + ` COLLATE "C" IS DISTINCT FROM ` + b + ` COLLATE "C"` }
+	a, b := familyOf(from), familyOf(to)
+	switch {
+	case from.List && !to.List && b == jsonFamily, b == jsonFamily && a != jsonFamily && a != textFamily, a == textFamily && b == bytesFamily && !from.List:
+		return value + " IS NOT NULL AND " + converted + " IS NULL"
+	case from.List && !to.List:
+		return differ(converted+"::text", value+"::text")
+	case b == textFamily && a != textFamily:
+		// Every type reads its own text back, so only cutting it short can hurt.
+		return differ(converted+text, value+text)
+	case a == dateFamily && b == timeFamily:
+		return value + " IS NOT NULL"
+	case (a == integerFamily || a == decimalFamily) && numeric(b) && b != moneyFamily:
+		// Compared as exact numbers: a rounded value may be too large to cast back.
+		return converted + exact + " IS DISTINCT FROM " + value + exact
+	case a == decimalFamily && b == moneyFamily:
+		return converted + "::" + d.Spell(catalog.Type{Name: "DECIMAL", List: from.List}) + " IS DISTINCT FROM " + value
+	case a == textFamily && from.Name != "CHAR":
+		return differ(converted+text, value+text)
+	default:
+		return differ("("+d.cast(converted, to, from)+")"+text, value+text)
+	}
+}

@@ -1,0 +1,174 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// counter writes the queries that count rows against a plan. They run before the plan's renames,
+// so they use stored names.
+type counter struct {
+	Dialect
+	plan *plan.Plan
+}
+
+// Count returns how many rows make each hazard real.
+func (d Dialect) Count(ctx context.Context, db session.Session, p *plan.Plan, hazards []plan.Hazard) ([]int64, error) {
+	// With row_security off, a policy that would hide rows is an error instead.
+	setup := []string{"SET LOCAL row_security = off"}
+	queries := make([]string, len(hazards))
+	for i, hazard := range hazards {
+		queries[i] = counter{d, p}.query(hazard)
+		for _, table := range []*catalog.Table{hazard.Step.Table.From, hazard.Step.Target.From} {
+			if table != nil && table.Veiled && !slices.Contains(setup, unveil(d.name(table.Stored))) {
+				setup = append(setup, unveil(d.name(table.Stored)))
+			}
+		}
+	}
+	answers, err := sandbox(ctx, db, setup, queries)
+	if err != nil {
+		return nil, err
+	}
+	counts := make([]int64, len(hazards))
+	for i, answer := range answers {
+		hazard := hazards[i]
+		switch {
+		case answer.rejected == nil:
+			counts[i], err = strconv.ParseInt(answer.rows[0][0], 10, 64)
+		case !hazard.Risk.Loses():
+			// The statement itself enforces this, and fails without harm.
+		case hazard.Risk == plan.AlteredValues && (answer.rejected.State[:2] == "22" || answer.rejected.State[:2] == "23"):
+			counts[i] = push.Some
+		case hazard.Risk == plan.AlteredValues && answer.rejected.State == "42704":
+			// The type comes with an extension that is not installed yet, so any value may change.
+			var all []int64
+			if all, err = d.Count(ctx, db, p, []plan.Hazard{{Risk: plan.RemadeValues, Step: hazard.Step}}); err == nil {
+				counts[i] = all[0]
+			}
+		default:
+			err = answer.err
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return counts, nil
+}
+
+const nothing = "SELECT '0'"
+
+func (c counter) query(hazard plan.Hazard) string {
+	step := hazard.Step
+	where := func(condition string) string {
+		return "SELECT count(*)::text FROM " + c.name(step.Table.From.Stored) + " WHERE " + condition
+	}
+	from, to := step.Column.From, step.Column.To
+	switch hazard.Risk {
+	case plan.DroppedRows:
+		return where("true")
+	case plan.DroppedValues, plan.RemadeValues:
+		// IS NOT NULL would be false of a composite value with one empty field.
+		return where("num_nonnulls(" + quote(from.Stored) + ") = 1")
+	case plan.AlteredValues:
+		return where(c.changed(quote(from.Stored), from.Type, to.Type))
+	case plan.RejectedValues:
+		value, accepted := quote(from.Stored), "ARRAY["+join(c.plan.Accepted(from.Type, to.Type), literal)+"]::text[]"
+		if from.Type.List {
+			return where("EXISTS (SELECT FROM unnest(" + value + "::text[]) item WHERE item IS NOT NULL AND item <> ALL (" + accepted + "))")
+		}
+		return where(value + " IS NOT NULL AND " + c.cast(value, from.Type, plainText(from.Type)) + " <> ALL (" + accepted + ")")
+	case plan.MissingValues:
+		if from == nil || step.Conversion == plan.Remake {
+			return where("true")
+		}
+		return where("num_nulls(" + quote(from.Stored) + ") = 1")
+	case plan.Duplicates:
+		return c.duplicates(step.Table, step.Index.To)
+	default:
+		return c.orphans(step)
+	}
+}
+
+// plainText stands in for an enum that may not exist yet. JSON reaches an enum without its quotes.
+func plainText(from catalog.Type) catalog.Type {
+	if familyOf(from) == jsonFamily {
+		return catalog.Type{Name: "text", Raw: true}
+	}
+	return catalog.Type{Name: "TEXT", List: from.List}
+}
+
+func (c counter) duplicates(table plan.Pair[catalog.Table], index *catalog.Index) string {
+	columns := index.Columns()
+	for _, column := range table.To.Columns {
+		if strings.Contains(strings.ToLower(index.Where), strings.ToLower(column.Name)) && !slices.Contains(columns, column.Name) {
+			columns = append(columns, column.Name)
+		}
+	}
+	rows, known := c.future(table, columns, index.Where == "")
+	if !known {
+		return nothing
+	}
+	keys := quoteAll(index.Columns())
+	return fmt.Sprintf("SELECT coalesce(sum(n), 0)::text FROM (SELECT count(*) AS n FROM %s t WHERE num_nulls(%s) = 0%s GROUP BY %s HAVING count(*) > 1) groups",
+		rows, keys, when(index.Where != "", " AND ("+index.Where+")"), keys)
+}
+
+func (c counter) orphans(step plan.Step) string {
+	key := step.ForeignKey.To
+	children, known := c.future(step.Table, key.Columns, true)
+	if !known {
+		return nothing
+	}
+	query := "SELECT count(*)::text FROM " + children + " child WHERE num_nulls(" + quoteAll(key.Columns) + ") = 0"
+	if step.Target.From == nil {
+		return query
+	}
+	parents, known := c.future(step.Target, key.References, true)
+	if !known {
+		return nothing
+	}
+	matches := make([]string, len(key.Columns))
+	for i, column := range key.Columns {
+		matches[i] = "parent." + quote(key.References[i]) + " = child." + quote(column)
+	}
+	return query + " AND NOT EXISTS (SELECT FROM " + parents + " parent WHERE " + strings.Join(matches, " AND ") + ")"
+}
+
+// future selects the columns as they will be after the push. It fails where that depends on a
+// default which cannot be evaluated without effect.
+func (c counter) future(table plan.Pair[catalog.Table], columns []string, enumsAsText bool) (string, bool) {
+	values := make([]string, len(columns))
+	for i, name := range columns {
+		from, to := table.From.Column(name), table.To.Column(name)
+		target := to.Type
+		if target.IsEnum() && (enumsAsText || from == nil || c.plan.Conversion(from) != plan.Unchanged) {
+			target = catalog.Type{Name: "TEXT", List: target.List}
+		}
+		switch {
+		case from == nil && table.From.Foreign:
+			return "", false
+		case from != nil && c.plan.Conversion(from) == plan.Cast && target.Name == "CITEXT" && !target.List:
+			values[i] = "lower(" + quote(from.Stored) + "::text)"
+		case from != nil && c.plan.Conversion(from) == plan.Cast:
+			values[i] = c.cast(quote(from.Stored), from.Type, target)
+		case from != nil && c.plan.Conversion(from) != plan.Remake:
+			values[i] = quote(from.Stored) + when(target != to.Type, "::"+c.Spell(target))
+		case to.Constant:
+			values[i] = "(" + to.Default + ")::" + c.Spell(target)
+		case to.Filled():
+			return "", false
+		default:
+			values[i] = "NULL::" + c.Spell(target)
+		}
+		values[i] += " AS " + quote(name)
+	}
+	return "(SELECT " + strings.Join(values, ", ") + " FROM " + c.name(table.From.Stored) + ")", true
+}

@@ -1,0 +1,90 @@
+// Package postgres is the builtin engine's PostgreSQL dialect. It lowers a schema to a catalog,
+// inspects a live one, renders steps as SQL, counts the rows against them and classifies errors.
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// migrationLock is the advisory lock that `prisma migrate deploy` takes.
+const migrationLock = "72707369"
+
+// Dialect is PostgreSQL, version 12 or later.
+type Dialect struct {
+	// Namespace is the URL's `schema` parameter, and empty for "public".
+	Namespace string
+}
+
+var _ push.Dialect = Dialect{}
+
+func (d Dialect) home() string { return cmp.Or(d.Namespace, "public") }
+
+// settings fixes, for one transaction, whatever a role or a server could set to change the meaning
+// of our SQL. Prisma keeps timestamps in UTC, so casts between them are done in UTC.
+func (d Dialect) settings() string {
+	return `SELECT set_config('search_path', concat_ws(', ', ` + literal(quote(d.home())) + `, nullif(nullif(current_setting('search_path'), ''), '""')), true),
+  set_config('standard_conforming_strings', 'on', true), set_config('quote_all_identifiers', 'off', true),
+  set_config('TimeZone', 'UTC', true), set_config('DateStyle', 'ISO, MDY', true), set_config('bytea_output', 'hex', true),
+  set_config('extra_float_digits', '1', true), set_config('jit', 'off', true)`
+}
+
+// Observe gives every catalog query one snapshot, since a plan holds no lock against other pushes.
+func (d Dialect) Observe(ctx context.Context, db session.Session) error {
+	return db.Exec(ctx, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", d.settings())
+}
+
+// Lock takes the lock for the transaction only, so it cannot leak through a pooler. Under a
+// stricter isolation level than READ COMMITTED, a count would miss rows written since the lock.
+func (d Dialect) Lock(ctx context.Context, db session.Session) (bool, error) {
+	results, err := db.Query(ctx, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", d.settings(),
+		"SELECT pg_try_advisory_xact_lock("+migrationLock+")::text")
+	return err == nil && results[2][0][0] == "true", err
+}
+
+// Hold takes the lock that the statements will need anyway.
+func (d Dialect) Hold(ctx context.Context, db session.Session, tables []*catalog.Table) error {
+	statements := make([]string, len(tables))
+	for i, table := range tables {
+		statements[i] = "LOCK TABLE " + d.name(table.Stored) + " IN ACCESS EXCLUSIVE MODE"
+	}
+	return db.Exec(ctx, statements...)
+}
+
+// answer is a query's rows, or the server's objection to it.
+type answer struct {
+	rows     session.Rows
+	rejected *session.Error
+	err      error
+}
+
+// sandbox runs setup and then each query, and undoes it all. A query that the server rejects for
+// good stops neither the others nor the transaction. Without one, it takes a single round trip.
+func sandbox(ctx context.Context, db session.Session, setup, queries []string) ([]answer, error) {
+	const undo, release = "ROLLBACK TO SAVEPOINT dbmigrate", "RELEASE SAVEPOINT dbmigrate"
+	var answers []answer
+	for start := "SAVEPOINT dbmigrate"; len(queries) > 0; start = undo {
+		head := append([]string{start}, setup...)
+		rest := queries[len(answers):]
+		results, err := db.Query(ctx, slices.Concat(head, rest, []string{undo, release})...)
+		rejected, _ := errors.AsType[*session.Error](err)
+		if err != nil && (rejected == nil || rejected.Index < len(head) || rejected.Index >= len(head)+len(rest) || failure.From(err).Kind != failure.Permanent) {
+			return nil, err
+		}
+		for _, rows := range results[len(head):min(len(results), len(head)+len(rest))] {
+			answers = append(answers, answer{rows: rows})
+		}
+		if err == nil {
+			break
+		}
+		answers = append(answers, answer{rejected: rejected, err: err})
+	}
+	return answers, nil
+}

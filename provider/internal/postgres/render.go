@@ -1,0 +1,182 @@
+package postgres
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+)
+
+// renderer writes one plan's statements.
+type renderer struct {
+	Dialect
+	plan       *plan.Plan
+	statements []push.Statement
+}
+
+// Render writes a plan's SQL, for a database with no hand-made objects.
+func (d Dialect) Render(p *plan.Plan) push.Script { return d.render(p, nil, nil) }
+
+// render puts down after the renames, where nothing has been changed yet, and up at the very end.
+func (d Dialect) render(p *plan.Plan, down, up []push.Statement) push.Script {
+	var script push.Script
+	r, steps := &renderer{Dialect: d, plan: p}, p.Steps
+	if d.usesNewEnumValue(p) {
+		steps = nil
+		for _, step := range p.Steps {
+			if step.Kind != plan.AddEnumValue {
+				steps = append(steps, step)
+				continue
+			}
+			enum, before := step.Enum.From, ""
+			if step.Before != "" {
+				before = enum.StoredValues[slices.Index(enum.Values, step.Before)]
+			}
+			script.Prelude = append(script.Prelude, push.Statement{SQL: d.addEnumValue(enum.Stored, step.New.Name, before)})
+		}
+	}
+	named := slices.IndexFunc(steps, func(step plan.Step) bool { return step.Kind >= plan.DropForeignKey })
+	if named < 0 {
+		named = len(steps)
+	}
+	r.steps(steps[:named])
+	r.statements = append(r.statements, down...)
+	r.steps(steps[named:])
+	script.Statements = slices.Concat(r.statements, up)
+	return script
+}
+
+// usesNewEnumValue reports whether a step may need a value that the plan adds. The server refuses
+// that until the value has been committed.
+func (d Dialect) usesNewEnumValue(p *plan.Plan) bool {
+	for _, added := range p.Steps {
+		if added.Kind != plan.AddEnumValue {
+			continue
+		}
+		value := literal(added.New.Name)
+		uses := func(column *catalog.Column) bool {
+			return column != nil && column.Type.Enum == added.Enum.To.Name && column.Default != "" && (!column.Constant || strings.Contains(column.Default, value))
+		}
+		for _, step := range p.Steps {
+			switch {
+			case uses(step.Column.To),
+				step.Conversion == plan.Cast && step.Column.To.Type.Enum == added.Enum.To.Name,
+				step.Kind == plan.CreateTable && slices.ContainsFunc(step.Table.To.Columns, uses),
+				step.Kind == plan.CreateIndex && strings.Contains(step.Index.To.Where, value):
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (r *renderer) emit(format string, args ...any) {
+	r.statements = append(r.statements, push.Statement{SQL: fmt.Sprintf(format, args...)})
+}
+
+func (r *renderer) steps(steps []plan.Step) {
+	for len(steps) > 0 {
+		first, n := steps[0], 1
+		if first.Kind != plan.DropColumn && first.Kind != plan.AlterColumn && first.Kind != plan.AddColumn {
+			r.step(first)
+		} else {
+			// One statement for a table's columns rewrites it at most once.
+			for n < len(steps) && steps[n].Kind == first.Kind && steps[n].Table == first.Table {
+				n++
+			}
+			r.columns(steps[:n])
+		}
+		steps = steps[n:]
+	}
+}
+
+func (r *renderer) step(s plan.Step) {
+	switch s.Kind {
+	case plan.CreateNamespace:
+		r.emit("CREATE SCHEMA IF NOT EXISTS %s", quote(s.New.Namespace))
+	case plan.CreateExtension, plan.AlterExtension:
+		r.extension(s.Extension)
+	case plan.RenameEnum:
+		r.move("TYPE", r.typeName, s.Old, s.New)
+	case plan.RenameEnumValue:
+		r.emit("ALTER TYPE %s RENAME VALUE %s TO %s", r.typeName(s.Enum.From.Name), literal(s.Old.Name), literal(s.New.Name))
+	case plan.RenameTable:
+		r.move("TABLE", r.name, s.Old, s.New)
+	case plan.RenameColumn:
+		r.emit("ALTER TABLE %s RENAME COLUMN %s TO %s", r.name(s.Table.From.Name), quote(s.Old.Name), quote(s.New.Name))
+	case plan.RenameSequence:
+		r.move("SEQUENCE", r.name, s.Old, s.New)
+	case plan.DropForeignKey:
+		r.emit("ALTER TABLE %s DROP CONSTRAINT %s", r.name(s.Table.From.Name), quote(s.ForeignKey.From.Name))
+	case plan.DropIndex:
+		if s.Index.From.Constraint || s.Index.From.Primary {
+			r.emit("ALTER TABLE %s DROP CONSTRAINT %s", r.name(s.Table.From.Name), quote(s.Index.From.Name))
+		} else {
+			r.emit("DROP INDEX %s", r.beside(s.Table.From, s.Index.From.Name))
+		}
+	case plan.DropTable:
+		r.emit("DROP TABLE %s", r.name(s.Table.From.Name))
+	case plan.RenameIndex:
+		r.emit("ALTER INDEX %s RENAME TO %s", r.beside(s.Table.From, s.Old.Name), quote(s.New.Name))
+	case plan.RenameForeignKey:
+		r.emit("ALTER TABLE %s RENAME CONSTRAINT %s TO %s", r.name(s.Table.From.Name), quote(s.Old.Name), quote(s.New.Name))
+	case plan.RetireEnum:
+		r.move("TYPE", r.typeName, s.Enum.From.Name, s.New)
+	case plan.CreateEnum:
+		r.emit("CREATE TYPE %s AS ENUM (%s)", r.typeName(s.Enum.To.Name), join(s.Enum.To.Values, literal))
+	case plan.AddEnumValue:
+		r.emit("%s", r.addEnumValue(s.Enum.To.Name, s.New.Name, s.Before))
+	case plan.CreateTable:
+		r.createTable(s.Table.To)
+	case plan.DropEnum:
+		r.emit("DROP TYPE %s", r.typeName(s.New))
+	case plan.CreateIndex:
+		r.createIndex(s.Table.To, s.Index.To)
+	case plan.AddForeignKey:
+		r.addForeignKey(s.Table.To, s.ForeignKey.To)
+	}
+}
+
+// beside names something in its table's namespace.
+func (d Dialect) beside(table *catalog.Table, name string) string {
+	return d.name(catalog.Name{Namespace: table.Name.Namespace, Name: name})
+}
+
+func (r *renderer) move(kind string, spell func(catalog.Name) string, from, to catalog.Name) {
+	if from.Name != to.Name {
+		r.emit("ALTER %s %s RENAME TO %s", kind, spell(from), quote(to.Name))
+		from.Name = to.Name
+	}
+	if from.Namespace != to.Namespace {
+		r.emit("ALTER %s %s SET SCHEMA %s", kind, spell(from), quote(to.Namespace))
+	}
+}
+
+func (r *renderer) extension(extension plan.Pair[catalog.Extension]) {
+	from, to := extension.From, extension.To
+	if from == nil {
+		r.emit("CREATE EXTENSION IF NOT EXISTS %s%s%s", quote(to.Name),
+			when(to.Namespace != "", " WITH SCHEMA "+quote(to.Namespace)), when(to.Version != "", " VERSION "+quote(to.Version)))
+		return
+	}
+	if to.Version != "" && to.Version != from.Version {
+		r.emit("ALTER EXTENSION %s UPDATE TO %s", quote(to.Name), quote(to.Version))
+	}
+	if to.Namespace != "" && to.Namespace != from.Namespace {
+		r.emit("ALTER EXTENSION %s SET SCHEMA %s", quote(to.Name), quote(to.Namespace))
+	}
+}
+
+func (d Dialect) addEnumValue(enum catalog.Name, value, before string) string {
+	return "ALTER TYPE " + d.typeName(enum) + " ADD VALUE " + literal(value) + when(before != "", " BEFORE "+literal(before))
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}

@@ -1,0 +1,140 @@
+package postgres
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+)
+
+// columns writes steps of one kind on one table.
+func (r *renderer) columns(steps []plan.Step) {
+	table := steps[0].Table.From
+	var clauses []string
+	for _, step := range steps {
+		switch step.Kind {
+		case plan.DropColumn:
+			clauses = append(clauses, "DROP COLUMN "+quote(step.Column.From.Name))
+		case plan.AddColumn:
+			clauses = append(clauses, "ADD COLUMN "+r.columnDefinition(step.Column.To))
+		default:
+			r.readySequence(step)
+			clauses = append(clauses, r.alterColumn(step)...)
+		}
+	}
+	switch len(clauses) {
+	case 0:
+	case 1:
+		r.emit("ALTER TABLE %s %s", r.name(table.Name), clauses[0])
+	default:
+		r.emit("ALTER TABLE %s\n    %s", r.name(table.Name), strings.Join(clauses, ",\n    "))
+	}
+	for _, step := range steps {
+		if step.Kind == plan.AlterColumn {
+			r.settleSequence(step)
+		}
+	}
+}
+
+func (r *renderer) alterColumn(step plan.Step) []string {
+	from, to := step.Column.From, step.Column.To
+	var clauses []string
+	add := func(clause string) { clauses = append(clauses, "ALTER COLUMN "+quote(to.Name)+" "+clause) }
+
+	newDefault, retyped := to.Default, step.Conversion != plan.Unchanged
+	if gainsSequence(step) {
+		newDefault = "nextval(" + literal(r.name(r.sequenceOf(step))) + ")"
+	}
+	// The server would cast the old default to the new type, and often cannot.
+	resetDefault := !(from.Autoincrement && to.Autoincrement) && (retyped || from.Default != newDefault || from.Autoincrement)
+	if resetDefault && !from.Identity && (from.Default != "" || from.Autoincrement) && (retyped || newDefault == "") {
+		add("DROP DEFAULT")
+	}
+	if from.Required && !to.Required {
+		add("DROP NOT NULL")
+	}
+	if retyped {
+		add("TYPE " + r.Spell(to.Type) + when(from.Collation != "" && familyOf(to.Type) == textFamily, " COLLATE "+from.Collation) + r.using(step, newDefault))
+	}
+	if resetDefault && newDefault != "" {
+		add("SET DEFAULT " + newDefault)
+	}
+	if to.Required && !from.Required {
+		add("SET NOT NULL")
+	}
+	return clauses
+}
+
+// using remakes a column in place, so that it keeps its position, grants and indexes.
+func (r *renderer) using(step plan.Step, newDefault string) string {
+	from, to := step.Column.From, step.Column.To
+	switch {
+	case from.Generated || step.Conversion == plan.Widening:
+		return ""
+	case step.Conversion == plan.Cast:
+		return " USING " + r.cast(quote(to.Name), from.Type, to.Type)
+	case newDefault != "":
+		return " USING " + newDefault
+	default:
+		return " USING NULL"
+	}
+}
+
+func gainsSequence(step plan.Step) bool {
+	return step.Column.To.Autoincrement && !step.Column.From.Autoincrement
+}
+
+// sequenceOf is the sequence that the column owns, or a free name for one.
+func (r *renderer) sequenceOf(step plan.Step) catalog.Name {
+	if owned := step.Column.From.Sequence; owned.Name != "" {
+		return owned
+	}
+	table := step.Table.From.Name
+	usual := r.SequenceName(table.Name, step.Column.To.Name)
+	name := catalog.Name{Namespace: table.Namespace, Name: usual}
+	for n := 1; r.plan.Live.Others[name] != ""; n++ {
+		name.Name = suffixed(usual, strconv.Itoa(n))
+	}
+	return name
+}
+
+func (r *renderer) readySequence(step plan.Step) {
+	table, from, to := step.Table.From, step.Column.From, step.Column.To
+	sequence, owned := r.name(r.sequenceOf(step)), from.Sequence.Name != ""
+	switch {
+	case from.Identity && !to.Autoincrement:
+		r.emit("ALTER TABLE %s ALTER COLUMN %s DROP IDENTITY", r.name(table.Name), quote(to.Name))
+	case from.Identity || !to.Autoincrement:
+	case owned && step.Conversion != plan.Unchanged && serials[to.Type.Name] != "":
+		r.emit("ALTER SEQUENCE %s AS %s", sequence, to.Type.Name)
+	case !owned && !from.Autoincrement:
+		r.emit("CREATE SEQUENCE %s AS %s", sequence, to.Type.Name)
+		if table.Owner != "" {
+			r.emit("ALTER SEQUENCE %s OWNER TO %s", sequence, quote(table.Owner))
+		}
+		r.emit("ALTER SEQUENCE %s OWNED BY %s.%s", sequence, r.name(table.Name), quote(to.Name))
+	}
+}
+
+// settleSequence runs once the table is locked, so that no row can pass the highest one.
+func (r *renderer) settleSequence(step plan.Step) {
+	table, from, to := step.Table.From, step.Column.From, step.Column.To
+	sequence := r.name(r.sequenceOf(step))
+	switch {
+	case gainsSequence(step):
+		if table.Veiled {
+			r.emit("%s", unveil(r.name(table.Name)))
+		}
+		r.emit("SELECT setval(%[1]s, max(%[2]s)) FROM %[3]s HAVING max(%[2]s) >= (SELECT last_value FROM %[4]s)",
+			literal(sequence), quote(to.Name), r.name(table.Name), sequence)
+		if table.Veiled {
+			r.emit("ALTER TABLE %s FORCE ROW LEVEL SECURITY", r.name(table.Name))
+		}
+	case from.Autoincrement && !to.Autoincrement && !from.Identity && from.Sequence.Name != "" && !from.SequenceShared && !strings.Contains(to.Default, from.Sequence.Name):
+		r.emit("DROP SEQUENCE %s", sequence)
+	}
+}
+
+// unveil lets a table's owner see all of its rows. The lock that it takes keeps anyone else from noticing.
+func unveil(table string) string { return "ALTER TABLE " + table + " NO FORCE ROW LEVEL SECURITY" }

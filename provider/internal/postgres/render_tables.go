@@ -1,0 +1,50 @@
+package postgres
+
+import (
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+)
+
+func (r *renderer) createTable(table *catalog.Table) {
+	lines := make([]string, 0, len(table.Columns)+1)
+	for _, column := range table.Columns {
+		lines = append(lines, r.columnDefinition(column))
+	}
+	for _, index := range table.Indexes {
+		if index.Primary {
+			lines = append(lines, primaryKey(index))
+		}
+	}
+	r.emit("CREATE TABLE %s (\n    %s\n)", r.name(table.Name), strings.Join(lines, ",\n    "))
+}
+
+func (d Dialect) columnDefinition(column *catalog.Column) string {
+	spelling := d.Spell(column.Type)
+	if column.Autoincrement {
+		spelling = serials[column.Type.Name]
+	}
+	return quote(column.Name) + " " + spelling + when(column.Required, " NOT NULL") + when(column.Default != "", " DEFAULT "+column.Default)
+}
+
+func primaryKey(index *catalog.Index) string {
+	return "CONSTRAINT " + quote(index.Name) + " PRIMARY KEY (" + quoteAll(index.Columns()) + ")"
+}
+
+func (r *renderer) createIndex(table *catalog.Table, index *catalog.Index) {
+	if index.Primary {
+		r.emit("ALTER TABLE %s ADD %s", r.name(table.Name), primaryKey(index))
+		return
+	}
+	keys := join(index.Keys, func(key catalog.Key) string {
+		return quote(key.Column) + when(key.Class != "", " "+key.Class) + when(key.Descending, " DESC")
+	})
+	r.emit("CREATE %sINDEX %s ON %s%s(%s)%s", when(index.Unique, "UNIQUE "), quote(index.Name), r.name(table.Name),
+		when(index.Method != "", " USING "+strings.ToUpper(index.Method)+" "), keys, when(index.Where != "", " WHERE ("+index.Where+")"))
+}
+
+func (r *renderer) addForeignKey(table *catalog.Table, key *catalog.ForeignKey) {
+	r.emit("ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s)%s ON DELETE %s ON UPDATE %s%s%s",
+		r.name(table.Name), quote(key.Name), quoteAll(key.Columns), r.name(key.Target), quoteAll(key.References), when(key.MatchFull, " MATCH FULL"),
+		key.OnDelete, key.OnUpdate, when(key.Deferral != "", " "+key.Deferral), when(key.Unchecked, " NOT VALID"))
+}

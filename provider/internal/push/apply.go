@@ -1,0 +1,127 @@
+package push
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+const (
+	lockPoll = 100 * time.Millisecond
+	// lockPolls make ten seconds, after which Prisma too gives P1002.
+	lockPolls = 100
+)
+
+// Apply brings the database to the schema. A failure changes nothing, unless its message lists
+// statements that were committed.
+func (p *Push) Apply(ctx context.Context, db session.Session) (Result, error) {
+	for {
+		result, done, err := p.transact(ctx, db)
+		if err != nil {
+			return Result{Losses: result.Losses}, p.withCommitted(err)
+		}
+		if done {
+			result.Statements = p.committed
+			return result, nil
+		}
+	}
+}
+
+// transact runs one transaction: the script's prelude if it has one, or else all of it.
+// Others may write once a prelude has committed, so the rest is planned and checked afresh.
+func (p *Push) transact(ctx context.Context, db session.Session) (result Result, done bool, err error) {
+	if err := p.lock(ctx, db); err != nil {
+		return result, false, err
+	}
+	defer func() {
+		if err != nil {
+			rollback(ctx, db)
+		}
+	}()
+	review, err := p.review(ctx, db)
+	if err != nil {
+		return result, false, err
+	}
+	statements := review.script.Prelude
+	if done = len(statements) == 0; done {
+		statements = review.script.Statements
+	}
+	if done && review.refusal() == nil {
+		if err := review.confirm(ctx, db); err != nil {
+			return result, false, err
+		}
+	}
+	if err := review.refusal(); err != nil {
+		return review.result(), false, err
+	}
+	if err := p.execute(ctx, db, statements); err != nil {
+		return result, false, err
+	}
+	if err := db.Commit(ctx); err != nil {
+		return result, false, err
+	}
+	p.committed = append(p.committed, SQL(statements)...)
+	return review.result(), done, nil
+}
+
+// lock opens a transaction that holds the migration lock. It polls between transactions, because
+// a session blocked on the lock would deadlock with the holder's concurrent index build.
+func (p *Push) lock(ctx context.Context, db session.Session) error {
+	for poll := range lockPolls {
+		if err := db.Begin(ctx); err != nil {
+			return err
+		}
+		locked, err := p.dialect.Lock(ctx, db)
+		if locked {
+			return nil
+		}
+		rollback(ctx, db)
+		if err != nil {
+			return err
+		}
+		if poll == 0 {
+			p.options.Status("waiting for another migration to finish")
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(lockPoll):
+		}
+	}
+	busy := failure.New(failure.Transient, "P1002", "another migration holds the database's migration lock")
+	busy.Waiting = true
+	return busy
+}
+
+func (p *Push) execute(ctx context.Context, db session.Session, statements []Statement) error {
+	if len(statements) == 0 {
+		return nil
+	}
+	p.options.Status(fmt.Sprintf("applying %s", counted(int64(len(statements)), "statement")))
+	err := db.Exec(ctx, SQL(statements)...)
+	rejected, ok := errors.AsType[*session.Error](err)
+	if !ok || failure.From(err).Kind != failure.Permanent {
+		return err
+	}
+	explained, statement := *failure.From(err), statements[rejected.Index]
+	explained.Message += "\nThe transaction was rolled back at:" + bulleted(strings.Split(statement.SQL, "\n"))
+	if statement.Hint != "" {
+		explained.Hint = statement.Hint
+	}
+	return &explained
+}
+
+func (p *Push) withCommitted(err error) error {
+	if len(p.committed) == 0 {
+		return err
+	}
+	explained := *failure.From(err)
+	explained.Message += "\nThese statements had already been committed:" + bulleted(slices.Clone(p.committed))
+	return &explained
+}

@@ -1,0 +1,141 @@
+package push
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// Options are the user's say in a push.
+type Options struct {
+	plan.Options
+	AcceptDataLoss    bool
+	AcceptDataLossFor []string
+	// Status, if set, is told what the push is waiting for or doing.
+	Status func(string)
+}
+
+// Result is what a push did, or would do.
+type Result struct {
+	Statements []string `json:"statements"`
+	Warnings   []string `json:"warnings,omitempty"`
+	Losses     []Loss   `json:"losses,omitempty"`
+}
+
+// Push is one schema on its way to one database, over any number of attempts.
+type Push struct {
+	dialect Dialect
+	wanted  *catalog.Database
+	options Options
+	// committed is what earlier transactions of this push have changed for good.
+	committed []string
+}
+
+// New checks that the dialect can build the schema. It needs no database.
+func New(dialect Dialect, schema *psl.Schema, options Options) (*Push, error) {
+	wanted, err := dialect.Lower(schema)
+	if err != nil {
+		return nil, err
+	}
+	if options.Status == nil {
+		options.Status = func(string) {}
+	}
+	return &Push{dialect: dialect, wanted: wanted, options: options}, nil
+}
+
+// Plan says what Apply would do, and fails where Apply would refuse. It changes nothing.
+func (p *Push) Plan(ctx context.Context, db session.Session) (Result, error) {
+	if err := db.Begin(ctx); err != nil {
+		return Result{}, err
+	}
+	defer rollback(ctx, db)
+	if err := p.dialect.Observe(ctx, db); err != nil {
+		return Result{}, err
+	}
+	review, err := p.review(ctx, db)
+	if err != nil {
+		return Result{}, err
+	}
+	return review.result(), review.refusal()
+}
+
+// Estimate plans from an earlier schema, or from nothing, in place of a database. With no rows to
+// count, what may be lost is only a warning.
+func (p *Push) Estimate(from *psl.Schema) (Result, error) {
+	live := &catalog.Database{Namespaces: []string{p.wanted.Home}}
+	if from != nil {
+		var err error
+		if live, err = p.dialect.Lower(from); err != nil {
+			return Result{}, err
+		}
+	}
+	changes, err := plan.Align(live, p.wanted, p.dialect, p.options.Options)
+	if err != nil {
+		return Result{}, err
+	}
+	changes.Diff()
+	script := p.dialect.Render(changes)
+	approvals, err := newApprovals(changes, p.options)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Statements: SQL(script.Prelude, script.Statements)}
+	for _, hazard := range changes.Hazards() {
+		if !hazard.Risk.Loses() {
+			continue
+		}
+		consequence := "the push will be refused if it does"
+		if approvals.cover(hazard.Object(), hazard.Risk) {
+			consequence = "that is approved"
+		}
+		result.Warnings = append(result.Warnings, fmt.Sprintf("%s may lose data; %s", changes.Describe(hazard, p.dialect.Spell), consequence))
+	}
+	return result, nil
+}
+
+// review inspects, plans and counts, in the open transaction.
+func (p *Push) review(ctx context.Context, db session.Session) (*review, error) {
+	live, err := p.dialect.Inspect(ctx, db, p.wanted)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := plan.Align(live, p.wanted, p.dialect, p.options.Options)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.dialect.Reconcile(ctx, db, changes); err != nil {
+		return nil, err
+	}
+	changes.Diff()
+	r := &review{dialect: p.dialect, plan: changes, hazards: changes.Hazards()}
+	if r.approvals, err = newApprovals(changes, p.options); err != nil {
+		return nil, err
+	}
+	if r.script, err = p.dialect.Prepare(ctx, db, changes); err != nil {
+		return nil, err
+	}
+	if len(r.hazards) > 0 {
+		p.options.Status("checking the rows that the changes affect")
+	}
+	r.counts, err = p.dialect.Count(ctx, db, changes, r.hazards)
+	return r, err
+}
+
+// rollback ends a transaction that is still open. If that fails, closing the session ends it.
+func rollback(ctx context.Context, db session.Session) {
+	_ = db.Rollback(ctx)
+}
+
+// bulleted lists lines for a message, up to a number that stays readable.
+func bulleted(lines []string) string {
+	const most = 40
+	if len(lines) > most {
+		lines = append(lines[:most:most], fmt.Sprintf("and %d more", len(lines)-most))
+	}
+	return "\n  " + strings.Join(lines, "\n  ")
+}
