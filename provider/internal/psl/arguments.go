@@ -14,6 +14,7 @@ func (r *resolver) bind(c call, positional string, named ...string) arguments {
 	if len(c.arguments) == 0 {
 		return nil
 	}
+	r.refuseTrailingComma(c)
 	bound := arguments{}
 	for i := range c.arguments {
 		name, value := c.arguments[i].name, &c.arguments[i].value
@@ -32,6 +33,12 @@ func (r *resolver) bind(c call, positional string, named ...string) arguments {
 		}
 	}
 	return bound
+}
+
+func (r *resolver) refuseTrailingComma(c call) {
+	if c.trailingComma {
+		r.add(c.location, "remove the comma after the last argument of %q", c.name)
+	}
 }
 
 func (r *resolver) required(c call, args arguments, name string) *expression {

@@ -1,7 +1,5 @@
 package psl
 
-import "slices"
-
 var providers = map[string]Provider{
 	"postgresql": PostgreSQL, "postgres": PostgreSQL, "mysql": MySQL, "sqlite": SQLite,
 	"sqlserver": SQLServer, "cockroachdb": CockroachDB, "mongodb": MongoDB,
@@ -47,6 +45,12 @@ func (r *resolver) generator(b *block) {
 	settings := r.settings(b)
 	r.textOrEnv(settings["provider"])
 	r.textOrEnv(settings["output"])
+	r.textOrEnv(settings["engineType"])
+	if targets := settings["binaryTargets"]; targets != nil {
+		for _, target := range targets.elements() {
+			r.textOrEnv(&target.value)
+		}
+	}
 	if features := settings["previewFeatures"]; features != nil {
 		for _, feature := range features.elements() {
 			if r.text(&feature.value) == "partialIndexes" {
@@ -80,7 +84,7 @@ func (r *resolver) datasource(b *block) {
 	for _, property := range b.properties {
 		switch name, value := property.name, &property.value; {
 		case name == "provider":
-		case slices.Contains(connectionSettings, name):
+		case name == "url" || name == "directUrl" || name == "shadowDatabaseUrl":
 			r.textOrEnv(value)
 		case name == "relationMode" || name == "referentialIntegrity":
 			r.emulated = value.text == "prisma"

@@ -1,13 +1,8 @@
 package psl
 
 import (
-	"encoding/base64"
-	"encoding/json"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
-	"time"
 )
 
 // defaultFunction is a function that @default takes, other than dbgenerated.
@@ -39,11 +34,14 @@ func (r *resolver) defaultOf(f *field, c call) *Default {
 	case f.unsupported:
 		r.add(e.location, "the default of an Unsupported field must be dbgenerated(\"...\")")
 		return nil
-	case f.list != (e.kind == listExpression):
-		r.add(e.location, "a default must be a list if, and only if, its field is one")
-		return nil
 	case e.kind == callExpression:
 		return r.defaultCall(f, e)
+	case f.list && e.kind != listExpression:
+		r.add(e.location, "the default of a list must be a list, such as []")
+		return nil
+	case !f.list && e.kind == listExpression:
+		r.add(e.location, "field %q is not a list, so its default cannot be one", f.name)
+		return nil
 	}
 	literal := &Default{Kind: Literal}
 	for _, item := range e.elements() {
@@ -53,6 +51,7 @@ func (r *resolver) defaultOf(f *field, c call) *Default {
 }
 
 func (r *resolver) generated(e *expression) *Default {
+	r.refuseTrailingComma(e.call())
 	generated := &Default{Kind: Generated}
 	if len(e.items) == 0 {
 		return generated
@@ -66,6 +65,7 @@ func (r *resolver) generated(e *expression) *Default {
 }
 
 func (r *resolver) defaultCall(f *field, e *expression) *Default {
+	r.refuseTrailingComma(e.call())
 	function, known := defaultFunctions[e.text]
 	switch {
 	case !known:
@@ -78,44 +78,4 @@ func (r *resolver) defaultCall(f *field, e *expression) *Default {
 		return &Default{Kind: function.kind}
 	}
 	return nil
-}
-
-var decimalText = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
-
-// literal checks a value against its field's type, and returns it as Default.Values spells it.
-func (r *resolver) literal(f *field, e *expression) string {
-	quoted := e.kind == stringExpression
-	var valid bool
-	var wanted string
-	switch f.out.Type {
-	case Enumerated:
-		name, known := r.enums[f.typeName].values[e.text]
-		if known && e.kind == wordExpression {
-			return name
-		}
-		wanted = "a value of enum " + f.typeName + ", without quotes"
-	case Boolean:
-		return r.choice(e, "true", "false")
-	case Int, BigInt:
-		_, err := strconv.ParseInt(e.text, 10, 64)
-		valid, wanted = e.kind == numberExpression && err == nil, "a whole number of at most 64 bits"
-	case Float:
-		valid, wanted = e.kind == numberExpression, "a number"
-	case Decimal:
-		valid, wanted = e.kind == numberExpression || quoted && decimalText.MatchString(e.text), "a number"
-	case DateTime:
-		_, err := time.Parse(time.RFC3339, e.text)
-		valid, wanted = quoted && err == nil, `a time such as "2024-01-31T12:00:00Z"`
-	case JSON:
-		valid, wanted = quoted && json.Valid([]byte(e.text)), "JSON in a string"
-	case Bytes:
-		_, err := base64.StdEncoding.Strict().DecodeString(e.text)
-		valid, wanted = quoted && err == nil, "base64 in a string"
-	default:
-		return r.text(e)
-	}
-	if !valid {
-		r.add(e.location, "expected %s", wanted)
-	}
-	return e.text
 }

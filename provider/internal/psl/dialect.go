@@ -10,12 +10,10 @@ type dialect struct {
 	// emulatedActions are the referential actions under relationMode = "prisma".
 	emulatedActions []string
 
-	lists, namespaces, extensions                            bool
-	namedPrimaryKeys, namedForeignKeys, sortedPrimaryKeys    bool
+	lists, namespaces, extensions, shardKeys                 bool
+	namedPrimaryKeys, namedForeignKeys                       bool
 	indexMethods, partialIndexes, fulltext, prefixLengths    bool
 	nonIDAutoincrement, freeAutoincrement, setNullOnRequired bool
-	// orderedReferences is set when a foreign key must list a unique's columns in its order.
-	orderedReferences bool
 }
 
 var dialects = map[Provider]*dialect{
@@ -37,9 +35,9 @@ var dialects = map[Provider]*dialect{
 		natives:          mysqlNatives,
 		scopes:           []nameScope{{kinds: foreignKeyName}, {kinds: indexName, perTable: true}},
 		emulatedActions:  []string{"Cascade", "Restrict", "NoAction", "SetNull"},
-		namedForeignKeys: true, sortedPrimaryKeys: true,
-		fulltext: true, prefixLengths: true,
-		nonIDAutoincrement: true, orderedReferences: true,
+		namedForeignKeys: true,
+		fulltext:         true, shardKeys: true, prefixLengths: true,
+		nonIDAutoincrement: true,
 	},
 	SQLite: {
 		maxName:         10000,

@@ -4,12 +4,15 @@ type enum struct {
 	out *Enum
 	// values maps each value to its database name.
 	values map[string]string
+	// stored holds the database names.
+	stored map[string]bool
 }
 
 func (r *resolver) enum(b *block) *enum {
 	e := &enum{
 		out:    &Enum{Pos: b.position(), Namespace: r.namespace(b), Name: b.name},
 		values: make(map[string]string, len(b.members)),
+		stored: make(map[string]bool, len(b.members)),
 	}
 	for _, c := range r.distinct(b.attributes) {
 		switch c.name {
@@ -37,7 +40,7 @@ func (r *resolver) enum(b *block) *enum {
 				r.add(c.location, "an enum value has no attribute @%s", c.name)
 			}
 		}
-		e.values[value.name] = name
+		e.values[value.name], e.stored[name] = name, true
 		e.out.Values = append(e.out.Values, name)
 	}
 	r.schema.Enums = append(r.schema.Enums, e.out)

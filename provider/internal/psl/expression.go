@@ -16,24 +16,26 @@ func (p *parser) expression(depth int) expression {
 	case p.sees(`"`):
 		e.kind, e.text = stringExpression, p.quoted()
 	case p.accept("["):
-		e.kind, e.items = listExpression, p.items("]", depth+1)
+		e.kind = listExpression
+		e.items, _ = p.items("]", depth+1)
 	case p.accept("{"):
-		e.kind, e.items = objectExpression, p.items("}", depth+1)
+		e.kind = objectExpression
+		e.items, _ = p.items("}", depth+1)
 	default:
 		if e.text = p.number(); e.text != "" {
 			e.kind = numberExpression
 		} else if e.text = p.word(continuesPath); e.text == "" {
 			p.fail("expected a value")
 		} else if p.accept("(") {
-			e.kind, e.items = callExpression, p.items(")", depth+1)
+			e.kind = callExpression
+			e.items, e.trailingComma = p.items(")", depth+1)
 		}
 	}
 	return e
 }
 
 // items reads up to and including the closing bracket.
-func (p *parser) items(closing string, depth int) []argument {
-	var items []argument
+func (p *parser) items(closing string, depth int) (items []argument, trailingComma bool) {
 	for !p.failed && !p.accept(closing) {
 		var name string
 		if closing != "]" {
@@ -48,11 +50,13 @@ func (p *parser) items(closing string, depth int) []argument {
 		case p.failed || p.sees(closing):
 		case !p.accept(","):
 			p.fail("expected \",\" or %q", closing)
-		case closing == "]" && p.sees(closing):
-			p.fail("a list cannot end with a comma")
+		case p.sees(closing):
+			if trailingComma = true; closing != ")" {
+				p.fail("remove the comma before %q", closing)
+			}
 		}
 	}
-	return items
+	return items, trailingComma
 }
 
 // label takes the `name:` before a value, or nothing.
@@ -95,14 +99,22 @@ func (p *parser) quoted() string {
 	}
 	text := rest[1:end]
 	if strings.ContainsFunc(text, func(r rune) bool { return r == '\\' || r < ' ' }) {
-		var unescaped string
-		if json.Unmarshal([]byte(rest[:end+1]), &unescaped) != nil {
+		var valid bool
+		if text, valid = unescape(rest[:end+1]); !valid {
 			p.fail(`this string has a control character or an unknown escape: write a tab as \t and a backslash as \\`)
 			return ""
 		}
-		text = unescaped
 	}
 	p.advance(end + 1)
 	p.skipSpaces()
 	return text
+}
+
+func unescape(quoted string) (text string, valid bool) {
+	if json.Unmarshal([]byte(quoted), &text) != nil {
+		return "", false
+	}
+	// Half a surrogate pair is decoded as U+FFFD, with no error.
+	written := strings.Count(quoted, "\uFFFD") + strings.Count(strings.ToLower(quoted), `\ufffd`)
+	return text, strings.Count(text, "\uFFFD") <= written
 }

@@ -37,6 +37,8 @@ func (r *resolver) fields(m *model) {
 		r.columnAttributes(m, f)
 		if columnNames[f.out.Name] {
 			r.add(f.location, "the column name %q is already taken", f.out.Name)
+		} else if columnNames[f.name] {
+			r.add(f.location, "an earlier field is mapped to %q, which is this field's name", f.name)
 		}
 		columnNames[f.out.Name] = true
 		m.columns = append(m.columns, f)
@@ -49,6 +51,7 @@ func (r *resolver) column(f *field) *Field {
 	switch {
 	case f.unsupported:
 		out.Type, out.RawType = Unsupported, f.typeName
+		r.refuseKnownType(f)
 	case slices.Contains(scalars, Scalar(f.typeName)):
 		out.Type = Scalar(f.typeName)
 	case r.enums[f.typeName] != nil:
@@ -78,7 +81,8 @@ func (r *resolver) columnAttributes(m *model, f *field) {
 				r.add(c.location, "@updatedAt needs a DateTime field that is not a list")
 			}
 		case "shardKey":
-			r.shardKey(m, c, "")
+			r.bind(c, "")
+			r.shardKey(c, []*field{f})
 		default:
 			if name, ok := strings.CutPrefix(c.name, r.nativePrefix); ok {
 				r.native(f, name, c)

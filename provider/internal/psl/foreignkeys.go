@@ -42,9 +42,7 @@ func (r *resolver) foreignKey(s, back *side) *ForeignKey {
 	key.OnDelete = cmp.Or(r.action(s.args["onDelete"], anyRequired), onDelete)
 	key.OnUpdate = cmp.Or(r.action(s.args["onUpdate"], anyRequired), Cascade)
 
-	given := r.name(s.args["map"])
-	r.supports(s.location, given == "" && r.name(back.args["map"]) == "" || r.dialect.namedForeignKeys, "named foreign keys")
-	key.Name = r.constraintName(s.location, s.owner, foreignKeyName, given, "_fkey", fields)
+	key.Name = r.constraintName(s.location, s.owner, foreignKeyName, s.constraint, "_fkey", fields)
 	return key
 }
 
@@ -69,14 +67,11 @@ func (r *resolver) relationColumns(s *side, m *model, parameter string) []*field
 }
 
 func (r *resolver) checkUniqueness(s, back *side, fields, references []*field) {
-	switch {
-	case !s.target.uniques[fieldSet(references)]:
+	if !s.target.uniques[fieldSet(references)] {
 		r.add(s.location, "references must name the fields of an @id, @@id, @unique or @@unique of %q", s.target.name)
-	case r.dialect.orderedReferences && !s.target.uniques[fieldList(references)]:
-		r.add(s.location, "references must be in the order of the key of %q", s.target.name)
 	}
-	if !back.list && !s.owner.uniques[fieldSet(fields)] {
-		r.add(s.location, "a one-to-one relation needs its fields to be unique: add @unique, or make %q a list", back.name)
+	if !back.list && !s.owner.uniques[fieldList(fields)] {
+		r.add(s.location, "a one-to-one relation needs its fields to be unique, in this order: add @unique or @@unique, or make %q a list", back.name)
 	}
 }
 

@@ -1,21 +1,17 @@
 package psl
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
 
-// indexParameters are the named arguments of each block attribute, and keyParameters those of its fields.
-var (
-	indexParameters = map[string][]string{
-		"id":       {"name", "map"},
-		"unique":   {"name", "map", "where"},
-		"index":    {"name", "map", "where", "type"},
-		"fulltext": {"map"},
-	}
-	keyParameters = []string{"sort", "length", "ops"}
-)
+// indexParameters are the named arguments of each block attribute.
+var indexParameters = map[string][]string{
+	"id":       {"name", "map"},
+	"unique":   {"name", "map", "where"},
+	"index":    {"name", "map", "where", "type"},
+	"fulltext": {"map"},
+}
 
 // index is a key, unique or index while it is being read.
 type index struct {
@@ -61,12 +57,23 @@ func (r *resolver) blockIndex(m *model, c call) {
 				r.add(e.location, "field %q is listed twice", f.name)
 			}
 			seen[f] = true
-			r.addKey(x, f, e.location, r.bind(e.call(), "", keyParameters...))
+			r.addKey(x, f, e.location, keyArguments(e.items))
 		}
 	}
-	if len(x.fields) == len(list.elements()) {
+	if c.name == "shardKey" {
+		r.shardKey(c, x.fields)
+	} else if len(x.fields) == len(list.elements()) {
 		r.addIndex(m, x)
 	}
+}
+
+// keyArguments does without bind, because here Prisma passes over arguments that it does not know.
+func keyArguments(items []argument) arguments {
+	args := arguments{}
+	for i := range items {
+		args[items[i].name] = &items[i].value
+	}
+	return args
 }
 
 func (r *resolver) addKey(x *index, f *field, at location, args arguments) {
@@ -74,7 +81,7 @@ func (r *resolver) addKey(x *index, f *field, at location, args arguments) {
 	switch {
 	case args["sort"] == nil:
 	case x.name == "id":
-		r.supports(at, r.dialect.sortedPrimaryKeys, "a sort order in a primary key")
+		r.supports(at, false, "a sort order in a primary key")
 	case x.name == "fulltext" || x.out.Method == "Hash":
 		r.add(at, "this kind of index has no sort order")
 	}
@@ -82,8 +89,8 @@ func (r *resolver) addKey(x *index, f *field, at location, args arguments) {
 	rule := r.dialect.natives[f.nativeName()]
 	switch length := args["length"]; {
 	case x.name == "fulltext":
-		if f.out.Type != String || length != nil {
-			r.add(at, "@@fulltext takes String fields, without a length")
+		if length != nil {
+			r.add(at, "@@fulltext takes no length")
 		}
 	case length != nil:
 		key.Length = r.integer(length, anyLength)
@@ -153,12 +160,12 @@ func (r *resolver) primaryKey(m *model, x *index, given string) {
 // checkClientName checks the name under which Prisma's client offers a compound key.
 func (r *resolver) checkClientName(m *model, x *index) {
 	given := r.name(x.args["name"])
-	if given == "" && len(x.fields) < 2 {
-		return
+	if m.fields[given] != nil {
+		r.add(x.location, "the name %q is already a field's", given)
 	}
-	name := cmp.Or(given, strings.Join(fieldNames(x.fields), "_"))
-	if m.fields[name] != nil {
-		r.add(x.location, "the name %q is already a field's: give this key another with name:", name)
+	joined := strings.Join(fieldNames(x.fields), "_")
+	if len(x.fields) > 1 && m.fields[joined] != nil && (given == "" || x.name == "unique") {
+		r.add(x.location, "field %q has the name that Prisma's client gives this key", joined)
 	}
 	if strings.ContainsFunc(given, func(c rune) bool { return c > 'z' || c != '_' && !startsWord(c) }) {
 		r.add(x.location, "name: takes only letters, digits and underscores; use map: for the database's name")

@@ -34,10 +34,8 @@ func (r *resolver) model(m *model) {
 		case "ignore":
 			r.bind(c, "")
 			m.ignored = true
-		case "id", "unique", "index", "fulltext":
+		case "id", "unique", "index", "fulltext", "shardKey":
 			indexes = append(indexes, c)
-		case "shardKey":
-			r.shardKey(m, c, "fields")
 		case "schema":
 		default:
 			r.add(c.location, "a %s has no attribute @@%s", m.keyword, c.name)
@@ -68,10 +66,12 @@ func (r *resolver) model(m *model) {
 	r.schema.Models = append(r.schema.Models, m.out)
 }
 
-// shardKey accepts a hint to Prisma's client that does not shape the database.
-func (r *resolver) shardKey(_ *model, c call, positional string) {
-	r.supports(c.location, r.schema.Provider == MySQL, "shard keys")
-	r.bind(c, positional)
+// shardKey checks a hint to Prisma's client, which does not shape the database.
+func (r *resolver) shardKey(c call, fields []*field) {
+	r.supports(c.location, r.dialect.shardKeys, "shard keys")
+	if slices.ContainsFunc(fields, func(f *field) bool { return !f.required() }) {
+		r.add(c.location, "the fields of a shard key must be required")
+	}
 }
 
 func (r *resolver) checkAutoincrement(m *model) {
@@ -90,8 +90,8 @@ func (r *resolver) checkAutoincrement(m *model) {
 		case !r.dialect.nonIDAutoincrement:
 			r.supports(f.location, len(m.id) == 1 && m.id[0] == f, "autoincrement() on a field that is not the @id")
 		default:
-			indexed := slices.Contains(m.id, f) || slices.ContainsFunc(m.out.Indexes, leads)
-			r.supports(f.location, indexed, "autoincrement() on a field without an index")
+			indexed := leads(m.out.PrimaryKey) || slices.ContainsFunc(m.out.Indexes, leads)
+			r.supports(f.location, indexed, "autoincrement() on a field that does not lead an index")
 		}
 		seen = true
 	}

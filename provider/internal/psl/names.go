@@ -48,7 +48,7 @@ func (r *resolver) constraintName(at location, m *model, kind constraintKind, gi
 		name = cut(strings.Join(parts, "_"), r.dialect.maxName-len(suffix)) + suffix
 	}
 	for _, scope := range r.dialect.scopes {
-		c := claim{kind: "constraint", namespace: m.out.Namespace, name: name}
+		c := claim{kind: "constraint", namespace: cut(m.out.Namespace, r.dialect.maxName), name: name}
 		if scope.perTable {
 			c.table = m
 		}

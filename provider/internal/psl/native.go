@@ -2,7 +2,9 @@ package psl
 
 import (
 	"math"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 type bounds struct{ least, most int }
@@ -87,6 +89,21 @@ func (r *resolver) native(f *field, name string, c call) {
 			r.add(c.location, "only Bit(1) can hold a Boolean")
 		}
 		f.out.Native = &NativeType{Name: name, Args: args}
+	}
+}
+
+var typeWithArguments = regexp.MustCompile(`^(\w+) *(\([\d, ]+\))? *$`)
+
+// refuseKnownType reports Unsupported("Text") and the like, which have a @db form.
+func (r *resolver) refuseKnownType(f *field) {
+	parts := typeWithArguments.FindStringSubmatch(f.typeName)
+	if parts == nil {
+		return
+	}
+	rule, known := r.dialect.natives[parts[1]]
+	fits := len(rule.parameters) == 0 || len(rule.parameters) == strings.Count(parts[2], ",")+1
+	if known && (parts[2] == "" && !rule.mandatory || parts[2] != "" && fits) {
+		r.add(f.location, "this type is supported: write %s @%s%s", rule.scalars[0], r.nativePrefix, f.typeName)
 	}
 }
 

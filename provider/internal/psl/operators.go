@@ -17,7 +17,7 @@ type operatorRule struct {
 var operatorClasses = func() map[string]operatorRule {
 	classes := map[string]operatorRule{
 		"InetOps":          {"inet_ops", []string{"Gist", "SpGist"}, []string{"Inet"}},
-		"TextOps":          {"text_ops", []string{"SpGist"}, []string{"Text", "VarChar"}},
+		"TextOps":          {"text_ops", []string{"SpGist"}, []string{"Text", "VarChar", "Char"}},
 		"JsonbOps":         {"jsonb_ops", []string{"Gin"}, []string{"JsonB"}},
 		"JsonbPathOps":     {"jsonb_path_ops", []string{"Gin"}, []string{"JsonB"}},
 		"ArrayOps":         {"array_ops", []string{"Gin"}, nil},
@@ -88,6 +88,9 @@ func (r *resolver) operatorClass(x *index, f *field, at location, e *expression)
 func hasDefaultClass(method string, f *field) bool {
 	if method == "BTree" || method == "Hash" {
 		return true
+	}
+	if method == "Gist" {
+		return f.out.Type == String && f.out.Native == nil
 	}
 	for _, rule := range operatorClasses {
 		if slices.Contains(rule.methods, method) && rule.takes(f) {

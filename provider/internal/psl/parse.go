@@ -48,7 +48,7 @@ func Parse(files []File) (*Schema, error) {
 }
 
 func newSource(file File, order int) *source {
-	text := strings.TrimPrefix(file.Text, "\uFEFF")
+	text := strings.TrimLeft(file.Text, "\uFEFF")
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	return &source{File: File{Name: cmp.Or(file.Name, "schema.prisma"), Text: text}, order: order}
 }

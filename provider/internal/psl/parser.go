@@ -1,12 +1,17 @@
 package psl
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // parser reads one file's blocks. After a mistake it goes on with the next line.
 type parser struct {
 	scanner
-	// onConnection and onBadLine, if set, are told of each connection setting and each skipped line.
-	onConnection, onBadLine func(span)
+	// onConnection, if set, is told of each connection setting.
+	onConnection func(span)
+	// onSkipped, if set, is told of text that was passed over, and of its block if it is in one.
+	onSkipped func(span, *block)
 }
 
 func newParser(src *source, found *problems) *parser {
@@ -25,7 +30,7 @@ func (p *parser) blocks() []*block {
 		if b == nil {
 			p.location, p.failed = start, stray
 			p.fail("expected a block such as `model Name {`: model, enum, view, datasource or generator")
-			p.recoverLine(start)
+			p.skipLine(start, nil)
 		} else {
 			p.body(b)
 			blocks = append(blocks, b)
@@ -37,8 +42,8 @@ func (p *parser) blocks() []*block {
 
 // header takes a block's opening, or returns nil and leaves the cursor anywhere on the line.
 func (p *parser) header() *block {
-	keyword := p.word(continuesWord)
-	if !slices.Contains(keywords, keyword) {
+	i := slices.IndexFunc(keywords, p.accept)
+	if i < 0 {
 		return nil
 	}
 	at := p.location
@@ -46,7 +51,7 @@ func (p *parser) header() *block {
 	if name == "" || !p.accept("{") {
 		return nil
 	}
-	return &block{location: at, keyword: keyword, name: name}
+	return &block{location: at, keyword: keywords[i], name: name}
 }
 
 func (p *parser) seesHeader() bool {
@@ -57,9 +62,11 @@ func (p *parser) seesHeader() bool {
 }
 
 func (p *parser) body(b *block) {
+	// Prisma passes over whatever follows the brace on its line, so no database has it.
+	p.skipLine(p.location, b)
 	for p.skipBlank(); !p.accept("}"); p.skipBlank() {
 		if p.done() || p.seesHeader() {
-			p.problems.add(b.location, "%s %q has no closing \"}\"", b.keyword, b.name)
+			p.problems.add(b.location, "%s %q has no closing \"}\" on a line of its own", b.keyword, b.name)
 			break
 		}
 		start := p.location
@@ -73,7 +80,7 @@ func (p *parser) body(b *block) {
 		}
 		p.endLine()
 		if p.failed {
-			p.recoverLine(start)
+			p.skipLine(start, b)
 		}
 	}
 	if b.keyword == "datasource" {
@@ -81,11 +88,11 @@ func (p *parser) body(b *block) {
 	}
 }
 
-func (p *parser) recoverLine(start location) {
+func (p *parser) skipLine(start location, in *block) {
 	p.advance(p.lineLength())
 	p.failed = false
-	if p.onBadLine != nil {
-		p.onBadLine(span{int(start.offset), int(p.offset)})
+	if p.onSkipped != nil {
+		p.onSkipped(span{int(start.offset), int(p.offset)}, in)
 	}
 }
 
@@ -97,7 +104,7 @@ func (p *parser) property(b *block) {
 		return
 	}
 	b.properties = append(b.properties, argument{name, p.expression(0)})
-	if p.onConnection != nil && b.keyword == "datasource" && slices.Contains(connectionSettings, name) {
+	if p.onConnection != nil && b.keyword == "datasource" && strings.HasSuffix(strings.ToLower(name), "url") {
 		p.onConnection(span{int(start.offset), int(p.offset)})
 	}
 }
@@ -134,7 +141,7 @@ func (p *parser) attribute(start location) call {
 	if attribute.name == "" {
 		p.fail("expected the name of an attribute")
 	} else if p.accept("(") {
-		attribute.arguments = p.items(")", 0)
+		attribute.arguments, attribute.trailingComma = p.items(")", 0)
 	}
 	return attribute
 }

@@ -30,7 +30,30 @@ func (r *resolver) condition(f *field, e *expression) Condition {
 		condition.Not, e = true, &e.items[0].value
 	}
 	if e.kind != wordExpression || e.text != "null" {
-		condition.Value = new(r.literal(f, e))
+		condition.Value = new(r.comparand(f, e))
 	}
 	return condition
+}
+
+func (r *resolver) comparand(f *field, e *expression) string {
+	switch f.out.Type {
+	case Boolean:
+		return r.choice(e, "true", "false")
+	case String, DateTime:
+		return r.text(e)
+	case Enumerated:
+		// Prisma passes the string to the database as it is, so a database name comes first.
+		enum, text := r.enums[f.typeName], r.text(e)
+		if name, known := enum.values[text]; known && !enum.stored[text] {
+			return name
+		}
+		return text
+	case JSON, Bytes, Unsupported:
+		r.add(e.location, `field %q can be compared only with null: use raw("...")`, f.name)
+	default:
+		if e.kind != numberExpression {
+			r.add(e.location, "expected a number")
+		}
+	}
+	return e.text
 }

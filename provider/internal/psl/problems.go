@@ -44,7 +44,7 @@ func (p *problems) err() error {
 	for _, found := range p.kept {
 		at := found.position()
 		fmt.Fprintf(&report, "\n  %s:%d:%d: %s\n    %d | %s", at.File, at.Line, at.Column,
-			printable(credentials.ReplaceAllString(found.message, "[hidden]")), at.Line, printable(found.excerpt()))
+			printable(hideCredentials(cut(found.message, 16*maxWidth))), at.Line, printable(found.excerpt()))
 	}
 	if more := p.count - len(p.kept); more > 0 {
 		fmt.Fprintf(&report, "\n  and %d more", more)

@@ -68,9 +68,10 @@ func schemaFiles(folder string, parents []fs.FileInfo) ([]string, error) {
 		name := filepath.Join(folder, entry.Name())
 		info, err := os.Stat(name)
 		switch {
-		case err != nil && (filepath.Ext(name) == ".prisma" || !errors.Is(err, fs.ErrNotExist)):
-			return nil, err
+		case errors.Is(err, fs.ErrNotExist) && filepath.Ext(name) != ".prisma":
+			// A dangling link to something else.
 		case err != nil:
+			return nil, err
 		case info.Mode().IsRegular() && filepath.Ext(name) == ".prisma":
 			names = append(names, name)
 		case info.IsDir() && !slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
@@ -89,12 +90,12 @@ func readAtMost(name string, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close() //nolint:errcheck // Only read.
+	defer file.Close()
 	return io.ReadAll(io.LimitReader(file, int64(limit)))
 }
 
 func unreadable(cause error) error {
-	err := failure.New(failure.Permanent, "", "cannot read the schema: %v", cause)
+	err := failure.New(failure.Permanent, "", "cannot read the schema: %s", hideCredentials(cause.Error()))
 	err.Cause = cause
 	return err.WithHint("Give the path of a .prisma file, or of a folder that holds some.")
 }

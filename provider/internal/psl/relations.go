@@ -1,16 +1,14 @@
 package psl
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
 // side is one end of a relation: a relation field and the arguments of its @relation.
 type side struct {
 	*field
-	owner    *model
-	relation string
-	args     arguments
+	owner *model
+	// relation and constraint are the arguments name and map.
+	relation, constraint string
+	args                 arguments
 }
 
 // relationKey is shared by the two sides of a relation. The model whose name sorts first is a.
@@ -50,7 +48,8 @@ func (r *resolver) side(m *model, f *field) *side {
 		switch c.name {
 		case "relation":
 			s.args = r.bind(c, "name", "fields", "references", "onDelete", "onUpdate", "map")
-			s.relation = r.name(s.args["name"])
+			s.relation, s.constraint = r.name(s.args["name"]), r.name(s.args["map"])
+			r.supports(c.location, s.constraint == "" || r.dialect.namedForeignKeys, "named foreign keys")
 		case "ignore":
 			r.ignore(m, f, c)
 		default:
@@ -83,7 +82,7 @@ func (r *resolver) relation(key relationKey, sides []*side) *side {
 	if first.list || !last.list && first.args["fields"] == nil && (last.args["fields"] != nil || last.required()) {
 		owner, back = last, first
 	}
-	r.refuseArguments(back, "belongs on the other side of the relation, with its fields", "fields", "references", "onDelete", "onUpdate")
+	r.refuseArguments(back, "belongs on the other side of the relation, with its fields", back.list)
 	if back.required() {
 		r.add(back.location, "field %q must be optional or a list, since the foreign key is on the other side", back.name)
 	}
@@ -98,15 +97,18 @@ func (r *resolver) relation(key relationKey, sides []*side) *side {
 	return nil
 }
 
-func (r *resolver) refuseArguments(s *side, reason string, names ...string) {
-	if i := slices.IndexFunc(names, func(name string) bool { return s.args[name] != nil }); i >= 0 {
-		r.add(s.args[names[i]].location, "%q %s", names[i], reason)
+func (r *resolver) refuseArguments(s *side, reason string, allowEmpty bool) {
+	for _, name := range []string{"fields", "references", "onDelete", "onUpdate"} {
+		if e := s.args[name]; e != nil && (!allowEmpty || len(e.elements()) > 0) {
+			r.add(e.location, "%q %s", name, reason)
+			return
+		}
 	}
 }
 
 func (r *resolver) joinTable(key relationKey, sides []*side) {
 	for _, s := range sides {
-		r.refuseArguments(s, "has no place in an implicit many-to-many relation", "fields", "references", "onDelete", "onUpdate")
+		r.refuseArguments(s, "has no place in an implicit many-to-many relation", false)
 		if len(s.target.id) != 1 {
 			r.add(s.location, "an implicit many-to-many relation needs %q to have an @id of one field", s.target.name)
 		}

@@ -25,23 +25,27 @@ type resolver struct {
 var scalars = []Scalar{String, Boolean, Int, BigInt, Float, Decimal, DateTime, JSON, Bytes}
 
 // reservedNames would clash in the JavaScript client.
-var reservedNames = strings.Fields(`PrismaClient async await break case catch class const continue
+var reservedNames = strings.Fields(`PrismaClient break case catch class const continue
 	debugger default delete do else enum export extends false finally for function if implements import
 	in instanceof interface let new null package private protected public return super switch this throw
-	true try typeof using var void while with yield`)
+	true try typeof var void while with yield`)
 
 func (r *resolver) resolve(blocks []*block) {
 	r.enums, r.models, r.claimed = map[string]*enum{}, map[string]*model{}, map[claim]bool{}
 	var models []*model
 	for _, b := range blocks {
+		if slices.Contains(scalars, Scalar(b.name)) {
+			r.add(b.location, "%q is a reserved name", b.name)
+		}
+		if b.keyword == "datasource" || b.keyword == "generator" {
+			continue
+		}
 		r.checkName(b.location, b.name)
 		switch {
-		case b.keyword == "datasource" || b.keyword == "generator":
-			continue
 		case r.enums[b.name] != nil || r.models[b.name] != nil:
 			r.add(b.location, "%q is defined twice", b.name)
 			continue
-		case slices.Contains(scalars, Scalar(b.name)) || slices.Contains(reservedNames, b.name):
+		case slices.Contains(reservedNames, b.name):
 			r.add(b.location, "%q is a reserved name", b.name)
 		}
 		switch b.keyword {

@@ -89,7 +89,7 @@ func (s *scanner) lineLength() int {
 
 // comment takes one comment, if it comes next.
 func (s *scanner) comment() bool {
-	length := 0
+	var length int
 	switch {
 	case s.sees("//"):
 		length = s.lineLength()

@@ -6,12 +6,9 @@ import (
 	"strings"
 )
 
-// connectionSettings are the datasource's settings that may hold a password.
-var connectionSettings = []string{"url", "directUrl", "shadowDatabaseUrl"}
-
 var (
 	// credentials matches, to the end of the line, a URL with a user or with a secret parameter.
-	credentials = regexp.MustCompile(`(?i)[\w+.:-]*://.*(@|(password|pwd|key|token|secret)=).*`)
+	credentials = regexp.MustCompile(`(?i)[\w+.:-]*://(\\.|[^"\n])*(@|(password|pwd|key|token|secret)=).*`)
 	// connectionLine matches a connection setting, however it is mistyped or commented out.
 	connectionLine = regexp.MustCompile(`(?i)(url"?\s*[=:]|url\s+"|(password|pwd)\s*=).*`)
 	// harmlessSetting matches the lines of a datasource that are known to hold no secret.
@@ -50,17 +47,19 @@ func withoutSecrets(src *source) string {
 	}
 	p := newParser(src, &problems{})
 	p.onComment = func(part span) { replace(part, scrubComment) }
-	p.onBadLine = func(part span) { replace(part, scrub) }
-	p.onConnection = func(part span) {
-		if p.failed {
-			part.end += p.lineLength()
-			p.advance(p.lineLength())
+	p.onConnection = func(part span) { replace(part, lineEnds) }
+	p.onSkipped = func(part span, in *block) {
+		if in != nil && in.keyword == "datasource" && !harmlessSetting.MatchString(src.Text[part.start:part.end]) {
+			replace(part, lineEnds)
+		} else {
+			replace(part, scrub)
 		}
-		replace(part, func(text string) string { return strings.Repeat("\n", strings.Count(text, "\n")) })
 	}
 	p.blocks()
 	return kept.String() + src.Text[done:]
 }
+
+func lineEnds(text string) string { return strings.Repeat("\n", strings.Count(text, "\n")) }
 
 func scrub(text string) string {
 	if !strings.ContainsAny(text, `=:"`) {
@@ -68,6 +67,8 @@ func scrub(text string) string {
 	}
 	return connectionLine.ReplaceAllString(credentials.ReplaceAllString(text, ""), "")
 }
+
+func hideCredentials(message string) string { return credentials.ReplaceAllString(message, "[hidden]") }
 
 func scrubComment(comment string) string {
 	if body, closed := strings.CutSuffix(comment[2:], "*/"); closed && comment[1] == '*' {

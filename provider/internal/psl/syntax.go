@@ -57,6 +57,8 @@ type call struct {
 	location
 	name      string
 	arguments []argument
+	// trailingComma is left to the caller, as Prisma allows it only in some calls.
+	trailingComma bool
 }
 
 // argument has no name when it is positional.
@@ -79,12 +81,13 @@ const (
 // expression is a value. Its text is a word, an unescaped string, a number or a function's name.
 type expression struct {
 	location
-	kind  expressionKind
-	text  string
-	items []argument
+	kind          expressionKind
+	trailingComma bool
+	text          string
+	items         []argument
 }
 
-func (e *expression) call() call { return call{e.location, e.text, e.items} }
+func (e *expression) call() call { return call{e.location, e.text, e.items, e.trailingComma} }
 
 func (e *expression) isCall(name string) bool { return e.kind == callExpression && e.text == name }
 
