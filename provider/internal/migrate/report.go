@@ -90,3 +90,7 @@ func (s scrubber) warnAll(warnings []string) {
 		warnings[i] = s.text(warning)
 	}
 }
+
+// Scrub masks the password of each URL in a text, for a front's own messages about input that
+// never became Settings.
+func Scrub(text string) string { return scrubber{}.text(text) }

@@ -1,0 +1,98 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/cli"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/version"
+)
+
+func TestMain(m *testing.M) { dbtest.Main(m) }
+
+func writeSchema(t *testing.T, fields string) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.Mkdir("prisma", 0o700))
+	text := "datasource db {\n provider = \"postgresql\"\n}\nmodel User {\n id Int @id\n " + fields + "\n}\n"
+	require.NoError(t, os.WriteFile("prisma/schema.prisma", []byte(text), 0o600))
+}
+
+func run(t *testing.T, exit int, args ...string) (stdout, stderr string) {
+	t.Helper()
+	var out, errs strings.Builder
+	require.Equal(t, exit, cli.Run(t.Context(), args, &out, &errs), errs.String())
+	assert.NotContains(t, out.String()+errs.String(), dbtest.Password)
+	return out.String(), errs.String()
+}
+
+func decode(t *testing.T, text string) (object map[string]any) {
+	require.NoError(t, json.Unmarshal([]byte(text), &object), text)
+	return object
+}
+
+func TestPlanPushAndLoss(t *testing.T) {
+	url := dbtest.Postgres(t).NewDatabase(t)
+	t.Setenv("DATABASE_URL", url)
+	writeSchema(t, "nickname String")
+	planned, _ := run(t, 2, "plan")
+	assert.Regexp(t, `(?s)^CREATE TABLE .*;\n$`, planned)
+	pushed, _ := run(t, 0, "push")
+	assert.Equal(t, planned, pushed)
+	out, _ := run(t, 0, "plan", "--json")
+	assert.Subset(t, decode(t, out), map[string]any{"status": "in-sync", "statements": []any{}, "attemptCount": 1.0})
+
+	dbtest.Exec(t, url, `INSERT INTO "User" VALUES (1, 'x')`)
+	writeSchema(t, "")
+	out, _ = run(t, 3, "plan")
+	assert.Contains(t, out, "DROP COLUMN")
+	out, progress := run(t, 3, "push")
+	assert.Empty(t, out)
+	assert.Contains(t, progress, "--accept-data-loss")
+	out, _ = run(t, 0, "push", "--accept-data-loss", "--json")
+	assert.Len(t, decode(t, out)["losses"], 1)
+}
+
+func TestRetriesRunOut(t *testing.T) {
+	proxy := dbtest.NewProxy(t, dbtest.Postgres(t).NewDatabase(t))
+	proxy.Sleep(dbtest.Refuse)
+	writeSchema(t, "")
+	out, progress := run(t, 4, "push", "--url", proxy.URL, "--max-attempts", "2", "--initial-delay", "1ms", "--json")
+	assert.Subset(t, decode(t, out), map[string]any{"status": "pending", "attemptCount": 2.0, "lastErrorKind": "transient"})
+	first, _, _ := strings.Cut(progress, "\n")
+	assert.Subset(t, decode(t, first), map[string]any{"attempt": 1.0, "delayMs": 1.0, "code": "P1001"})
+}
+
+func TestBadUsage(t *testing.T) {
+	url := dbtest.Postgres(t).NewDatabase(t)
+	t.Setenv("DATABASE_URL", url)
+	writeSchema(t, "")
+	for want, args := range map[string][]string{
+		`expected one of "plan"`: {},
+		"unexpected argument":    {"push", url},
+		"--url: give":            {"push", "--url", ""},
+		"--schema: give":         {"push", "--schema", ""},
+		"--host: no host":        {"push", "--database", "other", "--password", "-" + dbtest.Password},
+		"--url: P1013":           {"push", "--url", strings.Replace(url, "@", "/@", 1)},
+		"--budget: ":             {"push", "--budget", "5"},
+		"P1012":                  {"push", "--schema-text", "model {"},
+	} {
+		out, progress := run(t, 1, args...)
+		assert.Empty(t, out)
+		assert.Contains(t, progress, want)
+	}
+	out, _ := run(t, 1, "push", "--json", "--nonsense")
+	assert.Equal(t, "failed", decode(t, out)["status"])
+}
+
+func TestHelpAndVersion(t *testing.T) {
+	out, _ := run(t, 0, "--version")
+	assert.Equal(t, version.Version+"\n", out)
+	out, _ = run(t, 0, "push", "--help")
+	assert.Contains(t, out, "--max-attempts")
+}

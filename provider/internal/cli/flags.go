@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+)
+
+type commands struct {
+	Plan    flags            `cmd:"" help:"Print the SQL that a push would run. Changes nothing."`
+	Push    flags            `cmd:"" help:"Bring the database to the schema."`
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+type flags struct {
+	Schema         string `placeholder:"PATH" help:"A .prisma file or a folder of them. Default: prisma/schema.prisma, schema.prisma or prisma/schema."`
+	SchemaText     string `placeholder:"TEXT" help:"The schema itself."`
+	AcceptDataLoss bool   `help:"Allow changes that discard stored values."`
+	CreateDatabase bool   `default:"true" negatable:"" help:"Create the database if it is missing (the default)."`
+	JSON           bool   `help:"Print one JSON object, and progress as JSON lines."`
+
+	URL      string `group:"Connection" help:"The database's URL. Default: $DATABASE_URL, if no flag of this group is given."`
+	Host     string `group:"Connection" placeholder:"HOST" help:"This and the following flags override the URL's parts."`
+	Port     int    `group:"Connection" placeholder:"5432"`
+	Database string `group:"Connection" placeholder:"NAME"`
+	Username string `group:"Connection" placeholder:"NAME"`
+	Password string `group:"Connection" placeholder:"TEXT" help:"Prefer $DBMIGRATE_PASSWORD: other users can see arguments."`
+	SSLMode  string `group:"Connection" placeholder:"prefer" help:"disable, prefer, require, verify-ca or verify-full."`
+	CACert   string `group:"Connection" placeholder:"PEM" help:"The server's CA, as a path or as text."`
+
+	MaxAttempts    *int   `group:"Retries" placeholder:"6" help:"The most attempts."`
+	InitialDelay   string `group:"Retries" placeholder:"3s" help:"The first wait. Each next one is twice as long."`
+	MaxDelay       string `group:"Retries" placeholder:"60s" help:"The longest wait."`
+	Budget         string `group:"Retries" placeholder:"5m" help:"No attempt or wait starts after this time."`
+	ConnectTimeout string `group:"Retries" placeholder:"30s" help:"The time to connect."`
+	AttemptTimeout string `group:"Retries" placeholder:"30m" help:"The time for a whole attempt."`
+}
+
+// usualPlaces are where Prisma looks for a schema.
+var usualPlaces = []string{"prisma/schema.prisma", "schema.prisma", "prisma/schema"}
+
+// inFlags rewords advice from the settings' names to the flags'.
+var inFlags = strings.NewReplacer(
+	"acceptDataLoss: true", "--accept-data-loss", "acceptDataLoss", "--accept-data-loss",
+	"createDatabase is false", "--no-create-database was given",
+	"schemaPath", "--schema", "schemaText", "--schema-text",
+	"databaseUrl or connection", "--url, $DATABASE_URL or --host", "databaseUrl", "--url",
+	"connection.host", "--host", "connection.port", "--port", "connection.database", "--database",
+	"connection.username", "--username", "connection.password", "--password",
+	"connection.sslMode", "--ssl-mode", "connection.caCert", "--ca-cert",
+	"retry.maxAttempts", "--max-attempts", "retry.initialDelay", "--initial-delay", "retry.maxDelay", "--max-delay",
+	"retry.budget", "--budget", "retry.connectTimeout", "--connect-timeout", "retry.attemptTimeout", "--attempt-timeout",
+)
+
+func (f flags) settings(parsed *kong.Context) (migrate.Settings, error) {
+	// Even an empty flag counts, so that --url "$UNSET" fails and does not reach another database.
+	if !slices.ContainsFunc(parsed.Path, func(step *kong.Path) bool {
+		return step.Flag != nil && step.Flag.Group != nil && step.Flag.Group.Key == "Connection"
+	}) {
+		f.URL = os.Getenv("DATABASE_URL")
+	}
+	if f.Password == "" {
+		f.Password = os.Getenv("DBMIGRATE_PASSWORD")
+	}
+	if !slices.ContainsFunc(parsed.Path, func(step *kong.Path) bool {
+		return step.Flag != nil && strings.HasPrefix(step.Flag.Name, "schema")
+	}) {
+		found := slices.IndexFunc(usualPlaces, func(path string) bool {
+			_, err := os.Stat(path)
+			return err == nil
+		})
+		if found < 0 {
+			return migrate.Settings{}, failure.New(failure.Permanent, "", "no schema is at %s", strings.Join(usualPlaces, ", ")).
+				WithHint("Name it with --schema.")
+		}
+		f.Schema = usualPlaces[found]
+	}
+	settings := migrate.Settings{
+		SchemaPath: f.Schema, SchemaText: f.SchemaText, DatabaseURL: f.URL,
+		Connection: migrate.Connection{
+			Host: f.Host, Port: f.Port, Database: f.Database, Username: f.Username, Password: f.Password,
+			SSLMode: f.SSLMode, CACert: f.CACert,
+		},
+		AcceptDataLoss: f.AcceptDataLoss, CreateDatabase: &f.CreateDatabase,
+		Retry: migrate.Retry{
+			MaxAttempts: f.MaxAttempts, InitialDelay: f.InitialDelay, MaxDelay: f.MaxDelay,
+			Budget: f.Budget, ConnectTimeout: f.ConnectTimeout, AttemptTimeout: f.AttemptTimeout,
+		},
+	}
+	if err := settings.Validate().Err(); err != nil {
+		return settings, failure.New(failure.Permanent, "", "%s", inFlags.Replace(failure.From(err).Message))
+	}
+	return settings, nil
+}

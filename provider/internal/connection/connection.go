@@ -1,0 +1,124 @@
+// Package connection turns a URL as Prisma users write it, and fields given one by one, into
+// plain parameters. It reads no environment variable, and its messages never quote a URL.
+package connection
+
+import (
+	"cmp"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The TLS modes, with libpq's meanings.
+const (
+	Disable    = "disable"
+	Prefer     = "prefer"
+	Require    = "require"
+	VerifyCA   = "verify-ca"
+	VerifyFull = "verify-full"
+)
+
+var sslModes = []string{Disable, Prefer, Require, VerifyCA, VerifyFull}
+
+// Fields are the parts of a connection that can be given one by one. A zero field is not given.
+type Fields struct {
+	// Host is a name, an address, or the folder of a Unix socket.
+	Host     string
+	Port     int
+	Database string
+	Username string
+	Password string
+	SSLMode  string
+	// CACert is PEM text, or the path of a PEM file.
+	CACert string
+}
+
+// Or fills in the fields that f lacks from other.
+func (f Fields) Or(other Fields) Fields {
+	return Fields{
+		Host:     cmp.Or(f.Host, other.Host),
+		Port:     cmp.Or(f.Port, other.Port),
+		Database: cmp.Or(f.Database, other.Database),
+		Username: cmp.Or(f.Username, other.Username),
+		Password: cmp.Or(f.Password, other.Password),
+		SSLMode:  cmp.Or(f.SSLMode, other.SSLMode),
+		CACert:   cmp.Or(f.CACert, other.CACert),
+	}
+}
+
+// Params are all that is known about how to reach a database.
+type Params struct {
+	Fields
+	// Namespace is the URL's schema parameter.
+	Namespace string
+	// ClientCert and ClientKey are paths of PEM files.
+	ClientCert, ClientKey string
+	// ConnectTimeout is 0 unless the URL gives one.
+	ConnectTimeout                           time.Duration
+	ApplicationName, Options, ChannelBinding string
+	// Ignored names the URL's parameters that mean nothing to us or to Prisma.
+	Ignored []string
+}
+
+// Local reports whether Host is the folder of a Unix socket.
+func (p Params) Local() bool { return strings.HasPrefix(p.Host, "/") }
+
+// Address names the server.
+func (p Params) Address() string { return net.JoinHostPort(p.Host, strconv.Itoa(p.Port)) }
+
+// Problem is one thing wrong with a connection's settings.
+type Problem struct {
+	// Property is "databaseUrl" or "connection.<field>".
+	Property, Message string
+	// Missing is set when a value is absent rather than wrong.
+	Missing bool
+}
+
+// Resolve merges the fields and the URL, either of which may be empty. A given field wins.
+func Resolve(rawURL string, fields Fields) (Params, []Problem) {
+	if rawURL == "" && fields == (Fields{}) {
+		return Params{}, []Problem{{"databaseUrl", "give the database, as databaseUrl or connection", true}}
+	}
+	problems := fields.problems()
+	var params Params
+	if rawURL != "" {
+		var err error
+		if params, err = parseURL(rawURL); err != nil {
+			return Params{}, append(problems, Problem{Property: "databaseUrl", Message: "P1013 " + err.Error()})
+		}
+	}
+	params.Fields = fields.Or(params.Fields).Or(Fields{Port: 5432, SSLMode: Prefer})
+	params.Host = strings.Trim(params.Host, "[]")
+	for _, field := range [][2]string{{"host", params.Host}, {"database", params.Database}, {"username", params.Username}} {
+		if field[1] == "" {
+			problems = append(problems, Problem{"connection." + field[0], "no " + field[0] + " is given, here or in databaseUrl", true})
+		}
+	}
+	return params, problems
+}
+
+func (f Fields) problems() []Problem {
+	var problems []Problem
+	check := func(name string, ok bool, message string) {
+		if !ok {
+			problems = append(problems, Problem{Property: "connection." + name, Message: message})
+		}
+	}
+	check("host", validHost(f.Host), "must be one host name, address or socket folder, with no scheme, port or spaces")
+	check("port", f.Port >= 0 && f.Port <= 65535, "must be from 1 to 65535")
+	check("sslMode", f.SSLMode == "" || slices.Contains(sslModes, f.SSLMode), "must be one of "+strings.Join(sslModes, ", "))
+	for _, field := range [][2]string{{"database", f.Database}, {"username", f.Username}, {"password", f.Password}} {
+		check(field[0], !strings.Contains(field[1], "\x00"), "must not hold a NUL character")
+	}
+	return problems
+}
+
+func validHost(host string) bool {
+	if strings.HasPrefix(host, "/") {
+		return true
+	}
+	address, _, _ := strings.Cut(strings.Trim(host, "[]"), "%")
+	return net.ParseIP(address) != nil || !strings.ContainsAny(host, ":/@,?#[] \t\r\n\x00")
+}

@@ -1,0 +1,69 @@
+package connection
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+)
+
+// NeedsTLS reports whether a server without TLS must be refused. Giving a CA asks for TLS.
+func (p Params) NeedsTLS() bool { return p.SSLMode != Prefer || p.CACert != "" }
+
+// TLS returns the client's configuration, or nil if there is to be no TLS. A relative path names
+// a file beside the schema, as in Prisma, or else one in the working directory.
+func (p Params) TLS(schemaPath string) (*tls.Config, error) {
+	if p.SSLMode == Disable || p.Local() {
+		return nil, nil
+	}
+	// As in libpq, only verify-full checks the host's name.
+	config := &tls.Config{ServerName: p.Host, InsecureSkipVerify: p.SSLMode != VerifyFull} //nolint:gosec // The user's choice.
+	if p.CACert != "" {
+		text := []byte(p.CACert)
+		if !strings.Contains(p.CACert, "-----BEGIN") {
+			var err error
+			if text, err = os.ReadFile(locate(p.CACert, schemaPath)); err != nil {
+				return nil, failure.New(failure.Permanent, failure.CodeTLS, "Can't read the CA certificate: %v", err)
+			}
+		}
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(text) {
+			return nil, failure.New(failure.Permanent, failure.CodeTLS, "The CA certificate is not a certificate in PEM form")
+		}
+	}
+	if config.InsecureSkipVerify && (p.SSLMode == VerifyCA || p.CACert != "") {
+		config.VerifyConnection = func(state tls.ConnectionState) error {
+			options := x509.VerifyOptions{Roots: config.RootCAs, Intermediates: x509.NewCertPool()}
+			for _, certificate := range state.PeerCertificates[1:] {
+				options.Intermediates.AddCert(certificate)
+			}
+			_, err := state.PeerCertificates[0].Verify(options)
+			return err
+		}
+	}
+	if p.ClientKey != "" {
+		identity, err := tls.LoadX509KeyPair(locate(p.ClientCert, schemaPath), locate(p.ClientKey, schemaPath))
+		if err != nil {
+			return nil, failure.New(failure.Permanent, failure.CodeTLS, "Can't load the client's certificate: %v", err)
+		}
+		config.Certificates = []tls.Certificate{identity}
+	}
+	return config, nil
+}
+
+func locate(path, schemaPath string) string {
+	if filepath.IsAbs(path) || schemaPath == "" {
+		return path
+	}
+	if filepath.Ext(schemaPath) == ".prisma" {
+		schemaPath = filepath.Dir(schemaPath)
+	}
+	beside := filepath.Join(schemaPath, path)
+	if _, err := os.Stat(beside); err != nil {
+		return path
+	}
+	return beside
+}

@@ -1,0 +1,110 @@
+package connection
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// net/url is not used to split a URL: it rejects passwords that Prisma takes, such as those with
+// "^" or a lone "%", and its errors quote them.
+var (
+	urlParts  = regexp.MustCompile(`(?s)^([A-Za-z][A-Za-z0-9+.-]*)://(?:([^/?#]*)@)?([^/?#]*)(?:/([^?#]*))?(?:\?([^#]*))?(?:#(.*))?$`)
+	hostParts = regexp.MustCompile(`^(\[[^\]]*\]|[^:]*)(?::(\d*))?$`)
+	escape    = regexp.MustCompile(`%[0-9A-Fa-f]{2}`)
+
+	errUnescaped = errors.New(`the URL is malformed; in a password, write "/" as %2F, "?" as %3F and "#" as %23, or give it as connection.password`)
+	errPort      = errors.New("the URL's port must be from 1 to 65535")
+)
+
+func parseURL(raw string) (Params, error) {
+	raw = trim(raw)
+	if strings.Contains(decode(raw), "\x00") {
+		return Params{}, errors.New("the URL must not hold a NUL character")
+	}
+	parts := urlParts.FindStringSubmatch(raw)
+	if err := checkScheme(raw, parts); err != nil {
+		return Params{}, err
+	}
+	user, authority, path, query, fragment := parts[2], parts[3], parts[4], parts[5], parts[6]
+	// An "@" after the host means that the "host" is part of a password, which messages would show.
+	if strings.Contains(path+fragment, "@") || strayAt(query, path != "") {
+		return Params{}, errUnescaped
+	}
+	host := hostParts.FindStringSubmatch(authority)
+	if host == nil {
+		return Params{}, errors.New("the URL must have one host, and a number as its port: postgresql://USER:PASSWORD@HOST:PORT/DATABASE")
+	}
+	username, password, _ := strings.Cut(user, ":")
+	values := parseQuery(query)
+	params := Params{Fields: Fields{
+		Host:     cmp.Or(values["host"], decode(host[1])),
+		Database: cmp.Or(values["dbname"], decode(strings.TrimSuffix(path, "/")), "postgres"),
+		Username: cmp.Or(values["user"], decode(username)),
+		Password: cmp.Or(values["password"], decode(password)),
+	}}
+	if !validHost(params.Host) {
+		return Params{}, errors.New("the URL must have one host name, address or socket folder")
+	}
+	if text := cmp.Or(values["port"], host[2]); text != "" {
+		port, err := strconv.ParseUint(text, 10, 16)
+		if err != nil || port == 0 {
+			return Params{}, errPort
+		}
+		params.Port = int(port)
+	}
+	if err := params.readQuery(values); err != nil {
+		return Params{}, err
+	}
+	return params, nil
+}
+
+func checkScheme(raw string, parts []string) error {
+	if strings.HasPrefix(raw, `"`) || strings.HasPrefix(raw, "'") {
+		return errors.New("the URL must not be in quotes")
+	}
+	scheme, _, _ := strings.Cut(strings.ToLower(raw), ":")
+	switch scheme {
+	case "postgresql", "postgres":
+		if parts != nil {
+			return nil
+		}
+	case "prisma", "prisma+postgres":
+		return errors.New("a Prisma Accelerate URL cannot change a schema; give the direct postgresql:// URL")
+	case "mysql", "file", "sqlserver", "mongodb", "mongodb+srv":
+		return errors.New("only PostgreSQL is supported, and this URL starts with " + scheme + ":")
+	}
+	return errors.New("the URL must start with postgresql:// or postgres://")
+}
+
+// trim drops what a URL picks up from a file: a byte-order mark, and space at either end.
+func trim(raw string) string { return strings.TrimSpace(strings.TrimPrefix(raw, "\ufeff")) }
+
+// decode undoes percent-escapes, and leaves any other "%" alone, as Prisma does.
+func decode(text string) string {
+	return escape.ReplaceAllStringFunc(text, func(code string) string {
+		plain, _ := url.PathUnescape(code)
+		return plain
+	})
+}
+
+// Namespace returns the URL's schema parameter, or nothing if the URL is empty or malformed.
+func Namespace(rawURL string) string {
+	params, _ := parseURL(rawURL)
+	return params.Namespace
+}
+
+// Secrets returns the URL and the passwords in it, as written and decoded. Some may be empty.
+func Secrets(rawURL string) []string {
+	rawURL = trim(rawURL)
+	secrets := []string{rawURL}
+	if parts := urlParts.FindStringSubmatch(rawURL); parts != nil {
+		_, password, _ := strings.Cut(parts[2], ":")
+		values := parseQuery(parts[5])
+		secrets = append(secrets, password, decode(password), values["password"], values["sslpassword"])
+	}
+	return secrets
+}

@@ -1,0 +1,125 @@
+// Package socket reaches PostgreSQL over its own wire protocol.
+package socket
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// neutral overrides each PG* variable and file in the home folder that pgconn would act on.
+const neutral = `host=localhost port=5432 user=none password=none passfile='' connect_timeout=0
+	sslmode=disable sslrootcert='' sslcertmode=allow sslnegotiation=postgres target_session_attrs=any
+	min_protocol_version=3.0 max_protocol_version=3.0 channel_binding=prefer require_auth=''`
+
+// Database is the way to one database, which need not exist yet. It is safe for concurrent use.
+type Database struct {
+	params connection.Params
+	config *pgconn.Config
+}
+
+// New does not connect. security is nil for no TLS, and dial is nil for the system's.
+func New(params connection.Params, security *tls.Config, dial Dialer) (*Database, error) {
+	config, err := pgconn.ParseConfig(neutral)
+	if err != nil {
+		// The one variable that cannot be overridden. What its service says is never used.
+		return nil, failure.New(failure.Permanent, "", "PGSERVICE names a service that cannot be read").WithHint("Unset PGSERVICE.")
+	}
+	config.Host, config.Port = params.Host, uint16(params.Port) //nolint:gosec // Resolve checked the range.
+	config.Database, config.User, config.Password = params.Database, params.Username, params.Password
+	config.ChannelBinding = cmp.Or(params.ChannelBinding, connection.Prefer)
+	config.RuntimeParams = map[string]string{
+		"application_name":            cmp.Or(params.ApplicationName, "dbmigrate"),
+		"client_encoding":             "UTF8",
+		"standard_conforming_strings": "on",
+	}
+	if params.Options != "" {
+		config.RuntimeParams["options"] = params.Options
+	}
+	// The dialer resolves the name, so that it can race the addresses.
+	config.LookupFunc = func(_ context.Context, host string) ([]string, error) {
+		return []string{net.JoinHostPort(host, strconv.Itoa(params.Port))}, nil
+	}
+	config.DialFunc = secured(dial, security, params.NeedsTLS())
+	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: 2 * time.Second}
+	}
+	return &Database{params: params, config: config}, nil
+}
+
+// Connect opens a session. It fails with failure.CodeNoDatabase if the database does not exist.
+func (d *Database) Connect(ctx context.Context) (session.Session, error) {
+	return d.open(ctx, d.params.Database)
+}
+
+func (d *Database) open(ctx context.Context, name string) (session.Session, error) {
+	config := d.config.Copy()
+	config.Database = name
+	conn, err := pgconn.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, connectFailure(d.params.Address(), err)
+	}
+	return &Session{conn: conn, address: d.params.Address()}, nil
+}
+
+// ConnectToServer opens a session on a database that servers come with, for Create.
+func (d *Database) ConnectToServer(ctx context.Context) (session.Session, error) {
+	var first error
+	// A session on template1 blocks others' CREATE DATABASE, so it comes last.
+	for _, name := range []string{"postgres", "defaultdb", "template1"} {
+		server, err := d.open(ctx, name)
+		if err == nil || failure.From(err).Kind == failure.Transient {
+			return server, err
+		}
+		first = cmp.Or(first, err)
+	}
+	return nil, d.cannotCreate(first)
+}
+
+// Create makes the database, and reports false if someone else did so first.
+func (d *Database) Create(ctx context.Context, server session.Session) (bool, error) {
+	err := server.Exec(ctx, `CREATE DATABASE "`+strings.ReplaceAll(d.params.Database, `"`, `""`)+`"`)
+	rejection, rejected := errors.AsType[*session.Error](err)
+	switch {
+	case !rejected || failure.From(err).Kind == failure.Transient:
+		return err == nil, err
+	// The loser of a close race trips over the catalog's unique index instead.
+	case rejection.State == "42P04", rejection.State == "23505":
+		return false, nil
+	case rejection.State == "55006":
+		return false, failure.New(failure.Transient, "", "Can't create database %q yet: %v", d.params.Database, rejection)
+	}
+	return false, d.cannotCreate(err)
+}
+
+func (d *Database) cannotCreate(err error) error {
+	return failure.New(failure.Permanent, failure.CodeNoDatabase, "Database %q does not exist at %s, and can't be created: %s",
+		d.params.Database, d.params.Address(), failure.From(err).Message).
+		WithHint("Check the name. Then create the database yourself, or give the user CREATEDB.")
+}
+
+// Probe reports whether the server is awake. An open port is not enough, since a proxy holds one
+// open and a starting server says so only at a login. So it starts a login, and leaves when it is
+// asked for the password.
+func (d *Database) Probe(ctx context.Context) bool {
+	config := d.config.Copy()
+	config.Password, config.RequireAuth = "", "none"
+	conn, err := pgconn.ConnectConfig(ctx, config)
+	if err != nil {
+		return !connectFailure(d.params.Address(), err).Asleep
+	}
+	_ = conn.Close(ctx)
+	return true
+}

@@ -1,0 +1,72 @@
+package socket
+
+import (
+	"context"
+	"crypto/tls"
+	"io"
+	"net"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+)
+
+// Dialer has the signature of net.Dialer's DialContext.
+type Dialer = func(ctx context.Context, network, address string) (net.Conn, error)
+
+// system notices within about 30 s a server that vanishes during a long statement.
+var system = net.Dialer{KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 10 * time.Second, Interval: 5 * time.Second, Count: 4}}
+
+// secured negotiates TLS as part of dialling. Left to pgconn, "prefer" would dial a sleeping
+// server twice, and fall back to plain text after any failure.
+func secured(dial Dialer, security *tls.Config, required bool) pgconn.DialFunc {
+	if dial == nil {
+		dial = system.DialContext
+	}
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dial(ctx, network, address)
+		if err != nil || security == nil {
+			return conn, err
+		}
+		stop := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
+		defer stop()
+		upgraded, err := negotiate(ctx, conn, security, required)
+		if err != nil {
+			_ = conn.Close()
+			return nil, err
+		}
+		return upgraded, nil
+	}
+}
+
+func negotiate(ctx context.Context, conn net.Conn, security *tls.Config, required bool) (net.Conn, error) {
+	request, _ := (&pgproto3.SSLRequest{}).Encode(nil)
+	if _, err := conn.Write(request); err != nil {
+		return nil, err
+	}
+	var answer [1]byte
+	if _, err := io.ReadFull(conn, answer[:]); err != nil {
+		return nil, err
+	}
+	switch answer[0] {
+	case 'S':
+		upgraded := tls.Client(conn, security)
+		err := upgraded.HandshakeContext(ctx)
+		if err != nil && networkFault(err) == "" {
+			return nil, tlsFailure(err)
+		}
+		return upgraded, err
+	case 'N':
+		if required {
+			return nil, failure.New(failure.Permanent, failure.CodeTLS, "The server does not offer TLS").
+				WithHint("Turn on TLS at the server, or do without it: sslmode=disable.")
+		}
+		return conn, nil
+	case 'E':
+		// The text is not read: it comes before TLS, so anyone could have written it.
+		return nil, failure.New(failure.Transient, failure.CodeUnreachable, "The server turned the connection away before the login")
+	}
+	return nil, failure.New(failure.Permanent, "", "What answers at %s is not PostgreSQL", conn.RemoteAddr()).WithHint("Check the host and port.")
+}

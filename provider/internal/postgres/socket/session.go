@@ -1,0 +1,110 @@
+package socket
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+const closeTimeout = 3 * time.Second
+
+// Session sends each call as one pipeline of unnamed statements: one round trip, with nothing
+// prepared for a pooler to trip over. Outside a transaction a call is one transaction of its own,
+// so a statement that cannot be in one must be alone in its call.
+type Session struct {
+	conn    *pgconn.PgConn
+	address string
+}
+
+var _ session.Session = (*Session)(nil)
+
+// Query implements session.Session.
+func (s *Session) Query(ctx context.Context, queries ...string) ([]session.Rows, error) {
+	results := make([]session.Rows, len(queries))
+	done, err := s.send(ctx, queries, func(index int, values [][]byte) {
+		row := make([]string, len(values))
+		for i, value := range values {
+			row[i] = string(value)
+		}
+		results[index] = append(results[index], row)
+	})
+	return results[:done], err
+}
+
+// Exec implements session.Session.
+func (s *Session) Exec(ctx context.Context, statements ...string) error {
+	_, err := s.send(ctx, statements, func(int, [][]byte) {})
+	return err
+}
+
+// send returns how many statements succeeded. pgconn reads in the background while a long write
+// is blocked, so no number of statements can deadlock it.
+func (s *Session) send(ctx context.Context, statements []string, row func(index int, values [][]byte)) (done int, err error) {
+	if len(statements) == 0 {
+		return 0, nil
+	}
+	var batch pgconn.Batch
+	for _, statement := range statements {
+		if strings.Contains(statement, "\x00") {
+			return 0, failure.New(failure.Permanent, "", "PostgreSQL can't take the NUL character in %q", statement)
+		}
+		batch.ExecParams(statement, nil, nil, nil, nil)
+	}
+	results := s.conn.ExecBatch(ctx, &batch)
+	for results.NextResult() {
+		result := results.ResultReader()
+		for result.NextRow() {
+			row(done, result.Values())
+		}
+		if _, err := result.Close(); err != nil {
+			break
+		}
+		done++
+	}
+	if err := results.Close(); err != nil {
+		// A deferred check fails after the last statement has succeeded, and is laid to that one.
+		done = min(done, len(statements)-1)
+		return done, statementFailure(s.address, err, done)
+	}
+	return done, nil
+}
+
+// Begin implements session.Session.
+func (s *Session) Begin(ctx context.Context) error { return s.Exec(ctx, "BEGIN") }
+
+// Commit implements session.Session.
+func (s *Session) Commit(ctx context.Context) error {
+	// The server would roll back, and call that a success.
+	if s.conn.TxStatus() == 'E' {
+		return failure.New(failure.Permanent, "", "can't commit a transaction in which a statement failed")
+	}
+	return s.Exec(ctx, "COMMIT")
+}
+
+// Rollback implements session.Session.
+func (s *Session) Rollback(ctx context.Context) error { return s.Exec(ctx, "ROLLBACK") }
+
+// Close implements session.Session.
+func (s *Session) Close(ctx context.Context) {
+	// pgconn cancels a broken connection's statement in the background. That is waited for only
+	// if the process may be about to end: otherwise it would hold up the next attempt.
+	if s.conn.IsClosed() && ctx.Err() == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
+	defer cancel()
+	if s.conn.TxStatus() != 'I' {
+		// Leaving would roll back too, but the locks would outlast this call.
+		_ = s.Rollback(ctx)
+	}
+	_ = s.conn.Close(ctx)
+	select {
+	case <-s.conn.CleanupDone():
+	case <-ctx.Done():
+	}
+}

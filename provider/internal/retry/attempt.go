@@ -1,0 +1,129 @@
+package retry
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+const (
+	// patience is how long a connection to a server not known to sleep may take before probes start.
+	patience = 500 * time.Millisecond
+	// leastConnect gives an attempt at the very end of the budget a chance to connect.
+	leastConnect = time.Second
+)
+
+// Attempt is one whole cycle, from connecting to committing.
+type Attempt struct{ run *run }
+
+func (r *run) attempt(ctx context.Context, try func(context.Context, *Attempt) error) error {
+	if r.waitingFor == "" {
+		r.tally.Count++
+	}
+	r.tally.LastAt = r.Clock.Now()
+	if err := r.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer func() { <-r.Server.turns }()
+
+	ctx, cancel := context.WithTimeout(ctx, r.AttemptTimeout)
+	defer cancel()
+	err := try(ctx, &Attempt{r})
+	if err != nil && ctx.Err() != nil {
+		return failure.New(failure.Transient, failure.CodeQueryTimeout, "The attempt took longer than %s, and was stopped", r.AttemptTimeout).
+			WithHint("If the change needs more time, raise retry.attemptTimeout.")
+	}
+	return err
+}
+
+// takeTurn waits until the server has room for one more of our attempts. Queueing behind
+// migrations that are running is progress, so it spends the budget only if the server sleeps.
+func (r *run) takeTurn(ctx context.Context) error {
+	select {
+	case r.Server.turns <- struct{}{}:
+		return nil
+	default:
+	}
+	r.Observer.Status("Waiting for other migrations on " + r.Server.address)
+	tick := time.NewTicker(patience)
+	defer tick.Stop()
+	for last, mine := r.Clock.Now(), false; !mine; {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case r.Server.turns <- struct{}{}:
+			mine = true
+		case <-tick.C:
+		}
+		now := r.Clock.Now()
+		if !r.Server.asleep.Load() {
+			r.deadline = r.deadline.Add(now.Sub(last))
+		} else if !mine && r.left() <= 0 {
+			return failure.Unreachable(r.Server.address, "no answer")
+		}
+		last = now
+	}
+	return nil
+}
+
+type opened struct {
+	session session.Session
+	err     error
+}
+
+// Connect calls open within the connect timeout and the budget. A connection that began while
+// the server slept may never be served, so if open hangs and a probe is answered, Connect calls
+// it a second time and takes whichever ends first.
+func (a *Attempt) Connect(ctx context.Context, open func(context.Context) (session.Session, error)) (session.Session, error) {
+	r := a.run
+	limit := min(r.ConnectTimeout, max(r.left(), min(leastConnect, r.Budget)))
+	connecting, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+
+	results := make(chan opened)
+	start := func() {
+		db, err := open(connecting)
+		select {
+		case results <- opened{db, err}:
+		case <-connecting.Done():
+			if err == nil {
+				db.Close(connecting)
+			}
+		}
+	}
+	go start()
+
+	slow := time.NewTimer(patience)
+	defer slow.Stop()
+	if r.Server.asleep.Load() {
+		slow.Reset(probeEvery)
+	}
+	var unwatch func()
+	defer func() {
+		if unwatch != nil {
+			unwatch()
+		}
+	}()
+	for {
+		select {
+		case result := <-results:
+			if result.err == nil || connecting.Err() == nil {
+				r.Server.asleep.Store(result.err != nil && failure.From(result.err).Asleep)
+				return result.session, result.err
+			}
+		case <-connecting.Done():
+			return nil, failure.Unreachable(r.Server.address, fmt.Sprintf("no answer within %s", brief(limit)))
+		case <-slow.C:
+			if unwatch == nil {
+				unwatch = r.Server.watch(r.Probe, 0, func() { go start() })
+			}
+			r.Observer.Status(fmt.Sprintf("%s; attempt %d of %d, waiting up to %s, %s left",
+				failure.Unreachable(r.Server.address, "no answer yet").Reason(),
+				r.tally.Count, r.Earlier+r.MaxAttempts, brief(limit), brief(r.left())))
+			slow.Reset(statusEvery)
+		}
+	}
+}

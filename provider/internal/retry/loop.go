@@ -1,0 +1,169 @@
+package retry
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+)
+
+// statusEvery is how often a long wait refreshes its status line.
+const statusEvery = 10 * time.Second
+
+// Loop runs attempts against one server.
+type Loop struct {
+	Policy
+	Server *Server
+	// Probe reports whether the server is awake.
+	Probe    func(context.Context) bool
+	Observer Observer
+	// Clock and Jitter may be nil. Jitter returns a number in [0, 1).
+	Clock  Clock
+	Jitter func() float64
+	// Earlier is the number of attempts that earlier runs made. It only shifts the numbering.
+	Earlier int
+	// Grace gives the codes of permanent failures that are expected to pass, and for how long.
+	Grace map[string]time.Duration
+}
+
+// Tally is the number of attempts, with the earlier ones, and when this run's last one began.
+type Tally struct {
+	Count  int
+	LastAt time.Time
+}
+
+// run is the state of one call of Run.
+type run struct {
+	Loop
+	start, deadline time.Time
+	tally           Tally
+	backoff         backoff
+	// early is set when a probe brought the present attempt forward. falseWakes counts the
+	// attempts of that kind that failed.
+	early      bool
+	falseWakes int
+	// waitingFor is the last failure's reason, if it used up no attempt.
+	waitingFor string
+	graceStart time.Time
+}
+
+// Run calls try until it succeeds, fails for good, or meets a limit. An error is a
+// *failure.Error, and is transient only if the retries ran out or ctx ended.
+func (l Loop) Run(ctx context.Context, try func(context.Context, *Attempt) error) (Tally, error) {
+	if l.Clock == nil {
+		l.Clock = systemClock{}
+	}
+	if l.Jitter == nil {
+		l.Jitter = rand.Float64
+	}
+	now := l.Clock.Now()
+	r := &run{Loop: l, start: now, deadline: now.Add(l.Budget), tally: Tally{Count: l.Earlier}, backoff: newBackoff(l.Policy, l.Jitter)}
+	var previous *failure.Error
+	for ctx.Err() == nil {
+		err := r.attempt(ctx, try)
+		if err == nil {
+			return r.tally, nil
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		previous = failure.From(err)
+		if !r.pause(ctx, previous) && ctx.Err() == nil {
+			return r.tally, r.giveUp(previous)
+		}
+	}
+	return r.tally, interrupted(ctx, previous)
+}
+
+// pause waits before the next attempt, and reports false if there is to be none.
+func (r *run) pause(ctx context.Context, failed *failure.Error) bool {
+	if r.early {
+		r.early = false
+		r.falseWakes++
+	}
+	var delay time.Duration
+	repeated := r.waitingFor == failed.Reason()
+	switch {
+	case failed.Kind == failure.Transient && failed.Waiting, r.inGrace(failed):
+		r.waitingFor, delay = failed.Reason(), r.backoff.poll()
+	case failed.Kind == failure.Transient && r.tally.Count-r.Earlier < r.MaxAttempts:
+		r.waitingFor, delay = "", r.backoff.next()
+	default:
+		return false
+	}
+	// A wait that reaches the end of the budget is worth starting only if a probe may end it.
+	lastChance := delay >= r.left()
+	if r.left() <= 0 || lastChance && !failed.Asleep {
+		return false
+	}
+	notice := Notice{
+		Attempt: r.tally.Count, MaxAttempts: r.Earlier + r.MaxAttempts,
+		Delay: min(delay, r.left()), Left: r.left(), Code: failed.Code, Reason: failed.Reason(),
+	}
+	if !repeated {
+		r.Observer.Retry(notice)
+	}
+	r.wait(ctx, notice, failed.Asleep)
+	return r.early || !lastChance
+}
+
+func (r *run) wait(ctx context.Context, notice Notice, probe bool) {
+	ctx, wake := context.WithCancel(ctx)
+	defer wake()
+	end := r.Clock.Now().Add(notice.Delay)
+	if probe {
+		// A server that answers probes yet fails attempts must be seen to go away, each time for
+		// longer, before a probe is believed again.
+		silence := []int{0, 1, 8, 64}[min(r.falseWakes, 3)]
+		defer r.Server.watch(r.Probe, silence, wake)()
+	}
+	for notice.Delay > 0 && ctx.Err() == nil {
+		r.Observer.Status(notice.String())
+		r.Clock.Sleep(ctx, min(notice.Delay, statusEvery))
+		notice.Delay, notice.Left = end.Sub(r.Clock.Now()), r.left()
+	}
+	if r.early = notice.Delay > 0; r.early {
+		r.backoff.owed += notice.Delay
+	}
+}
+
+func (r *run) inGrace(failed *failure.Error) bool {
+	grace, expected := r.Grace[failed.Code]
+	if !expected || failed.Kind != failure.Permanent {
+		return false
+	}
+	if r.graceStart.IsZero() {
+		r.graceStart = r.Clock.Now()
+	}
+	return r.Clock.Now().Sub(r.graceStart) < grace
+}
+
+func (r *run) left() time.Duration { return r.deadline.Sub(r.Clock.Now()) }
+
+func (r *run) giveUp(last *failure.Error) error {
+	if last.Kind != failure.Transient {
+		return last
+	}
+	limit := "retry.budget"
+	if r.waitingFor == "" && r.tally.Count-r.Earlier >= r.MaxAttempts {
+		limit = "retry.maxAttempts"
+	}
+	final := *last
+	final.Hint = fmt.Sprintf("Gave up after attempt %d and %s, at the limit of %s. Run again to go on, or raise the limit.",
+		r.tally.Count, brief(r.Clock.Now().Sub(r.start)), limit)
+	if last.Hint != "" {
+		final.Hint += "\n" + last.Hint
+	}
+	return &final
+}
+
+func interrupted(ctx context.Context, previous *failure.Error) error {
+	stopped := failure.New(failure.Transient, "", "interrupted (%v)", context.Cause(ctx)).WithHint("Run again to go on.")
+	if previous != nil {
+		stopped.Message += " after " + previous.Reason()
+	}
+	stopped.Cause = ctx.Err()
+	return stopped
+}

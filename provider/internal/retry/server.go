@@ -1,0 +1,129 @@
+package retry
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// maxTurns bounds the attempts that one process runs at once on one server, to leave the
+	// application its connections.
+	maxTurns = 8
+
+	probeEvery = 120 * time.Millisecond
+	// A probe that is lost or held says nothing about a later wake, so quick probes keep coming
+	// and three at most are open. One more is patient, for a server too far away for those.
+	quickProbe   = 3*probeEvery - 10*time.Millisecond
+	patientProbe = 5 * time.Second
+)
+
+// Server is what all the loops that aim at one server share: its probes and its turns.
+type Server struct {
+	address string
+	turns   chan struct{}
+	// asleep is what the last connection or probe found.
+	asleep atomic.Bool
+
+	mu       sync.Mutex
+	watchers map[*watcher]struct{}
+	// probe is that of the latest watcher.
+	probe func(context.Context) bool
+	// stop ends the probing, and is nil while there is none.
+	stop      context.CancelFunc
+	lastProbe time.Time
+}
+
+type watcher struct {
+	// silence is how many probes in a row must go unanswered before an answer counts.
+	silence, missed int
+	wake            func()
+}
+
+// NewServer returns a Server that shares nothing. The address is for messages.
+func NewServer(address string) *Server {
+	return &Server{address: address, turns: make(chan struct{}, maxTurns), watchers: map[*watcher]struct{}{}}
+}
+
+var servers sync.Map
+
+// Shared returns this process's one Server for the address.
+func Shared(address string) *Server {
+	server, _ := servers.LoadOrStore(address, NewServer(address))
+	return server.(*Server)
+}
+
+// watch calls wake once, when the server answers, unless the returned function was called first.
+// wake must not block.
+func (s *Server) watch(probe func(context.Context) bool, silence int, wake func()) (unwatch func()) {
+	w := &watcher{silence: silence, wake: wake}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.watchers[w], s.probe = struct{}{}, probe
+	if s.stop == nil {
+		ctx, stop := context.WithCancel(context.Background())
+		s.stop = stop
+		go s.keepProbing(ctx, s.lastProbe)
+	}
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.remove(w)
+	}
+}
+
+func (s *Server) remove(w *watcher) {
+	delete(s.watchers, w)
+	if len(s.watchers) == 0 && s.stop != nil {
+		s.stop()
+		s.stop = nil
+	}
+}
+
+func (s *Server) keepProbing(ctx context.Context, last time.Time) {
+	var patientOpen atomic.Bool
+	for {
+		systemClock{}.Sleep(ctx, probeEvery-time.Since(last))
+		s.mu.Lock()
+		if ctx.Err() != nil {
+			s.mu.Unlock()
+			return
+		}
+		last = time.Now()
+		s.lastProbe = last
+		probe := s.probe
+		s.mu.Unlock()
+
+		go func() {
+			limit := quickProbe
+			if patientOpen.CompareAndSwap(false, true) {
+				defer patientOpen.Store(false)
+				limit = patientProbe
+			}
+			probing, cancel := context.WithTimeout(ctx, limit)
+			defer cancel()
+			s.heard(ctx, probe(probing))
+		}()
+	}
+}
+
+func (s *Server) heard(ctx context.Context, awake bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if ctx.Err() != nil {
+		return
+	}
+	s.asleep.Store(!awake)
+	for w := range s.watchers {
+		switch {
+		case !awake:
+			w.missed++
+		case w.missed < w.silence:
+			w.missed = 0
+		default:
+			w.wake()
+			s.remove(w)
+		}
+	}
+}
