@@ -77,6 +77,8 @@ func (d Dialect) cast(value string, from, to catalog.Type) string {
 		return "to_jsonb(" + value + ")::" + target
 	case a == jsonFamily && b != jsonFamily && b != textFamily && !from.List:
 		return "(" + value + " #>> '{}')::" + target
+	case from.Name == "INET" && b == textFamily && !from.List:
+		return printed(value, from) + "::" + target
 	case a == textFamily && b == bytesFamily && !from.List:
 		// A plain cast would read backslashes as escapes.
 		return "convert_to(" + value + "::text, 'UTF8')"
@@ -109,9 +111,9 @@ func (d Dialect) changed(value string, from, to catalog.Type) string {
 		to.Name = "TEXT"
 	}
 	converted := "(" + d.cast(value, from, to) + ")"
-	text, exact := "::text", "::text::numeric"
+	exact := "::text::numeric"
 	if from.List {
-		text, exact = "::text[]::text", "::text[]::numeric[]"
+		exact = "::text[]::numeric[]"
 	}
 	differ := func(a, b string) string { return a + ` COLLATE "C" IS DISTINCT FROM ` + b + ` COLLATE "C"` }
 	a, b := familyOf(from), familyOf(to)
@@ -120,9 +122,9 @@ func (d Dialect) changed(value string, from, to catalog.Type) string {
 		return value + " IS NOT NULL AND " + converted + " IS NULL"
 	case from.List && !to.List:
 		return differ(converted+"::text", value+"::text")
-	case b == textFamily && a != textFamily:
-		// Every type reads its own text back, so only cutting it short can hurt.
-		return differ(converted+text, value+text)
+	case b == textFamily && a != textFamily, a == textFamily && from.Name != "CHAR":
+		// Every type reads its own text back, so it is enough that the text is the same.
+		return differ(printed(converted, to), printed(value, from))
 	case a == dateFamily && b == timeFamily:
 		return value + " IS NOT NULL"
 	case (a == integerFamily || a == decimalFamily) && numeric(b) && b != moneyFamily:
@@ -130,9 +132,20 @@ func (d Dialect) changed(value string, from, to catalog.Type) string {
 		return converted + exact + " IS DISTINCT FROM " + value + exact
 	case a == decimalFamily && b == moneyFamily:
 		return converted + "::" + d.Spell(catalog.Type{Name: "DECIMAL", List: from.List}) + " IS DISTINCT FROM " + value
-	case a == textFamily && from.Name != "CHAR":
-		return differ(converted+text, value+text)
 	default:
-		return differ("("+d.cast(converted, to, from)+")"+text, value+text)
+		return differ(printed("("+d.cast(converted, to, from)+")", from), printed(value, from))
+	}
+}
+
+// printed is a value's text as a client reads it.
+func printed(value string, t catalog.Type) string {
+	switch {
+	case t.List:
+		return value + "::text[]::text"
+	case t.Name == "INET":
+		// A cast would add /32 to a host's address.
+		return "abbrev(" + value + ")"
+	default:
+		return value + "::text"
 	}
 }

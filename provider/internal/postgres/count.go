@@ -84,7 +84,7 @@ func (c counter) query(hazard plan.Hazard) string {
 		if from.Type.List {
 			return where("EXISTS (SELECT FROM unnest(" + value + "::text[]) item WHERE item IS NOT NULL AND item <> ALL (" + accepted + "))")
 		}
-		return where(value + " IS NOT NULL AND " + c.cast(value, from.Type, plainText(from.Type)) + " <> ALL (" + accepted + ")")
+		return where(value + " IS NOT NULL AND (" + c.cast(value, from.Type, plainText(from.Type)) + " = ANY (" + accepted + ")) IS NOT TRUE")
 	case plan.MissingValues:
 		if from == nil || step.Conversion == plan.Remake {
 			return where("true")
@@ -161,7 +161,7 @@ func (c counter) future(table plan.Pair[catalog.Table], columns []string, enumsA
 			values[i] = c.cast(quote(from.Stored), from.Type, target)
 		case from != nil && c.plan.Conversion(from) != plan.Remake:
 			values[i] = quote(from.Stored) + when(target != to.Type, "::"+c.Spell(target))
-		case to.Constant:
+		case to.Constant || to.Default == now:
 			values[i] = "(" + to.Default + ")::" + c.Spell(target)
 		case to.Filled():
 			return "", false

@@ -1,0 +1,95 @@
+// Package pushtest holds the engine's cases and its property test, to be run over any dialect and transport.
+package pushtest
+
+import (
+	"net"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres/socket"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// Database is an empty database under test.
+type Database struct {
+	Provider psl.Provider
+	Dialect  push.Dialect
+	URL      string
+	// Open connects as the engine would.
+	Open func(t testing.TB) session.Session
+	// Query runs a script past the engine, and returns its last statement's rows.
+	Query func(t testing.TB, script string) [][]string
+	// Fingerprint is a query whose rows change with any change of structure or content.
+	Fingerprint string
+}
+
+// Postgres returns a new database on the shared server. Its owner is an ordinary role, since a
+// superuser would sail past ownership and row-level security.
+func Postgres(t testing.TB) Database {
+	server := dbtest.Postgres(t)
+	name := server.NewName()
+	dbtest.Exec(t, server.URL("postgres"), `SELECT pg_advisory_lock(1); DO $$ BEGIN
+		IF to_regrole('app') IS NULL THEN
+			CREATE ROLE app LOGIN PASSWORD 'app-password'; CREATE ROLE reader; CREATE ROLE analyst; GRANT reader, analyst TO app;
+		END IF; END $$`)
+	dbtest.Exec(t, server.URL("postgres"), "CREATE DATABASE "+name+" OWNER app")
+	url := "postgresql://app:app-password@" + server.Addr() + "/" + name
+	return Database{
+		Provider: psl.PostgreSQL, Dialect: postgres.Dialect{}, URL: url,
+		Open:  func(t testing.TB) session.Session { return OpenPostgres(t, url) },
+		Query: func(t testing.TB, script string) [][]string { return dbtest.Query(t, url, script) },
+		Fingerprint: `SELECT table_to_xml(oid, true, false, '')::text FROM pg_class WHERE relkind = 'r' AND relowner = 'app'::regrole
+			UNION ALL SELECT string_agg(xmin::text, ',' ORDER BY xmin::text) FROM (
+			SELECT xmin FROM pg_class UNION ALL SELECT xmin FROM pg_attribute UNION ALL SELECT xmin FROM pg_enum
+			UNION ALL SELECT xmin FROM pg_constraint UNION ALL SELECT xmin FROM pg_type) writers`,
+	}
+}
+
+// OpenPostgres connects over a socket, until the test ends.
+func OpenPostgres(t testing.TB, url string) session.Session {
+	params, problems := connection.Resolve(url, connection.Fields{})
+	require.Empty(t, problems)
+	database, err := socket.New(params, nil, new(net.Dialer).DialContext)
+	require.NoError(t, err)
+	db, err := database.Connect(t.Context())
+	require.NoError(t, err)
+	t.Cleanup(func() { db.Close(t.Context()) })
+	return db
+}
+
+// Parse reads a schema, giving it a datasource if it has none.
+func (d Database) Parse(t testing.TB, schema string) *psl.Schema {
+	t.Helper()
+	if !strings.Contains(schema, "datasource ") {
+		schema += "\ndatasource db {\n  provider = \"" + string(d.Provider) + "\"\n}\n"
+	}
+	parsed, err := psl.Parse([]psl.File{{Name: "schema.prisma", Text: schema}})
+	require.NoError(t, err, schema)
+	return parsed
+}
+
+// New prepares a push.
+func (d Database) New(t testing.TB, schema string, options push.Options) *push.Push {
+	t.Helper()
+	p, err := push.New(d.Dialect, d.Parse(t, schema), options)
+	require.NoError(t, err)
+	return p
+}
+
+// Converge pushes a schema, and requires that nothing is left to do afterwards.
+func (d Database) Converge(t testing.TB, db session.Session, schema string, options push.Options) push.Result {
+	t.Helper()
+	result, err := d.New(t, schema, options).Apply(t.Context(), db)
+	require.NoError(t, err)
+	again, err := d.New(t, schema, options).Plan(t.Context(), db)
+	require.NoError(t, err)
+	require.Empty(t, again.Statements, "still to do after:\n%s", strings.Join(result.Statements, ";\n"))
+	return result
+}
