@@ -17,7 +17,7 @@ import (
 // migrationLock is the advisory lock that `prisma migrate deploy` takes.
 const migrationLock = "72707369"
 
-// Dialect is PostgreSQL, version 12 or later.
+// Dialect is PostgreSQL.
 type Dialect struct {
 	// Namespace is the URL's `schema` parameter, and empty for "public".
 	Namespace string
