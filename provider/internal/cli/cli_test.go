@@ -53,9 +53,25 @@ func TestPlanPushAndLoss(t *testing.T) {
 	assert.Contains(t, out, "DROP COLUMN")
 	out, progress := run(t, 3, "push")
 	assert.Empty(t, out)
-	assert.Contains(t, progress, "--accept-data-loss")
+	assert.Contains(t, progress, `--accept-data-loss-for "User.nickname"`)
+	out, _ = run(t, 2, "plan", "--keep-removed")
+	assert.Contains(t, out, "DROP NOT NULL")
+	run(t, 2, "plan", "--accept-data-loss-for", "User.nickname")
 	out, _ = run(t, 0, "push", "--accept-data-loss", "--json")
 	assert.Len(t, decode(t, out)["losses"], 1)
+}
+
+func TestRenamesAndIgnoredTables(t *testing.T) {
+	url := dbtest.Postgres(t).NewDatabase(t)
+	writeSchema(t, "nickname String")
+	run(t, 0, "push", "--url", url)
+	dbtest.Exec(t, url, `INSERT INTO "User" VALUES (1, 'x'); CREATE TABLE audit_log AS SELECT 1 AS n`)
+	writeSchema(t, "handle String")
+	args := []string{"push", "--url", url, "--ignore-tables", "audit_*"}
+	_, progress := run(t, 1, args...)
+	assert.Contains(t, progress, `--renames "User.nickname=User.handle"`)
+	run(t, 0, append(args, "--renames", "User.nickname=User.handle")...)
+	assert.Equal(t, [][]string{{"x", "1"}}, dbtest.Query(t, url, `SELECT handle, n FROM "User", audit_log`))
 }
 
 func TestRetriesRunOut(t *testing.T) {

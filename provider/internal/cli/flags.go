@@ -18,11 +18,15 @@ type commands struct {
 }
 
 type flags struct {
-	Schema         string `placeholder:"PATH" help:"A .prisma file or a folder of them. Default: prisma/schema.prisma, schema.prisma or prisma/schema."`
-	SchemaText     string `placeholder:"TEXT" help:"The schema itself."`
-	AcceptDataLoss bool   `help:"Allow changes that discard stored values."`
-	CreateDatabase bool   `default:"true" negatable:"" help:"Create the database if it is missing (the default)."`
-	JSON           bool   `help:"Print one JSON object, and progress as JSON lines."`
+	Schema            string            `placeholder:"PATH" help:"A .prisma file or a folder of them. Default: prisma/schema.prisma, schema.prisma or prisma/schema."`
+	SchemaText        string            `placeholder:"TEXT" help:"The schema itself."`
+	AcceptDataLoss    bool              `help:"Allow changes that discard stored values."`
+	AcceptDataLossFor []string          `placeholder:"NAME" help:"Allow only these losses, such as User.nickname."`
+	KeepRemoved       bool              `help:"Leave the tables, columns and enum values that the schema no longer names."`
+	Renames           map[string]string `placeholder:"OLD=NEW" help:"Rename instead of dropping and adding."`
+	IgnoreTables      []string          `placeholder:"PATTERN" help:"Tables that something else owns."`
+	CreateDatabase    bool              `default:"true" negatable:"" help:"Create the database if it is missing (the default)."`
+	JSON              bool              `help:"Print one JSON object, and progress as JSON lines."`
 
 	URL      string `group:"Connection" help:"The database's URL. Default: $DATABASE_URL, if no flag of this group is given."`
 	Host     string `group:"Connection" placeholder:"HOST" help:"This and the following flags override the URL's parts."`
@@ -43,19 +47,6 @@ type flags struct {
 
 // usualPlaces are where Prisma looks for a schema.
 var usualPlaces = []string{"prisma/schema.prisma", "schema.prisma", "prisma/schema"}
-
-// inFlags rewords advice from the settings' names to the flags'.
-var inFlags = strings.NewReplacer(
-	"acceptDataLoss: true", "--accept-data-loss", "acceptDataLoss", "--accept-data-loss",
-	"createDatabase is false", "--no-create-database was given",
-	"schemaPath", "--schema", "schemaText", "--schema-text",
-	"databaseUrl or connection", "--url, $DATABASE_URL or --host", "databaseUrl", "--url",
-	"connection.host", "--host", "connection.port", "--port", "connection.database", "--database",
-	"connection.username", "--username", "connection.password", "--password",
-	"connection.sslMode", "--ssl-mode", "connection.caCert", "--ca-cert",
-	"retry.maxAttempts", "--max-attempts", "retry.initialDelay", "--initial-delay", "retry.maxDelay", "--max-delay",
-	"retry.budget", "--budget", "retry.connectTimeout", "--connect-timeout", "retry.attemptTimeout", "--attempt-timeout",
-)
 
 func (f flags) settings(parsed *kong.Context) (migrate.Settings, error) {
 	// Even an empty flag counts, so that --url "$UNSET" fails and does not reach another database.
@@ -86,14 +77,16 @@ func (f flags) settings(parsed *kong.Context) (migrate.Settings, error) {
 			Host: f.Host, Port: f.Port, Database: f.Database, Username: f.Username, Password: f.Password,
 			SSLMode: f.SSLMode, CACert: f.CACert,
 		},
-		AcceptDataLoss: f.AcceptDataLoss, CreateDatabase: &f.CreateDatabase,
+		AcceptDataLoss: f.AcceptDataLoss, AcceptDataLossFor: f.AcceptDataLossFor,
+		KeepRemoved: f.KeepRemoved, Renames: f.Renames, IgnoreTables: f.IgnoreTables,
+		CreateDatabase: &f.CreateDatabase,
 		Retry: migrate.Retry{
 			MaxAttempts: f.MaxAttempts, InitialDelay: f.InitialDelay, MaxDelay: f.MaxDelay,
 			Budget: f.Budget, ConnectTimeout: f.ConnectTimeout, AttemptTimeout: f.AttemptTimeout,
 		},
 	}
 	if err := settings.Validate().Err(); err != nil {
-		return settings, failure.New(failure.Permanent, "", "%s", inFlags.Replace(failure.From(err).Message))
+		return settings, failure.New(failure.Permanent, "", "%s", inFlags(failure.From(err).Message))
 	}
 	return settings, nil
 }

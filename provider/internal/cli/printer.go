@@ -35,16 +35,17 @@ func (p *printer) Retry(notice migrate.RetryNotice) {
 		"delayMs", notice.Delay.Milliseconds(), "leftMs", notice.Left.Milliseconds(), "code", notice.Code)
 }
 
-// progress skips a repeated line, since here a status lasts as a retry's line does.
+// progress skips repeats and countdowns: here every line lasts, so they would read as more retries.
 func (p *printer) progress(line string, fields ...any) {
+	subject, _, _ := strings.Cut(line, ", retrying in ")
 	switch {
-	case line == p.last || line == "":
+	case subject == p.last || line == "":
 	case p.log != nil:
 		p.log.Info(line, fields...)
 	default:
 		fmt.Fprintln(p.stderr, line)
 	}
-	p.last = line
+	p.last = subject
 }
 
 func (p *printer) Warn(message string) {

@@ -58,7 +58,7 @@ func newReport(planning bool, outcome migrate.Outcome, err error) report {
 }
 
 func (r *report) fail(failed *failure.Error, planning bool) {
-	failed.Hint = inFlags.Replace(failed.Hint)
+	failed.Hint = inFlags(failed.Hint)
 	r.failure, r.Error = failed, &reportedError{failed.Kind, failed.Code, failed.Message, failed.Hint}
 	r.Status, r.exit = "failed", exitFailed
 	switch failed.Kind {

@@ -9,8 +9,12 @@ type Settings struct {
 	DatabaseURL string     `json:"databaseUrl,omitempty"`
 	Connection  Connection `json:"connection,omitzero"`
 
-	AcceptDataLoss bool  `json:"acceptDataLoss,omitempty"`
-	CreateDatabase *bool `json:"createDatabase,omitempty"`
+	AcceptDataLoss    bool              `json:"acceptDataLoss,omitempty"`
+	AcceptDataLossFor []string          `json:"acceptDataLossFor,omitempty"`
+	KeepRemoved       bool              `json:"keepRemoved,omitempty"`
+	Renames           map[string]string `json:"renames,omitempty"`
+	IgnoreTables      []string          `json:"ignoreTables,omitempty"`
+	CreateDatabase    *bool             `json:"createDatabase,omitempty"`
 
 	Retry Retry `json:"retry,omitzero"`
 }

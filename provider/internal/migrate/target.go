@@ -6,6 +6,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres/socket"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
@@ -48,6 +49,11 @@ func newPush(settings Settings, source *Source, namespace string, report Reporte
 	if source.schema.Provider != psl.PostgreSQL {
 		return nil, failure.New(failure.Permanent, "", "the schema's provider is %q, and only postgresql is supported", source.schema.Provider)
 	}
-	options := push.Options{AcceptDataLoss: settings.AcceptDataLoss, Status: report.Status}
+	options := push.Options{
+		Options:           plan.Options{KeepRemoved: settings.KeepRemoved, Renames: settings.Renames, IgnoreTables: settings.IgnoreTables},
+		AcceptDataLoss:    settings.AcceptDataLoss,
+		AcceptDataLossFor: settings.AcceptDataLossFor,
+		Status:            report.Status,
+	}
 	return push.New(postgres.Dialect{Namespace: namespace}, source.schema, options)
 }

@@ -3,6 +3,7 @@ package retry
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
@@ -29,14 +30,23 @@ func (r *run) attempt(ctx context.Context, try func(context.Context, *Attempt) e
 	}
 	defer func() { <-r.Server.turns }()
 
-	ctx, cancel := context.WithTimeout(ctx, r.AttemptTimeout)
+	limited, cancel := context.WithTimeout(ctx, r.AttemptTimeout)
 	defer cancel()
-	err := try(ctx, &Attempt{r})
-	if err != nil && ctx.Err() != nil {
-		return failure.New(failure.Transient, failure.CodeQueryTimeout, "The attempt took longer than %s, and was stopped", r.AttemptTimeout).
+	err := try(limited, &Attempt{r})
+	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+		return failure.New(failure.Transient, failure.CodeQueryTimeout, "The attempt took longer than %s, and was stopped%s", r.AttemptTimeout, details(err)).
 			WithHint("If the change needs more time, raise retry.attemptTimeout.")
 	}
 	return err
+}
+
+// details is a stopped attempt's message without its first line. That line only echoes the
+// cancellation, while the rest says what was running and what had been committed.
+func details(err error) string {
+	if _, rest, found := strings.Cut(failure.From(err).Message, "\n"); found {
+		return "\n" + rest
+	}
+	return ""
 }
 
 // takeTurn waits until the server has room for one more of our attempts. Queueing behind

@@ -67,14 +67,14 @@ func (l Loop) Run(ctx context.Context, try func(context.Context, *Attempt) error
 			return r.tally, nil
 		}
 		if ctx.Err() != nil {
-			break
+			return r.tally, interrupted(ctx, previous, details(err))
 		}
 		previous = failure.From(err)
 		if !r.pause(ctx, previous) && ctx.Err() == nil {
 			return r.tally, r.giveUp(previous)
 		}
 	}
-	return r.tally, interrupted(ctx, previous)
+	return r.tally, interrupted(ctx, previous, "")
 }
 
 // pause waits before the next attempt, and reports false if there is to be none.
@@ -159,11 +159,12 @@ func (r *run) giveUp(last *failure.Error) error {
 	return &final
 }
 
-func interrupted(ctx context.Context, previous *failure.Error) error {
+func interrupted(ctx context.Context, previous *failure.Error, more string) error {
 	stopped := failure.New(failure.Transient, "", "interrupted (%v)", context.Cause(ctx)).WithHint("Run again to go on.")
 	if previous != nil {
 		stopped.Message += " after " + previous.Reason()
 	}
+	stopped.Message += more
 	stopped.Cause = ctx.Err()
 	return stopped
 }

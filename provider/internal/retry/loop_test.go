@@ -130,3 +130,13 @@ func TestTheContextEndsAWait(t *testing.T) {
 		assert.ErrorContains(t, err, "transient: interrupted (context deadline exceeded) after busy")
 	})
 }
+
+func TestAnInterruptionStillSaysWhatWasCommitted(t *testing.T) {
+	loop, _ := newLoop()
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err := loop.Run(ctx, func(context.Context, *Attempt) error {
+		cancel()
+		return errors.New("canceling statement\nCommitted: ALTER TYPE")
+	})
+	assert.Equal(t, "interrupted (context canceled)\nCommitted: ALTER TYPE", failure.From(err).Message)
+}

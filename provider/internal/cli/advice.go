@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	listAdvice   = regexp.MustCompile(`(acceptDataLossFor|ignoreTables): \["(.*)"\]`)
+	renameAdvice = regexp.MustCompile(`renames: \{"(.*)": "(.*)"\}`)
+)
+
+var flagNames = strings.NewReplacer(
+	"acceptDataLossFor", "--accept-data-loss-for", "keepRemoved: true", "--keep-removed", "ignoreTables", "--ignore-tables",
+	"acceptDataLoss: true", "--accept-data-loss", "acceptDataLoss", "--accept-data-loss",
+	"createDatabase is false", "--no-create-database was given",
+	"schemaPath", "--schema", "schemaText", "--schema-text",
+	"databaseUrl or connection", "--url, $DATABASE_URL or --host", "databaseUrl", "--url",
+	"connection.host", "--host", "connection.port", "--port", "connection.database", "--database",
+	"connection.username", "--username", "connection.password", "--password",
+	"connection.sslMode", "--ssl-mode", "connection.caCert", "--ca-cert",
+	"retry.maxAttempts", "--max-attempts", "retry.initialDelay", "--initial-delay", "retry.maxDelay", "--max-delay",
+	"retry.budget", "--budget", "retry.connectTimeout", "--connect-timeout", "retry.attemptTimeout", "--attempt-timeout",
+)
+
+// inFlags rewords advice from the settings' names to the flags'.
+func inFlags(advice string) string {
+	advice = listAdvice.ReplaceAllStringFunc(advice, func(list string) string {
+		parts := listAdvice.FindStringSubmatch(list)
+		return parts[1] + ` "` + strings.ReplaceAll(parts[2], `", "`, ",") + `"`
+	})
+	return flagNames.Replace(renameAdvice.ReplaceAllString(advice, `--renames "${1}=${2}"`))
+}
