@@ -9,6 +9,7 @@ package migrate
 import (
 	"context"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
@@ -98,12 +99,22 @@ func (m *Migration) prepare() (err error) {
 // Apply pushes the schema, under retries. A transient error means that the retries ran out or
 // ctx ended, so that a later run may still succeed.
 func (m *Migration) Apply(ctx context.Context) (Outcome, error) {
-	return m.run(ctx, m.loop(), func(ctx context.Context, attempt *retry.Attempt) (Outcome, error) {
+	// A server that has let us in and then cut the push would answer a plain probe at once.
+	var admitted atomic.Bool
+	loop := m.loop()
+	loop.Probe = func(ctx context.Context) bool {
+		if admitted.Load() {
+			return m.target.Rehearse(ctx)
+		}
+		return m.target.Probe(ctx)
+	}
+	return m.run(ctx, loop, func(ctx context.Context, attempt *retry.Attempt) (Outcome, error) {
 		db, err := m.connectOrCreate(ctx, attempt)
 		if err != nil {
 			return Outcome{}, err
 		}
 		defer db.Close(ctx)
+		admitted.Store(true)
 		result, err := m.push.Apply(ctx, db)
 		return Outcome{Result: result}, err
 	})

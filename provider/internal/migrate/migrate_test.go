@@ -58,7 +58,7 @@ func migration(t *testing.T, settings migrate.Settings, options migrate.Options)
 
 // Waits and connections here last an hour, so only a probe can get the push done.
 func TestAProbeEndsEveryKindOfSleep(t *testing.T) {
-	for _, kind := range []string{"refuse", "hold", "starting", "drop", "dns"} {
+	for _, kind := range []string{"refuse", "hold", "starting", "cut", "drop", "dns"} {
 		t.Run(kind, func(t *testing.T) {
 			url := dbtest.Postgres(t).NewDatabase(t)
 			proxy := dbtest.NewProxy(t, url)
@@ -71,7 +71,7 @@ func TestAProbeEndsEveryKindOfSleep(t *testing.T) {
 			}
 			var status string
 			seen.onStatus = func(line string) {
-				if status == "" {
+				if status == "" && strings.HasPrefix(line, "P10") {
 					status = line
 					time.AfterFunc(300*time.Millisecond, wake)
 				}
@@ -82,7 +82,7 @@ func TestAProbeEndsEveryKindOfSleep(t *testing.T) {
 			outcome, err := migration(t, migrate.Settings{DatabaseURL: proxy.URL, Retry: limits}, options).Apply(ctx)
 
 			require.NoError(t, err)
-			assert.Regexp(t, `^P1001 .*; attempt 1 of 6, .* left$`, status)
+			assert.Regexp(t, `^P10(01|17) .*; attempt 1 of 6, .* left$`, status)
 			assert.LessOrEqual(t, outcome.Record.Count, 2)
 			assert.Empty(t, dbtest.Query(t, url, `SELECT * FROM "User"`))
 		})

@@ -24,6 +24,8 @@ type transport interface {
 	Create(ctx context.Context, server session.Session) (bool, error)
 	// Probe reports whether the server is awake.
 	Probe(ctx context.Context) bool
+	// Rehearse reports whether the server takes changes. It costs more, and leaves nothing behind.
+	Rehearse(ctx context.Context) bool
 }
 
 type target struct {

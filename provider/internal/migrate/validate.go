@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
 
@@ -60,6 +61,11 @@ func (s Settings) runProblems(unknown ...string) Problems {
 		})
 		if !problem.Missing || !mayArrive {
 			problems = append(problems, Problem{problem.Property, problem.Message})
+		}
+	}
+	for _, pattern := range s.IgnoreTables {
+		if plan.CheckPattern(pattern) != nil {
+			problems = append(problems, Problem{"ignoreTables", fmt.Sprintf(`%q is not a pattern such as "audit_*" or "logs.*"`, pattern)})
 		}
 	}
 	_, more := s.Retry.limits()

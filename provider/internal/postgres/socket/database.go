@@ -123,3 +123,14 @@ func (d *Database) Probe(ctx context.Context) bool {
 	_ = conn.Close(ctx)
 	return true
 }
+
+// Rehearse is the probe for a server that has taken a login and then cut a push. It reports
+// whether the server sees a change through, by making a temporary table and taking it back.
+func (d *Database) Rehearse(ctx context.Context) bool {
+	db, err := d.Connect(ctx)
+	if err == nil {
+		defer db.Close(ctx)
+		err = db.Exec(ctx, "BEGIN", "CREATE TABLE pg_temp.dbmigrate_probe ()", "ROLLBACK")
+	}
+	return err == nil || !failure.From(err).Asleep
+}

@@ -1,0 +1,92 @@
+package provider
+
+import (
+	"github.com/pulumi/pulumi-go-provider/infer"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+)
+
+// DatabaseMigrationArgs are the resource's inputs. Their defaults belong to package migrate and are
+// never written into the state, so a new input or default is no change to an existing stack.
+type DatabaseMigrationArgs struct {
+	SchemaPath string `pulumi:"schemaPath,optional"`
+	// SchemaText is secret because a datasource block, or a comment, may hold a literal URL.
+	SchemaText        string            `pulumi:"schemaText,optional" provider:"secret"`
+	DatabaseURL       string            `pulumi:"databaseUrl,optional" provider:"secret"`
+	Connection        *Connection       `pulumi:"connection,optional"`
+	AcceptDataLoss    bool              `pulumi:"acceptDataLoss,optional"`
+	AcceptDataLossFor []string          `pulumi:"acceptDataLossFor,optional"`
+	KeepRemoved       bool              `pulumi:"keepRemoved,optional"`
+	Renames           map[string]string `pulumi:"renames,optional"`
+	IgnoreTables      []string          `pulumi:"ignoreTables,optional"`
+	CreateDatabase    *bool             `pulumi:"createDatabase,optional"`
+	Retry             *Retry            `pulumi:"retry,optional"`
+	Triggers          any               `pulumi:"triggers,optional"`
+}
+
+// Annotate describes the inputs.
+func (in *DatabaseMigrationArgs) Annotate(a infer.Annotator) {
+	a.Describe(&in.SchemaPath, "A `.prisma` file, or a folder of them, relative to the program's folder. "+
+		"Editing the content is a change; moving it is not. Give this or `schemaText`.")
+	a.Describe(&in.SchemaText, "The Prisma schema itself. It is stored as a secret, as it may hold a URL. Give this or `schemaPath`.")
+	a.Describe(&in.DatabaseURL, "The database's URL, as written for Prisma. The schema's own `url` is never used.")
+	a.Describe(&in.Connection, "The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.")
+	a.Describe(&in.AcceptDataLoss, "Allow changes that discard stored values. Default false: such a push fails and changes nothing.")
+	a.Describe(&in.AcceptDataLossFor, "Allow only the named losses. `Table` or `Table.column` approves a drop, and `Table.column:cast` "+
+		"a cast that changes values. Names are the database's. An entry that no change needs gets a warning.")
+	a.Describe(&in.KeepRemoved, "Leave the tables, columns and enum values that the schema no longer names, so that an application "+
+		"can roll back. A kept column that was required becomes optional. Default false.")
+	a.Describe(&in.Renames, "Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. "+
+		"A rename keeps the data, and runs only while the old name exists and the new one does not.")
+	a.Describe(&in.IgnoreTables, "Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.")
+	a.Describe(&in.CreateDatabase, "Create the database if the server lacks it, with a warning. Default true.")
+	a.Describe(&in.Retry, "Limits on waiting for a database that is asleep or busy.")
+	a.Describe(&in.Triggers, "Any values, usually as a list. A change runs the migration again.")
+}
+
+func (in DatabaseMigrationArgs) settings() migrate.Settings {
+	settings := migrate.Settings{
+		SchemaPath:        in.SchemaPath,
+		SchemaText:        in.SchemaText,
+		DatabaseURL:       in.DatabaseURL,
+		AcceptDataLoss:    in.AcceptDataLoss,
+		AcceptDataLossFor: in.AcceptDataLossFor,
+		KeepRemoved:       in.KeepRemoved,
+		Renames:           in.Renames,
+		IgnoreTables:      in.IgnoreTables,
+		CreateDatabase:    in.CreateDatabase,
+	}
+	if in.Connection != nil {
+		settings.Connection = in.Connection.settings()
+	}
+	if in.Retry != nil {
+		settings.Retry = migrate.Retry(*in.Retry)
+	}
+	return settings
+}
+
+// Retry is the retry input.
+type Retry struct {
+	MaxAttempts    *int   `pulumi:"maxAttempts,optional"`
+	InitialDelay   string `pulumi:"initialDelay,optional"`
+	MaxDelay       string `pulumi:"maxDelay,optional"`
+	Budget         string `pulumi:"budget,optional"`
+	ConnectTimeout string `pulumi:"connectTimeout,optional"`
+	AttemptTimeout string `pulumi:"attemptTimeout,optional"`
+	PreviewWait    string `pulumi:"previewWait,optional"`
+}
+
+// Annotate describes the limits.
+func (r *Retry) Annotate(a infer.Annotator) {
+	a.Describe(r, "Limits on retrying transient failures. Durations are written like `500ms`, `30s` or `5m`.")
+	a.Describe(&r.MaxAttempts, "The most attempts in one `pulumi up`. Default 6.")
+	a.Describe(&r.InitialDelay, "The wait after the first failure. Each later wait is twice as long, "+
+		"and any of them ends as soon as the database wakes. Default `3s`.")
+	a.Describe(&r.MaxDelay, "The longest wait between attempts. Default `60s`.")
+	a.Describe(&r.Budget, "The time after which there is no more waiting and no new attempt. "+
+		"It never stops a running statement. Default `5m`.")
+	a.Describe(&r.ConnectTimeout, "How long one attempt may take to connect. Default the URL's `connect_timeout`, or else `30s`.")
+	a.Describe(&r.AttemptTimeout, "How long one attempt may take in all. Default `30m`.")
+	a.Describe(&r.PreviewWait, "How long a preview waits for the database before it shows an estimate. "+
+		"With `0s`, a preview never connects. Default `5s`.")
+}

@@ -1,0 +1,66 @@
+package provider
+
+import (
+	"context"
+
+	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi-go-provider/infer"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+)
+
+// check reports all problems together, marks the secrets, and adds the schema's hash. It is offline.
+func (r rawProvider) check(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {
+	req.Inputs = req.Inputs.Delete(hashKey)
+	resp, err := r.typed.Check(ctx, req)
+	if err != nil {
+		return resp, err
+	}
+	resp.Inputs = withSecretsOf(resp.Inputs, req.Inputs)
+	if len(resp.Failures) > 0 {
+		return resp, nil
+	}
+	inputs, _, err := infer.DefaultCheck[args](ctx, req.Inputs)
+	if err != nil {
+		return resp, err
+	}
+
+	settings, known := inputs.settings(), facts{unknown: unknownPaths("", req.Inputs)}
+	loadable := !known.schemaUnknown()
+	for _, problem := range settings.Validate(known.unknown...) {
+		resp.Failures = append(resp.Failures, checkFailure(problem.Property, problem.Message))
+		loadable = loadable && !isSchemaInput(problem.Property)
+	}
+	hash := property.New(property.Computed)
+	if loadable {
+		if source, err := migrate.Load(settings); err == nil {
+			hash = property.New(source.Hash())
+		} else if settings.SchemaPath != "" {
+			resp.Failures = append(resp.Failures, checkFailure("schemaPath", err.Error()))
+		} else {
+			resp.Failures = append(resp.Failures, checkFailure("schemaText", err.Error()))
+		}
+	}
+	resp.Inputs = resp.Inputs.Set(hashKey, hash)
+	return resp, nil
+}
+
+// checkFailure names the property in the reason alone. Given it as Property, the engine prints the
+// program's own value beside the reason, and that may be a URL that was not marked secret.
+func checkFailure(path, reason string) p.CheckFailure {
+	return p.CheckFailure{Reason: path + ": " + reason}
+}
+
+// withSecretsOf returns the given inputs, secret wherever the checked ones are. The checked values
+// themselves will not do: infer turns one that is both secret and unknown into a known, empty one.
+func withSecretsOf(checked, given property.Map) property.Map {
+	for key, value := range given.All {
+		model := checked.Get(key)
+		if value.IsMap() && model.IsMap() {
+			value = property.WithGoValue(value, withSecretsOf(model.AsMap(), value.AsMap()))
+		}
+		given = given.Set(key, value.WithSecret(value.Secret() || model.Secret()))
+	}
+	return given
+}

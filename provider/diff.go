@@ -1,0 +1,36 @@
+package provider
+
+import (
+	"context"
+
+	p "github.com/pulumi/pulumi-go-provider"
+)
+
+// diff compares the checked inputs, in which the hash stands for the schema wherever it came from,
+// and then asks the outputs whether work is left. It is offline, and never asks for a replacement.
+func (r rawProvider) diff(ctx context.Context, req p.DiffRequest) (p.DiffResponse, error) {
+	req.Inputs, req.OldInputs = req.Inputs.Delete(schemaInputs...), req.OldInputs.Delete(schemaInputs...)
+	req.IgnoreChanges = nil // as in update
+	resp, err := r.typed.Diff(ctx, req)
+	if err != nil {
+		return resp, err
+	}
+	for path, change := range resp.DetailedDiff {
+		// The outputs do not repeat the inputs, so the engine must show old inputs against new.
+		change.InputDiff = true
+		resp.DetailedDiff[path] = change
+	}
+
+	status, drift := req.State.Get("status"), req.State.Get("drift")
+	switch {
+	case !status.IsString() || Status(status.AsString()) != Applied:
+		resp.DetailedDiff["status"] = p.PropertyDiff{Kind: p.Update}
+	case drift.IsArray() && drift.AsArray().Len() > 0:
+		resp.DetailedDiff["drift"] = p.PropertyDiff{Kind: p.Delete}
+	case !req.State.Get(hashKey).WithSecret(false).Equals(req.Inputs.Get(hashKey).WithSecret(false)):
+		// This also catches a file that was edited between check and the push.
+		resp.DetailedDiff[hashKey] = p.PropertyDiff{Kind: p.Update}
+	}
+	resp.HasChanges = len(resp.DetailedDiff) > 0
+	return resp, nil
+}

@@ -1,0 +1,175 @@
+package e2e_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	// The tests run the plugin as a program. The import makes `go test` run them again when it changes.
+	_ "github.com/pulumidbmigrate/pulumi-dbmigrate/provider"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/e2e"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+)
+
+const resourceType = "dbmigrate:index:DatabaseMigration"
+
+type object = map[string]any
+
+func TestMain(m *testing.M) { dbtest.Main(m) }
+
+// binDir builds the plugin into bin/, which costs nothing after `make build`, and returns that folder.
+var binDir = sync.OnceValues(func() (string, error) {
+	bin, err := filepath.Abs("../../bin")
+	if err != nil {
+		return "", err
+	}
+	if output, err := exec.Command("go", "build", "-o", bin+"/", "../cmd/pulumi-resource-dbmigrate").CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w\n%s", err, output)
+	}
+	return bin, nil
+})
+
+// stack is a Pulumi project with one stack. Every run of the CLI is searched for the password.
+type stack struct {
+	e2e.Workspace
+	t *testing.T
+}
+
+// newStack also makes the test parallel.
+func newStack(t *testing.T) *stack {
+	t.Helper()
+	t.Parallel()
+	bin, err := binDir()
+	require.NoError(t, err)
+	if _, err := os.Stat(filepath.Join(bin, "pulumi")); err != nil {
+		dbtest.Missing(t, "no Pulumi CLI: run `make tools`")
+	}
+	s := &stack{Workspace: e2e.Workspace{Dir: t.TempDir(), Home: t.TempDir(), Path: []string{bin}}, t: t}
+	s.program(object{})
+	s.ok("stack", "init", e2e.Stack)
+	return s
+}
+
+func (s *stack) write(name, content string) {
+	s.t.Helper()
+	path := filepath.Join(s.Dir, name)
+	require.NoError(s.t, os.MkdirAll(filepath.Dir(path), 0o755))
+	require.NoError(s.t, os.WriteFile(path, []byte(content), 0o600))
+}
+
+// program writes a YAML program with the given resources.
+func (s *stack) program(resources object) {
+	s.t.Helper()
+	text, err := json.MarshalIndent(object{"name": "e2e", "runtime": "yaml", "resources": resources}, "", "  ")
+	require.NoError(s.t, err)
+	s.write("Pulumi.yaml", string(text))
+}
+
+// declare writes a program whose only resource is a migration named "app".
+func (s *stack) declare(inputs object) { s.program(object{"app": migration(inputs, nil)}) }
+
+func migration(inputs, options object) object {
+	resource := object{"type": resourceType, "properties": inputs}
+	if options != nil {
+		resource["options"] = options
+	}
+	return resource
+}
+
+// transcript collects a run's output, and calls react once when the cue appears in it.
+type transcript struct {
+	text  strings.Builder
+	cue   string
+	react func()
+}
+
+func (w *transcript) Write(data []byte) (int, error) {
+	w.text.Write(data)
+	if w.react != nil && strings.Contains(w.text.String(), w.cue) {
+		w.react()
+		w.react = nil
+	}
+	return len(data), nil
+}
+
+func (s *stack) run(ctx context.Context, output *transcript, args ...string) (string, error) {
+	s.t.Helper()
+	cmd := s.Command(ctx, append(args, "--non-interactive", "--color=never")...)
+	cmd.Stdout, cmd.Stderr = output, output
+	err := cmd.Run()
+	text := output.text.String()
+	if args[0] != "stack" {
+		s.t.Logf("pulumi %s\n%s", strings.Join(args, " "), text)
+	}
+	require.NotContains(s.t, text, dbtest.Password)
+	return text, err
+}
+
+// ok runs the CLI, which must succeed, and returns its output.
+func (s *stack) ok(args ...string) string {
+	s.t.Helper()
+	return s.okWhen("", nil, args...)
+}
+
+// okWhen is ok, and calls react as soon as the CLI prints cue.
+func (s *stack) okWhen(cue string, react func(), args ...string) string {
+	s.t.Helper()
+	output, err := s.run(s.t.Context(), &transcript{cue: cue, react: react}, args...)
+	require.NoError(s.t, err, output)
+	return output
+}
+
+// fails runs the CLI, which must fail, and returns its output.
+func (s *stack) fails(args ...string) string {
+	s.t.Helper()
+	output, err := s.run(s.t.Context(), &transcript{}, args...)
+	require.Error(s.t, err, output)
+	return output
+}
+
+var (
+	up      = []string{"up", "--yes", "--skip-preview"}
+	refresh = []string{"refresh", "--yes", "--skip-preview"}
+)
+
+// stored is a resource as the exported state has it.
+type stored struct {
+	URN, ID    string
+	InitErrors []string
+	Inputs     object
+	Outputs    struct {
+		Status, SchemaHash                      string
+		LastAttemptAt, LastError, LastErrorKind string
+		AttemptCount                            int
+		Statements, Drift                       []string
+	}
+}
+
+// state returns the migrations in the exported state, by name.
+func (s *stack) state() map[string]stored {
+	s.t.Helper()
+	var export struct{ Deployment struct{ Resources []stored } }
+	require.NoError(s.t, json.Unmarshal([]byte(s.ok("stack", "export")), &export))
+	migrations := map[string]stored{}
+	for _, resource := range export.Deployment.Resources {
+		if _, name, ok := strings.Cut(resource.URN, resourceType+"::"); ok {
+			migrations[name] = resource
+		}
+	}
+	return migrations
+}
+
+func (s *stack) app() stored {
+	s.t.Helper()
+	migrations := s.state()
+	require.Contains(s.t, migrations, "app")
+	return migrations["app"]
+}

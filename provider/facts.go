@@ -1,0 +1,63 @@
+package provider
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pulumi/pulumi-go-provider/infer"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+)
+
+// facts are what the typed methods need to know of a request, and infer does not pass on.
+type facts struct {
+	// unknown lists the inputs that have no value yet, by paths such as "connection.host".
+	unknown []string
+	// old holds the previous inputs of an update.
+	old *migrate.Settings
+}
+
+type factsKey struct{}
+
+func withFacts(ctx context.Context, inputs, oldInputs property.Map) context.Context {
+	found := facts{unknown: unknownPaths("", inputs)}
+	if old, failures, err := infer.DefaultCheck[args](ctx, oldInputs); oldInputs.Len() > 0 && err == nil && len(failures) == 0 {
+		found.old = new(old.settings())
+	}
+	return context.WithValue(ctx, factsKey{}, found)
+}
+
+func factsOf(ctx context.Context) facts {
+	found, _ := ctx.Value(factsKey{}).(facts)
+	return found
+}
+
+func unknownPaths(prefix string, inputs property.Map) []string {
+	var paths []string
+	for key, value := range inputs.AllStable {
+		if value.IsMap() {
+			paths = append(paths, unknownPaths(prefix+key+".", value.AsMap())...)
+		} else if value.HasComputed() {
+			paths = append(paths, prefix+key)
+		}
+	}
+	return paths
+}
+
+// schemaInputs are the ways to give the schema.
+var schemaInputs = []string{"schemaPath", "schemaText"}
+
+func isSchemaInput(path string) bool { return slices.Contains(schemaInputs, path) }
+
+func (f facts) schemaUnknown() bool { return slices.ContainsFunc(f.unknown, isSchemaInput) }
+
+func (f facts) passwordChanged(now migrate.Settings) bool {
+	return f.old != nil && password(*f.old) != password(now)
+}
+
+func password(settings migrate.Settings) string {
+	params, _ := connection.Resolve(settings.DatabaseURL, connection.Fields(settings.Connection))
+	return params.Password
+}

@@ -1,0 +1,58 @@
+package provider
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+)
+
+// preview shows the SQL that a change would run. Pulumi is told that the outputs are unknown.
+func preview(ctx context.Context, settings migrate.Settings, old state) error {
+	log, facts := newReporter(ctx), factsOf(ctx)
+	if facts.schemaUnknown() {
+		log.Info("The schema is not known yet, so there is no SQL to show.")
+		return nil
+	}
+	source, err := migrate.Load(settings)
+	if err != nil {
+		return err
+	}
+	var previous *migrate.Source
+	if old.AppliedSchema != "" {
+		if previous, err = migrate.OpenSnapshot(old.AppliedSchema); err != nil {
+			// Only estimates need it, and the update stores a new one.
+			log.Warn(err.Error())
+		}
+	}
+	outcome, err := planOrEstimate(ctx, settings, source, previous, log)
+	if err == nil || len(outcome.Statements) > 0 {
+		log.Info(describePlan(outcome))
+	}
+	return err
+}
+
+func planOrEstimate(ctx context.Context, settings migrate.Settings, source, previous *migrate.Source, log reporter) (migrate.Outcome, error) {
+	facts := factsOf(ctx)
+	options := migrate.Options{Reporter: log, PasswordChanged: facts.passwordChanged(settings)}
+	// An unknown input reads as its zero value, with which a plan could ask the wrong database or
+	// refuse an approved loss. Only triggers have no bearing on it.
+	unknown := slices.DeleteFunc(slices.Clone(facts.unknown), func(path string) bool { return strings.HasPrefix(path, "triggers") })
+	if len(unknown) > 0 {
+		return migrate.Estimate(settings, source, previous, unknown[0]+" is not known yet", options)
+	}
+	migration, err := migrate.New(settings, source, options)
+	if err != nil {
+		return migrate.Outcome{}, err
+	}
+	return migration.Preview(ctx, previous)
+}
+
+func describePlan(outcome migrate.Outcome) string {
+	text := "No statements to run."
+	if len(outcome.Statements) > 0 {
+		text = statementCount(outcome.Statements) + " to run:\n" + script(outcome.Statements)
+	}
+	return strings.TrimSpace(outcome.Estimated + "\n" + text)
+}

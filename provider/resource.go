@@ -1,0 +1,133 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/pulumi/pulumi-go-provider/infer"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+)
+
+// DatabaseMigration is the resource. It has no Delete method: deleting it leaves the database alone.
+type DatabaseMigration struct{}
+
+type (
+	args  = DatabaseMigrationArgs
+	state = DatabaseMigrationState
+)
+
+var (
+	_ infer.CustomResource[args, state]       = DatabaseMigration{}
+	_ infer.CustomUpdate[args, state]         = DatabaseMigration{}
+	_ infer.CustomRead[args, state]           = DatabaseMigration{}
+	_ infer.ExplicitDependencies[args, state] = DatabaseMigration{}
+	_ infer.Annotated                         = (*DatabaseMigration)(nil)
+)
+
+// Annotate describes the resource.
+func (m *DatabaseMigration) Annotate(a infer.Annotator) {
+	a.Describe(m, "Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does.\n\n"+
+		"The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses "+
+		"to lose data without approval. A preview shows the SQL, and a refresh finds drift. "+
+		"Deleting the resource leaves the database alone.")
+}
+
+// WireDependencies keeps the stored schema encrypted, and out of Pulumi's diffs.
+func (DatabaseMigration) WireDependencies(f infer.FieldSelector, _ *args, outputs *state) {
+	f.OutputField(&outputs.AppliedSchema).AlwaysSecret()
+}
+
+// Create pushes the schema.
+func (DatabaseMigration) Create(ctx context.Context, req infer.CreateRequest[args]) (infer.CreateResponse[state], error) {
+	outputs, err := change(ctx, req.Inputs.settings(), state{}, req.DryRun)
+	return infer.CreateResponse[state]{ID: req.Name, Output: outputs}, err
+}
+
+// Update pushes the schema again. No change needs a replacement.
+func (DatabaseMigration) Update(ctx context.Context, req infer.UpdateRequest[args, state]) (infer.UpdateResponse[state], error) {
+	outputs, err := change(ctx, req.Inputs.settings(), req.State, req.DryRun)
+	return infer.UpdateResponse[state]{Output: outputs}, err
+}
+
+func change(ctx context.Context, settings migrate.Settings, old state, dryRun bool) (state, error) {
+	if dryRun {
+		return old, preview(ctx, settings, old)
+	}
+	source, err := migrate.Load(settings)
+	if err != nil {
+		return old, err
+	}
+	log := newReporter(ctx)
+	migration, err := migrate.New(settings, source, migrate.Options{
+		Reporter: log, Record: old.unfinished(), PasswordChanged: factsOf(ctx).passwordChanged(settings),
+	})
+	if err != nil {
+		return old, err
+	}
+	outcome, err := migration.Apply(ctx)
+	if err != nil {
+		outputs := old.afterFailure(outcome.Record, failure.From(err))
+		// This error makes Pulumi store the outputs, and users see only its reasons.
+		return outputs, infer.ResourceInitFailedError{Reasons: []string{err.Error() + "\n" + standing(ctx, outputs)}}
+	}
+	log.Status(fmt.Sprintf("%s applied on attempt %d", statementCount(outcome.Statements), outcome.Record.Count))
+	return appliedState(source, outcome), nil
+}
+
+// standing tells the user where a failed run has left the resource.
+func standing(ctx context.Context, outputs state) string {
+	text := fmt.Sprintf("status: %s, attemptCount: %d.", outputs.Status, outputs.AttemptCount)
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		text += " The time in the resource's customTimeouts ran out."
+	}
+	if outputs.Status == Pending {
+		text += " The next `pulumi up` goes on from here."
+	}
+	return text
+}
+
+// Read compares the database with the applied schema, and records the difference as drift.
+func (DatabaseMigration) Read(ctx context.Context, req infer.ReadRequest[args, state]) (infer.ReadResponse[args, state], error) {
+	kept := infer.ReadResponse[args, state](req)
+	switch req.State.Status {
+	case Applied:
+	case "":
+		return kept, errors.New("a DatabaseMigration needs no import: declare it, and `pulumi up` adopts the database as it is")
+	default:
+		// The next `up` runs in any case, so there is no reason to wake the database.
+		return kept, nil
+	}
+	log := newReporter(ctx)
+	drift, err := findDrift(ctx, req.Inputs.settings(), req.State, log)
+	if err != nil {
+		// The stored password may be out of date, and a failed refresh would block the `up` that fixes that.
+		log.Warn("The database was not checked for drift, and the state is kept.\n" + err.Error())
+		return kept, ctx.Err()
+	}
+	if kept.State.Drift = nil; len(drift) > 0 {
+		kept.State.Drift = bounded(drift)
+		log.Warn("The database has drifted from the applied schema. The next `pulumi up` plans:\n" + script(kept.State.Drift))
+	}
+	return kept, nil
+}
+
+func findDrift(ctx context.Context, settings migrate.Settings, current state, log reporter) ([]string, error) {
+	source, err := migrate.OpenSnapshot(current.AppliedSchema)
+	if err != nil {
+		return nil, err
+	}
+	migration, err := migrate.New(settings, source, migrate.Options{Reporter: log})
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := migration.Plan(ctx)
+	if err != nil && len(outcome.Statements) > 0 && failure.From(err).Kind != failure.Transient {
+		// Drift is still drift when its repair needs approval, or the rows stand in its way.
+		log.Warn("Repairing the drift will fail as things stand.\n" + err.Error())
+		return outcome.Statements, nil
+	}
+	return outcome.Statements, err
+}

@@ -1,0 +1,135 @@
+package provider
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/pulumi/pulumi-go-provider/infer"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+)
+
+// DatabaseMigrationState holds the resource's outputs. Stored states are decoded strictly, so a
+// new output must be optional, and none may be removed.
+type DatabaseMigrationState struct {
+	Status        Status     `pulumi:"status"`
+	AttemptCount  int        `pulumi:"attemptCount"`
+	LastAttemptAt string     `pulumi:"lastAttemptAt"`
+	LastError     *string    `pulumi:"lastError,optional"`
+	LastErrorKind *ErrorKind `pulumi:"lastErrorKind,optional"`
+	SchemaHash    string     `pulumi:"schemaHash"`
+	Statements    []string   `pulumi:"statements,optional"`
+	Drift         []string   `pulumi:"drift,optional"`
+	AppliedSchema string     `pulumi:"appliedSchema,optional" provider:"secret"`
+}
+
+// Annotate describes the outputs.
+func (s *DatabaseMigrationState) Annotate(a infer.Annotator) {
+	a.Describe(&s.Status, "How the last run ended.")
+	a.Describe(&s.AttemptCount, "The attempts that the last change took, counted across `pulumi up` runs until it is applied.")
+	a.Describe(&s.LastAttemptAt, "When the last attempt began, in RFC 3339 form and UTC.")
+	a.Describe(&s.LastError, "Why the last attempt failed. Absent once the change is applied.")
+	a.Describe(&s.LastErrorKind, "The kind of `lastError`.")
+	a.Describe(&s.SchemaHash, "A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change.")
+	a.Describe(&s.Statements, "The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.")
+	a.Describe(&s.Drift, "The SQL that would undo the changes that the last refresh found, cut short like `statements`.")
+	a.Describe(&s.AppliedSchema, "The provider's compressed copy of the applied schema, for refresh and estimates. Its format is private.")
+}
+
+// Status says how a run ended.
+type Status string
+
+// The statuses.
+const (
+	Applied Status = "applied"
+	Pending Status = "pending"
+	Failed  Status = "failed"
+)
+
+// Values lists the statuses.
+func (Status) Values() []infer.EnumValue[Status] {
+	return []infer.EnumValue[Status]{
+		{Name: "Applied", Value: Applied, Description: "The database has the schema."},
+		{Name: "Pending", Value: Pending, Description: "The retries ran out, or the run was stopped. The next `pulumi up` resumes."},
+		{Name: "Failed", Value: Failed, Description: "Something needs a fix or an approval."},
+	}
+}
+
+// ErrorKind is a failure.Kind under its public name.
+type ErrorKind string
+
+// Values lists the kinds.
+func (ErrorKind) Values() []infer.EnumValue[ErrorKind] {
+	return []infer.EnumValue[ErrorKind]{
+		{Name: "Transient", Value: ErrorKind(failure.Transient), Description: "It may pass by itself, so it is retried."},
+		{Name: "Permanent", Value: ErrorKind(failure.Permanent), Description: "It needs a fix, so it is not retried."},
+		{Name: "Forbidden", Value: ErrorKind(failure.Forbidden), Description: "The change would lose data, and is not approved."},
+	}
+}
+
+// unfinished is the record to carry on from. An applied change leaves none.
+func (s DatabaseMigrationState) unfinished() migrate.Record {
+	if s.Status == Applied {
+		return migrate.Record{}
+	}
+	lastAt, _ := time.Parse(time.RFC3339, s.LastAttemptAt)
+	return migrate.Record{Count: s.AttemptCount, LastAt: lastAt}
+}
+
+func appliedState(source *migrate.Source, outcome migrate.Outcome) DatabaseMigrationState {
+	return DatabaseMigrationState{
+		Status:        Applied,
+		AttemptCount:  outcome.Record.Count,
+		LastAttemptAt: timestamp(outcome.Record.LastAt),
+		SchemaHash:    source.Hash(),
+		Statements:    bounded(outcome.Statements),
+		AppliedSchema: source.Snapshot(),
+	}
+}
+
+// afterFailure keeps the old schema and hash. A refresh makes Pulumi forget that the resource
+// failed, and then only this state says that there is work left.
+func (s DatabaseMigrationState) afterFailure(record migrate.Record, cause *failure.Error) DatabaseMigrationState {
+	s.Status = Failed
+	if cause.Kind == failure.Transient {
+		s.Status = Pending
+	}
+	s.AttemptCount, s.LastAttemptAt = record.Count, timestamp(record.LastAt)
+	s.LastError, s.LastErrorKind = new(clipped(cause.Reason())), new(ErrorKind(cause.Kind))
+	s.Statements = nil
+	return s
+}
+
+func timestamp(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.UTC().Format(time.RFC3339)
+}
+
+// Pulumi writes the whole state after every step of a deployment, so ours stays small.
+const (
+	maxTextBytes = 4 << 10
+	maxListBytes = 32 << 10
+)
+
+func bounded(statements []string) []string {
+	kept, size := []string{}, 0
+	for i, statement := range statements {
+		statement = clipped(statement)
+		if size += len(statement); size > maxListBytes {
+			return append(kept, fmt.Sprintf("-- and %d more", len(statements)-i))
+		}
+		kept = append(kept, statement)
+	}
+	return kept
+}
+
+func clipped(text string) string {
+	if len(text) > maxTextBytes {
+		text = text[:maxTextBytes] + "..."
+	}
+	return strings.ToValidUTF8(text, "")
+}
