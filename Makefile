@@ -1,4 +1,4 @@
-# Needs Go and make. Every other tool is built from a module under tools/.
+# Needs Go and make, and Node.js for test, compare, bench and lint. Every other tool comes from a project under tools/.
 
 export CGO_ENABLED := 0
 
@@ -18,7 +18,10 @@ installed = $(filter-out $(CURDIR)/bin/% bin/% ./bin/%,$(shell command -v $(1)))
 PULUMI ?= $(or $(call installed,pulumi),$(BUILT_PULUMI))
 PULUMI_YAML ?= $(or $(call installed,pulumi-language-yaml),$(BUILT_YAML))
 
-.PHONY: build tools demo test lint generate bench install clean
+# npm writes this file at the end of an install.
+PRISMA := tools/prisma/node_modules/.package-lock.json
+
+.PHONY: build tools prisma demo test compare lint generate bench install clean
 
 build:
 	go build -o bin/ $(addprefix ./provider/cmd/,$(COMMANDS))
@@ -28,19 +31,25 @@ tools: $(PULUMI) $(PULUMI_YAML)
 	@ln -sf $(PULUMI) bin/pulumi
 	@ln -sf $(PULUMI_YAML) bin/pulumi-language-yaml
 
+prisma: $(PRISMA)
+
 demo: build tools
 	go run ./provider/e2e/demo
 
-test: build tools
+test: build tools prisma
 	go test ./...
 
-lint: $(BUILT_LINT)
+compare: prisma
+	go test -count=1 -v ./provider/compare
+
+lint: $(BUILT_LINT) prisma
 	$(BUILT_LINT) run --allow-parallel-runners ./...
+	cd tools/prisma && npm run lint && npm run typecheck
 
 generate:
 	go run ./provider/internal/genschema schema.json
 
-bench: build
+bench: build prisma
 	go test -run '^$$' -bench . -benchmem ./...
 
 install: build $(PULUMI)
@@ -48,6 +57,9 @@ install: build $(PULUMI)
 
 clean:
 	rm -rf bin dist
+
+$(PRISMA): tools/prisma/package.json tools/prisma/package-lock.json
+	cd tools/prisma && npm ci --include=dev
 
 $(BUILT_PULUMI):
 	@echo "Building the Pulumi CLI $(PULUMI_VERSION). This takes some minutes, once."
