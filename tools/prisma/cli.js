@@ -9,6 +9,9 @@ Object.assign(process.env, {
   // The CLI downloads each native engine that it is not given a path for.
   PRISMA_SCHEMA_ENGINE_BINARY: neverRun,
   PRISMA_QUERY_ENGINE_LIBRARY: neverRun,
+  // Only --version uses the query engine, and fails unless it gets an answer.
+  PRISMA_CLI_QUERY_ENGINE_TYPE: "binary",
+  PRISMA_QUERY_ENGINE_BINARY: "/usr/bin/true",
 });
 
 const require = createRequire(import.meta.url);

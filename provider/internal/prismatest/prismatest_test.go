@@ -47,6 +47,16 @@ func TestDeploysMigrationsIntoTheNamespaceOfTheURL(t *testing.T) {
 	assert.Contains(t, output, "up to date")
 }
 
+func TestDiffsSchemas(t *testing.T) {
+	t.Parallel()
+	prisma := project(t, dbtest.Postgres(t).NewDatabase(t), fstest.MapFS{
+		"a.prisma": {Data: []byte(datasource + "model T {\n id Int @id\n}\n")},
+	})
+	exit, output := prisma("migrate", "diff", "--from-empty", "--to-schema-datamodel", "a.prisma", "--script")
+	assert.Zero(t, exit)
+	assert.Contains(t, output, `CREATE TABLE "T"`)
+}
+
 func TestRejectsAnInvalidSchema(t *testing.T) {
 	t.Parallel()
 	prisma := project(t, "postgresql://127.0.0.1/unused", fstest.MapFS{
@@ -55,4 +65,11 @@ func TestRejectsAnInvalidSchema(t *testing.T) {
 	exit, output := prisma("validate", "--schema", "bad.prisma")
 	assert.Equal(t, 1, exit)
 	assert.Contains(t, output, "P1012")
+}
+
+func TestTellsItsVersion(t *testing.T) {
+	t.Parallel()
+	exit, output := project(t, "postgresql://127.0.0.1/unused", fstest.MapFS{})("--version")
+	assert.Zero(t, exit, output)
+	assert.Regexp(t, `(?m)^prisma +: 6\.`, output)
 }
