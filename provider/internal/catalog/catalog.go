@@ -65,6 +65,10 @@ type Table struct {
 	Owner string
 	// Veiled marks a live table whose policies hide rows even from its owner.
 	Veiled bool
+	// Parents and Children link live tables by inheritance, not counting partitions.
+	Parents, Children []*Table
+	// Partitioned marks a live table whose rows are all in its partitions.
+	Partitioned bool
 }
 
 // Column returns the column of that name, or nil.
@@ -106,6 +110,8 @@ type Column struct {
 	// Sequence is the one that a live column owns. SequenceShared says that something else uses it too.
 	Sequence       Name
 	SequenceShared bool
+	// NarrowSequence is one of less than 64 bits that a live column's default uses, and no column owns.
+	NarrowSequence Name
 	// Identity, Generated, Domain and Collation are set by hand, and a push preserves them.
 	Identity, Generated bool
 	Domain, Collation   string

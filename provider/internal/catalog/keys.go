@@ -48,8 +48,11 @@ type ForeignKey struct {
 
 	// Index is the target's index on which a live key rests.
 	Index string
-	// MatchFull, Deferral and Unchecked are set by hand, and kept when the key is made again.
+	// The rest is set by hand, and kept when the key is made again.
 	MatchFull bool
 	Deferral  string
 	Unchecked bool
+	Comment   string
+	// Cleared are the places in Columns to which OnDelete is limited, counted from 1.
+	Cleared []int
 }

@@ -4,7 +4,7 @@ import "github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 
 func (p *Plan) diffColumns(table Pair[catalog.Table], replacedEnums map[catalog.Name]bool) {
 	for _, from := range table.From.Columns {
-		if table.To.Column(from.Name) == nil && !from.Generated {
+		if table.To.Column(from.Name) == nil && !from.Generated && !p.bequeathed(table.From, from.Name) {
 			p.removeColumn(table, from)
 		}
 	}
@@ -18,7 +18,7 @@ func (p *Plan) diffColumns(table Pair[catalog.Table], replacedEnums map[catalog.
 		if conversion == Unchanged && replacedEnums[to.Type.Enum] {
 			conversion = Cast
 		}
-		to = withHandMade(from, to, conversion)
+		to = p.withHandMade(from, to, conversion)
 		if conversion != Unchanged || from.Required != to.Required || from.Default != to.Default || from.Autoincrement != to.Autoincrement {
 			p.conversions[from] = conversion
 			p.add(Step{Kind: AlterColumn, Table: table, Column: Pair[catalog.Column]{From: from, To: to}, Conversion: conversion})
@@ -41,12 +41,13 @@ func (p *Plan) removeColumn(table Pair[catalog.Table], column *catalog.Column) {
 }
 
 // withHandMade returns the wanted column with what the schema has no say in taken from the live one.
-func withHandMade(from, wanted *catalog.Column, conversion Conversion) *catalog.Column {
+func (p *Plan) withHandMade(from, wanted *catalog.Column, conversion Conversion) *catalog.Column {
 	to := *wanted
 	if conversion == Remake {
 		return &to
 	}
-	identityStays := from.Identity && !to.Filled() && to.Required && conversion <= Widening
+	narrows := p.rules.Convert(to.Type, from.Type) == Widening
+	identityStays := from.Identity && !to.Filled() && to.Required && (conversion <= Widening || narrows)
 	if from.Generated || to.AnyDefault || identityStays {
 		to.Default, to.Autoincrement = from.Default, from.Autoincrement
 	}

@@ -22,6 +22,10 @@ func (p *Plan) diffForeignKeys(table Pair[catalog.Table], droppedIndexes map[tab
 			p.converts(table.From, from.Columns) || p.converts(p.tables[from.Target].From, from.References):
 			again := *to
 			again.MatchFull, again.Deferral, again.Unchecked = from.MatchFull, from.Deferral, from.Unchecked
+			again.Comment = from.Comment
+			if from.OnDelete == to.OnDelete {
+				again.Cleared = from.Cleared
+			}
 			drop(from)
 			p.addForeignKey(table, Pair[catalog.ForeignKey]{From: from, To: &again})
 		case from.Name != to.Name:

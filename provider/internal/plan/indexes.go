@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 )
@@ -38,6 +39,11 @@ func (p *Plan) diffIndexes(table Pair[catalog.Table], dropped map[tableIndex]boo
 	retyped := slices.ContainsFunc(table.From.Columns, func(c *catalog.Column) bool { return p.conversions[c] >= Cast })
 	pairs, left := match(table.From.Indexes, table.To.Indexes, func(i *catalog.Index) string { return i.Name },
 		func(from, to *catalog.Index) bool {
+			if outdatedName(table.From, from, to) {
+				renamed := *from
+				renamed.Name = to.Name
+				from = &renamed
+			}
 			return sameIndex(from, to) && (from.Where == "" || !retyped || from.HandMade)
 		})
 	needed := map[string]bool{}
@@ -56,6 +62,18 @@ func (p *Plan) diffIndexes(table Pair[catalog.Table], dropped map[tableIndex]boo
 			p.add(Step{Kind: DropIndex, Table: table, Index: Pair[catalog.Index]{From: index}})
 		}
 	}
+}
+
+// outdatedName reports whether a live index seems to have the default name that to had before this plan's renames.
+func outdatedName(table *catalog.Table, from, to *catalog.Index) bool {
+	parts := []string{table.Stored.Name}
+	for _, name := range from.Columns() {
+		if column := table.Column(name); column != nil {
+			parts = append(parts, column.Stored)
+		}
+	}
+	suffix, found := strings.CutPrefix(from.Name, strings.Join(parts, "_"))
+	return found && (suffix == "_key" || suffix == "_idx") && strings.HasSuffix(to.Name, suffix)
 }
 
 // HandMade reports whether a live index is one that the schema does not speak for.

@@ -22,7 +22,21 @@ func (p *Plan) renameTable(table *catalog.Table, name catalog.Name) {
 }
 
 func (p *Plan) renameColumn(table *catalog.Table, column *catalog.Column, name string) {
+	// An inherited column can be renamed only where it comes from.
+	if parent := Donor(table, column.Name); parent != nil && !parent.Foreign {
+		p.renameColumn(parent, parent.Column(column.Name), name)
+		return
+	}
 	p.add(Step{Kind: RenameColumn, Table: Pair[catalog.Table]{From: table}, Old: catalog.Name{Name: column.Name}, New: catalog.Name{Name: name}})
+	p.followColumn(table, column, name)
+}
+
+func (p *Plan) followColumn(table *catalog.Table, column *catalog.Column, name string) {
+	for _, child := range table.Children {
+		if inherited := child.Column(column.Name); inherited != nil {
+			p.followColumn(child, inherited, name)
+		}
+	}
 	for _, index := range table.Indexes {
 		for i := range index.Keys {
 			if index.Keys[i].Column == column.Name {

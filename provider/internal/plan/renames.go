@@ -131,8 +131,9 @@ func (p *Plan) move(from, to Object) bool {
 		}
 		if from.Member == "" {
 			p.renameTable(table, to.Parent)
-		} else {
-			p.renameColumn(table, table.Column(from.Member), to.Member)
+		} else if column := table.Column(from.Member); column != nil {
+			// Otherwise it has followed its parent's.
+			p.renameColumn(table, column, to.Member)
 		}
 		return true
 	}

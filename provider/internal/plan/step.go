@@ -123,5 +123,5 @@ func (p *Plan) Conversion(live *catalog.Column) Conversion { return p.conversion
 func (p *Plan) add(step Step) { p.Steps = append(p.Steps, step) }
 
 func (p *Plan) sort() {
-	slices.SortStableFunc(p.Steps, func(a, b Step) int { return cmp.Compare(a.Kind, b.Kind) })
+	slices.SortStableFunc(p.Steps, func(a, b Step) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.turn(), b.turn())) })
 }

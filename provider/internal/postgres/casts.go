@@ -82,9 +82,11 @@ func (d Dialect) cast(value string, from, to catalog.Type) string {
 	case a == textFamily && b == bytesFamily && !from.List:
 		// A plain cast would read backslashes as escapes.
 		return "convert_to(" + value + "::text, 'UTF8')"
-	case a == booleanFamily && b == integerFamily && !to.List:
+	case to.List && (a == booleanFamily && b == integerFamily || a == integerFamily && b == booleanFamily):
+		return value + "::integer[]::" + target
+	case a == booleanFamily && b == integerFamily:
 		return value + "::integer::" + target
-	case a == integerFamily && b == booleanFamily && !to.List:
+	case a == integerFamily && b == booleanFamily:
 		return "(" + value + " <> 0)"
 	case a == moneyFamily && numeric(b):
 		return value + exact + "::" + target

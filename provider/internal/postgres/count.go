@@ -67,8 +67,9 @@ const nothing = "SELECT '0'"
 
 func (c counter) query(hazard plan.Hazard) string {
 	step := hazard.Step
+	only := when(step.Kind == plan.DropColumn && plan.DropsAlone(step.Table.From), "ONLY ")
 	where := func(condition string) string {
-		return "SELECT count(*)::text FROM " + c.name(step.Table.From.Stored) + " WHERE " + condition
+		return "SELECT count(*)::text FROM " + only + c.name(step.Table.From.Stored) + " WHERE " + condition
 	}
 	from, to := step.Column.From, step.Column.To
 	switch hazard.Risk {
@@ -78,7 +79,11 @@ func (c counter) query(hazard plan.Hazard) string {
 		// IS NOT NULL would be false of a composite value with one empty field.
 		return where("num_nonnulls(" + quote(from.Stored) + ") = 1")
 	case plan.AlteredValues:
-		return where(c.changed(quote(from.Stored), from.Type, to.Type))
+		value, current := quote(from.Stored), from.Type
+		if familyOf(to.Type) == textFamily {
+			value, current = c.relabelled(from)
+		}
+		return where(c.changed(value, current, to.Type))
 	case plan.RejectedValues:
 		value, accepted := quote(from.Stored), "ARRAY["+join(c.plan.Accepted(from.Type, to.Type), literal)+"]::text[]"
 		if from.Type.List {
@@ -95,6 +100,24 @@ func (c counter) query(hazard plan.Hazard) string {
 	default:
 		return c.orphans(step)
 	}
+}
+
+// relabelled is a column's value and type once the plan has renamed the values of its enum.
+func (c counter) relabelled(column *catalog.Column) (string, catalog.Type) {
+	stored := quote(column.Stored) + "::text[]"
+	if !column.Type.List {
+		stored = "ARRAY[" + quote(column.Stored) + "::text]"
+	}
+	labels := stored
+	for _, step := range c.plan.Steps {
+		if step.Kind == plan.RenameEnumValue && step.Enum.From.Name == column.Type.Enum {
+			labels = fmt.Sprintf("array_replace(%s, %s, %s)", labels, literal(step.Old.Name), literal(step.New.Name))
+		}
+	}
+	if labels == stored {
+		return quote(column.Stored), column.Type
+	}
+	return "(" + labels + ")" + when(!column.Type.List, "[1]"), plainText(column.Type)
 }
 
 // plainText stands in for an enum that may not exist yet. JSON reaches an enum without its quotes.
@@ -137,7 +160,11 @@ func (c counter) orphans(step plan.Step) string {
 	}
 	matches := make([]string, len(key.Columns))
 	for i, column := range key.Columns {
-		matches[i] = "parent." + quote(key.References[i]) + " = child." + quote(column)
+		parent, child := "parent."+quote(key.References[i]), "child."+quote(column)
+		if t := step.Target.To.Column(key.References[i]).Type; t.Name == "CITEXT" && !t.List {
+			parent, child = "lower("+parent+"::text)", "lower("+child+"::text)"
+		}
+		matches[i] = parent + " = " + child
 	}
 	return query + " AND NOT EXISTS (SELECT FROM " + parents + " parent WHERE " + strings.Join(matches, " AND ") + ")"
 }
@@ -170,5 +197,6 @@ func (c counter) future(table plan.Pair[catalog.Table], columns []string, enumsA
 		}
 		values[i] += " AS " + quote(name)
 	}
-	return "(SELECT " + strings.Join(values, ", ") + " FROM " + c.name(table.From.Stored) + ")", true
+	// Keys reach the rows of partitions, but not those of child tables.
+	return "(SELECT " + strings.Join(values, ", ") + " FROM " + when(!table.From.Partitioned, "ONLY ") + c.name(table.From.Stored) + ")", true
 }

@@ -1,10 +1,8 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
@@ -27,10 +25,17 @@ type dependent struct {
 	carried bool
 }
 
-// restorable are the kinds that definitionQuery can write.
+// link is a dependent with the step that changes what it rests on.
+type link struct {
+	root plan.Step
+	dependent
+}
+
+// restorable are the kinds that definitionQuery and publicationQuery can write.
 var restorable = []string{
 	"view", "materialized view", "view default", "default value", "generated column", "index", "plain index", "trigger", "rule", "policy",
 	"function", "procedure", "statistics object", "constraint c", "constraint f", "constraint x", "constraint u", "constraint p",
+	"cast", "publication relation",
 }
 
 // Prepare writes the plan's SQL around the objects that depend on what it changes. Those on a
@@ -51,24 +56,32 @@ func (d Dialect) Prepare(ctx context.Context, db session.Session, p *plan.Plan) 
 	if err != nil {
 		return push.Script{}, err
 	}
-	t := newTriage(p)
-	// Drops go first: what they take is neither put back nor in the way.
-	for _, judge := range []func(plan.Step, dependent){t.noteLoss, t.noteHindrance} {
-		for i, rows := range results {
-			for _, row := range rows {
-				depth, _ := strconv.Atoi(row[1])
-				judge(roots[i], dependent{
-					id: row[0], depth: depth, automatic: yes(row[2]), direct: yes(row[3]), kind: row[4], description: row[8], carried: yes(row[9]),
-					part: plan.Object{Parent: catalog.Name{Namespace: row[5], Name: row[6]}, Member: row[7]},
-				})
-			}
+	var links []link
+	for i, rows := range results {
+		for _, row := range rows {
+			depth, _ := strconv.Atoi(row[1])
+			links = append(links, link{roots[i], dependent{
+				id: row[0], depth: depth, automatic: yes(row[2]), direct: yes(row[3]), kind: row[4], description: row[8], carried: yes(row[9]),
+				part: plan.Object{Parent: catalog.Name{Namespace: row[5], Name: row[6]}, Member: row[7]},
+			}})
 		}
 	}
-	down, up, err := d.definitions(ctx, db, p, t)
+	t := newTriage(p)
+	// Losses go first: they are neither put back nor in the way.
+	for _, l := range links {
+		t.noteLoss(l.root, l.dependent)
+	}
+	if err := d.noteMisfits(ctx, db, t, links); err != nil {
+		return push.Script{}, err
+	}
+	for _, l := range links {
+		t.noteHindrance(l.root, l.dependent)
+	}
+	around, err := d.definitions(ctx, db, p, t)
 	if err != nil {
 		return push.Script{}, err
 	}
-	script := d.render(p, down, up)
+	script := d.render(p, around)
 	script.Casualties, script.Obstacles = t.casualties, t.obstacles
 	return script, nil
 }
@@ -85,51 +98,4 @@ func (d Dialect) root(step plan.Step) string {
 		return fmt.Sprintf(enumRoot, literal(qualified(step.Enum.From.Stored)))
 	}
 	return ""
-}
-
-// definitions returns the statements that take the hindrances down, and those that put them back.
-func (d Dialect) definitions(ctx context.Context, db session.Session, p *plan.Plan, t *triage) (down, up []push.Statement, err error) {
-	var objects []dependent
-	for _, step := range p.Steps {
-		// An enum that is made anew keeps its owner, grants and comment.
-		if step.Kind == plan.CreateEnum && step.Enum.From != nil {
-			objects = append(objects, dependent{id: fmt.Sprintf("('pg_type'::regclass, %s::regtype, 0)", literal(qualified(step.Enum.To.Name))), description: "an enum's grants"})
-		}
-	}
-	hindrances := slices.SortedStableFunc(slices.Values(t.hindrances), func(a, b *dependent) int { return cmp.Compare(a.depth, b.depth) })
-	for _, hindrance := range hindrances {
-		objects = append(objects, *hindrance)
-	}
-	queries := make([]string, len(objects))
-	for i, object := range objects {
-		queries[i] = fmt.Sprintf(definitionQuery, object.id)
-	}
-	// The server must print the definitions with the names that they will be restored under.
-	renames := &renderer{Dialect: d, plan: p}
-	for _, step := range p.Steps {
-		if step.Kind.Renames() || step.Kind == plan.CreateNamespace {
-			renames.step(step)
-		}
-	}
-	answers, err := sandbox(ctx, db, push.SQL(renames.statements), queries)
-	if err != nil {
-		return nil, nil, err
-	}
-	retarget := newRetargeter(d, p)
-	for i, answer := range answers {
-		if answer.err != nil {
-			return nil, nil, answer.err
-		}
-		hint := "This statement restores " + objects[i].description + ", which no longer fits the schema. Change or drop it, then push again."
-		for _, row := range answer.rows {
-			switch {
-			case row[0] == "0":
-				down = append(down, push.Statement{SQL: row[1]})
-			case !t.lost[objects[i].id]:
-				up = append(up, push.Statement{SQL: retarget(row[1], objects[i].kind), Hint: hint})
-			}
-		}
-	}
-	slices.Reverse(down)
-	return down, up, nil
 }

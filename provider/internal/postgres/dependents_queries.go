@@ -1,22 +1,25 @@
 package postgres
 
 // dependentsQuery follows pg_depend from one root, which it takes as a query for (class, object,
-// column) rows. A view stands for its rule, and a generated column for its expression.
+// column) rows. A view stands for its rule, a generated column for its expression, and an exclusion
+// constraint for its index.
 // It leaves out parts that come and go with something else: row types, a constraint's index and
-// triggers, and what partitions inherit.
+// triggers, a TOAST table's index, and what partitions inherit.
 const dependentsQuery = `WITH RECURSIVE root(classid, objid, subid) AS (%s),
 walk(depth, classid, objid, subid, automatic, direct, carried, carries) AS (
   SELECT 0, classid::oid, objid::oid, subid::int, true, true, false, false FROM root
   UNION
   SELECT w.depth + 1,
-    CASE WHEN rule.oid IS NULL AND generated.attnum IS NULL THEN d.classid ELSE 'pg_class'::regclass::oid END,
-    coalesce(rule.ev_class, generated.attrelid, d.objid),
+    CASE WHEN exclusion.oid IS NOT NULL THEN 'pg_constraint'::regclass::oid WHEN rule.oid IS NULL AND generated.attnum IS NULL THEN d.classid ELSE 'pg_class'::regclass::oid END,
+    coalesce(rule.ev_class, generated.attrelid, exclusion.oid, d.objid),
     CASE WHEN c.relkind IN ('v', 'm', 'i', 'I') THEN 0 ELSE coalesce(generated.attnum, d.objsubid) END,
     w.automatic AND d.deptype <> 'n', w.depth = 0, w.carries,
     w.carries OR rule.oid IS NOT NULL OR generated.attnum IS NOT NULL OR d.classid = 'pg_proc'::regclass
   FROM walk w
   JOIN pg_depend d ON d.refclassid = w.classid AND d.refobjid = w.objid AND (w.subid = 0 OR d.refobjsubid = w.subid)
   LEFT JOIN pg_class c ON d.classid = 'pg_class'::regclass AND c.oid = d.objid
+  LEFT JOIN pg_depend whole ON c.relkind IN ('i', 'I') AND whole.classid = d.classid AND whole.objid = c.oid AND whole.deptype = 'i' AND whole.refclassid = 'pg_constraint'::regclass
+  LEFT JOIN pg_constraint exclusion ON exclusion.oid = whole.refobjid AND exclusion.contype = 'x' AND exclusion.oid <> w.objid
   LEFT JOIN pg_rewrite rule ON d.classid = 'pg_rewrite'::regclass AND rule.oid = d.objid AND rule.rulename = '_RETURN'
   LEFT JOIN pg_attrdef def ON d.classid = 'pg_attrdef'::regclass AND def.oid = d.objid
   LEFT JOIN pg_attribute generated ON generated.attrelid = def.adrelid AND generated.attnum = def.adnum AND generated.attgenerated <> ''
@@ -45,7 +48,7 @@ LEFT JOIN pg_attrdef def ON f.classid = 'pg_attrdef'::regclass AND def.oid = f.o
 LEFT JOIN pg_class home ON home.oid = coalesce(k.conrelid, i.indrelid, a.attrelid, def.adrelid)
 LEFT JOIN pg_namespace n ON n.oid = home.relnamespace
 WHERE NOT EXISTS (SELECT FROM pg_depend own WHERE own.classid = f.classid AND own.objid = f.objid AND own.objsubid = 0 AND f.subid = 0 AND own.deptype IN ('i', 'P'))
-  AND k.conislocal IS NOT FALSE AND a.attislocal IS NOT FALSE AND NOT (def.oid IS NOT NULL AND home.relispartition)
+  AND n.nspname IS DISTINCT FROM 'pg_toast' AND k.conislocal IS NOT FALSE AND a.attislocal IS NOT FALSE AND NOT (def.oid IS NOT NULL AND home.relispartition)
 ORDER BY f.classid, f.objid, f.subid`
 
 // The roots of dependentsQuery. A column's are its own and its partitions' and children's.
@@ -92,9 +95,13 @@ const definitionQuery = `WITH o AS (
   UNION ALL SELECT 1, CASE relkind WHEN 'I' THEN regexp_replace(pg_get_indexdef(oid), ' ON ONLY ', ' ON ') ELSE pg_get_indexdef(oid) END FROM rel WHERE kind = 'INDEX'
   UNION ALL SELECT 1, format('ALTER TABLE %%s ADD CONSTRAINT %%I %%s', conrelid::regclass, conname, pg_get_constraintdef(oid)) FROM con
   UNION ALL SELECT 1, format('ALTER TABLE %%s ALTER COLUMN %%I SET DEFAULT %%s', adrelid::regclass, attname, pg_get_expr(adbin, adrelid)) FROM def
-  UNION ALL SELECT 1, format('ALTER TABLE %%s ADD COLUMN %%I %%s GENERATED ALWAYS AS (%%s) %%s%%s', attrelid::regclass, attname, format_type(atttypid, atttypmod),
+  UNION ALL SELECT 1, format('ALTER TABLE %%s ADD COLUMN %%I %%s GENERATED ALWAYS AS (%%s) %%s%%s', attrelid::regclass, attname, format_type(atttypid, atttypmod)
+      || coalesce((SELECT format(' COLLATE %%s.%%I', collnamespace::regnamespace, collname) FROM pg_collation WHERE oid = attcollation AND collname <> 'default'), ''),
       pg_get_expr(adbin, adrelid), CASE attgenerated WHEN 's' THEN 'STORED' ELSE 'VIRTUAL' END, CASE WHEN attnotnull THEN ' NOT NULL' END)
     FROM col JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum, o WHERE o.subid > 0
+  UNION ALL SELECT 1, format('CREATE CAST %%s %%s%%s', identity,
+      CASE castmethod WHEN 'f' THEN 'WITH FUNCTION ' || castfunc::regprocedure WHEN 'i' THEN 'WITH INOUT' ELSE 'WITHOUT FUNCTION' END,
+      CASE castcontext WHEN 'i' THEN ' AS IMPLICIT' WHEN 'a' THEN ' AS ASSIGNMENT' END) FROM o JOIN pg_cast c ON o.kind = 'CAST' AND c.oid = o.objid
   UNION ALL SELECT 1, pg_get_triggerdef(objid) FROM o WHERE kind = 'TRIGGER'
   UNION ALL SELECT 1, rtrim(pg_get_ruledef(objid), ';') FROM o WHERE kind = 'RULE'
   UNION ALL SELECT 1, pg_get_statisticsobjdef(objid) FROM o WHERE kind = 'STATISTICS'
@@ -123,3 +130,11 @@ const definitionQuery = `WITH o AS (
   UNION ALL SELECT 6, 'REFRESH MATERIALIZED VIEW ' || identity FROM rel WHERE relkind = 'm' AND relispopulated
 )
 SELECT phase::text, sql FROM statement ORDER BY phase, sql`
+
+// publicationQuery is definitionQuery for a table's place in a publication. That rests on a column
+// only from PostgreSQL 15, which added the catalog columns read here.
+const publicationQuery = `SELECT phase, format('ALTER PUBLICATION %%I %%s TABLE ONLY %%s%%s', pubname, verb, prrelid::regclass, CASE verb WHEN 'ADD' THEN concat(
+  ' (' || (SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = prrelid AND attnum = ANY (prattrs)) || ')',
+  ' WHERE (' || pg_get_expr(prqual, prrelid) || ')') END)
+FROM (VALUES %s) v(classid, objid, subid) JOIN pg_publication_rel r ON r.oid = v.objid::oid JOIN pg_publication p ON p.oid = prpubid,
+  (VALUES ('0', 'DROP'), ('1', 'ADD')) step(phase, verb) ORDER BY phase`

@@ -44,8 +44,9 @@ func (d Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalo
 	queries := []string{
 		fmt.Sprintf(namespacesQuery, namespaces), extensionsQuery, fmt.Sprintf(relationsQuery, namespaces), fmt.Sprintf(enumsQuery, namespaces),
 		fmt.Sprintf(columnsQuery, namespaces), fmt.Sprintf(sequencesQuery, namespaces), fmt.Sprintf(indexesQuery, namespaces), fmt.Sprintf(foreignKeysQuery, namespaces),
+		fmt.Sprintf(inheritanceQuery, namespaces), narrowSequencesQuery,
 	}
-	readers := []func([]string) error{in.namespace, in.extension, in.relation, in.enum, in.column, in.sequence, in.indexKey, in.foreignKeyColumn}
+	readers := []func([]string) error{in.namespace, in.extension, in.relation, in.enum, in.column, in.sequence, in.indexKey, in.foreignKeyColumn, in.inheritance, in.narrowSequence}
 	results, err := db.Query(ctx, queries...)
 	if err != nil {
 		return nil, err
@@ -78,8 +79,15 @@ func (in inspection) relation(row []string) error {
 		in.Others[name] = what
 		return nil
 	}
-	in.tables[id] = &catalog.Table{Name: name, Foreign: foreign || inherits && !in.wanted[name], Owner: row[6], Veiled: yes(row[7])}
+	in.tables[id] = &catalog.Table{Name: name, Foreign: foreign || inherits && !in.wanted[name], Owner: row[6], Veiled: yes(row[7]), Partitioned: kind == "p"}
 	in.Tables = append(in.Tables, in.tables[id])
+	return nil
+}
+
+func (in inspection) inheritance(row []string) error {
+	if child, parent := in.tables[row[0]], in.tables[row[1]]; child != nil && parent != nil {
+		child.Parents, parent.Children = append(child.Parents, parent), append(parent.Children, child)
+	}
 	return nil
 }
 
@@ -133,6 +141,15 @@ func (in inspection) sequence(row []string) error {
 	return nil
 }
 
+func (in inspection) narrowSequence(row []string) error {
+	if table := in.tables[row[0]]; table != nil {
+		if column := table.Column(row[1]); column != nil {
+			column.NarrowSequence = catalog.Name{Namespace: row[2], Name: row[3]}
+		}
+	}
+	return nil
+}
+
 func (in inspection) indexKey(row []string) error {
 	table, key := in.tables[row[0]], catalog.Key{Column: row[9], Descending: yes(row[10]), Class: row[11], DefaultClass: yes(row[12])}
 	if table == nil || key.Column != "" && table.Column(key.Column) == nil {
@@ -162,10 +179,13 @@ func (in inspection) foreignKeyColumn(row []string) error {
 	if n := len(table.ForeignKeys); n == 0 || table.ForeignKeys[n-1].Name != row[1] {
 		table.ForeignKeys = append(table.ForeignKeys, &catalog.ForeignKey{
 			Name: row[1], Target: catalog.Name{Namespace: row[2], Name: row[3]}, OnDelete: actions[row[4]], OnUpdate: actions[row[5]],
-			Index: row[6], MatchFull: yes(row[7]), Deferral: row[8], Unchecked: yes(row[9]),
+			Index: row[6], MatchFull: yes(row[7]), Deferral: row[8], Unchecked: yes(row[9]), Comment: row[12],
 		})
 	}
 	key := table.ForeignKeys[len(table.ForeignKeys)-1]
 	key.Columns, key.References = append(key.Columns, row[10]), append(key.References, row[11])
+	if yes(row[13]) {
+		key.Cleared = append(key.Cleared, len(key.Columns))
+	}
 	return nil
 }

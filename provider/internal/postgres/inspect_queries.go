@@ -20,6 +20,8 @@ FROM pg_extension e JOIN pg_namespace n ON n.oid = e.extnamespace ORDER BY 1`
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE n.nspname IN (%[1]s) AND c.relkind IN ('r', 'p', 'v', 'm', 'f', 'S', 'c') ORDER BY n.nspname, c.relname`
 
+	inheritanceQuery = `SELECT inhrelid::text, inhparent::text FROM pg_inherits WHERE inhrelid IN ` + managedTables + ` ORDER BY inhrelid, inhseqno`
+
 	// An enum is pinned by an extension, by a column that a push cannot change, or by an object
 	// that uses it other than through a table's column, such as a function.
 	enumsQuery = `SELECT n.nspname::text, t.typname::text,
@@ -59,6 +61,13 @@ JOIN pg_depend d ON d.classid = 'pg_class'::regclass AND d.objid = s.oid AND d.r
 JOIN pg_attribute a ON a.attrelid = d.refobjid AND a.attnum = d.refobjsubid
 WHERE s.relkind = 'S' AND n.nspname IN (%[1]s) ORDER BY s.oid`
 
+	narrowSequencesQuery = `SELECT def.adrelid::text, a.attname::text, n.nspname::text, s.relname::text
+FROM pg_sequence q JOIN pg_class s ON s.oid = q.seqrelid JOIN pg_namespace n ON n.oid = s.relnamespace
+JOIN pg_depend d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = s.oid AND d.classid = 'pg_attrdef'::regclass
+JOIN pg_attrdef def ON def.oid = d.objid JOIN pg_attribute a ON a.attrelid = def.adrelid AND a.attnum = def.adnum
+WHERE q.seqtypid <> 'int8'::regtype AND pg_has_role(s.relowner, 'USAGE')
+  AND NOT EXISTS (SELECT FROM pg_depend own WHERE own.classid = 'pg_class'::regclass AND own.objid = s.oid AND own.deptype IN ('a', 'i', 'e'))`
+
 	// One row for each key. In indoption, 0 is ASC and 3 is DESC, each with its usual place for NULLs.
 	// Older servers have no indnullsnotdistinct, so the definition tells.
 	indexesQuery = `SELECT i.indrelid::text, c.relname::text, i.indisprimary::text, i.indisunique::text, am.amname::text,
@@ -75,11 +84,14 @@ LEFT JOIN pg_constraint k ON k.conrelid = i.indrelid AND k.conindid = i.indexrel
 WHERE i.indrelid IN ` + managedTables + ` ORDER BY i.indrelid, c.relname, key.n`
 
 	// One row for each column. A key to a partitioned table has a copy for each partition.
+	// Older servers have no confdelsetcols, so it is read by way of JSON.
 	foreignKeysQuery = `SELECT k.conrelid::text, k.conname::text, n.nspname::text, target.relname::text, k.confdeltype::text, k.confupdtype::text,
   (SELECT relname::text FROM pg_class WHERE oid = k.conindid), (k.confmatchtype = 'f')::text,
   CASE WHEN k.condeferred THEN 'DEFERRABLE INITIALLY DEFERRED' WHEN k.condeferrable THEN 'DEFERRABLE' END, (NOT k.convalidated)::text,
   (SELECT attname::text FROM pg_attribute WHERE attrelid = k.conrelid AND attnum = k.conkey[key.n]),
-  (SELECT attname::text FROM pg_attribute WHERE attrelid = k.confrelid AND attnum = k.confkey[key.n])
+  (SELECT attname::text FROM pg_attribute WHERE attrelid = k.confrelid AND attnum = k.confkey[key.n]),
+  (SELECT description FROM pg_description WHERE objoid = k.oid AND classoid = 'pg_constraint'::regclass),
+  (CASE WHEN cardinality(k.conkey) > 1 THEN to_jsonb(k) -> 'confdelsetcols' @> to_jsonb(k.conkey[key.n]) END)::text
 FROM pg_constraint k JOIN pg_class target ON target.oid = k.confrelid JOIN pg_namespace n ON n.oid = target.relnamespace
 CROSS JOIN LATERAL generate_series(1, cardinality(k.conkey)) key(n)
 WHERE k.contype = 'f' AND k.conparentid = 0 AND k.conrelid IN ` + managedTables + ` ORDER BY k.conrelid, k.conname, key.n`

@@ -18,10 +18,10 @@ type renderer struct {
 }
 
 // Render writes a plan's SQL, for a database with no hand-made objects.
-func (d Dialect) Render(p *plan.Plan) push.Script { return d.render(p, nil, nil) }
+func (d Dialect) Render(p *plan.Plan) push.Script { return d.render(p, detour{}) }
 
-// render puts down after the renames, where nothing has been changed yet, and up at the very end.
-func (d Dialect) render(p *plan.Plan, down, up []push.Statement) push.Script {
+// render starts the detour after the renames, where nothing has been changed yet.
+func (d Dialect) render(p *plan.Plan, around detour) push.Script {
 	var script push.Script
 	r, steps := &renderer{Dialect: d, plan: p}, p.Steps
 	if d.usesNewEnumValue(p) {
@@ -38,14 +38,25 @@ func (d Dialect) render(p *plan.Plan, down, up []push.Statement) push.Script {
 			script.Prelude = append(script.Prelude, push.Statement{SQL: d.addEnumValue(enum.Stored, step.New.Name, before)})
 		}
 	}
-	named := slices.IndexFunc(steps, func(step plan.Step) bool { return step.Kind >= plan.DropForeignKey })
-	if named < 0 {
-		named = len(steps)
+	var renames, changes, postponed, keys []plan.Step
+	for _, step := range steps {
+		switch {
+		case step.Kind < plan.DropForeignKey:
+			renames = append(renames, step)
+		case step.Kind >= plan.CreateIndex:
+			keys = append(keys, step)
+		case step.Kind == plan.AlterColumn && around.absent[plan.Object{Parent: step.Table.From.Stored, Member: step.Column.From.Stored}]:
+			postponed = append(postponed, step)
+		default:
+			changes = append(changes, step)
+		}
 	}
-	r.steps(steps[:named])
-	r.statements = append(r.statements, down...)
-	r.steps(steps[named:])
-	script.Statements = slices.Concat(r.statements, up)
+	r.steps(renames)
+	r.statements = append(r.statements, around.down...)
+	r.steps(changes)
+	r.statements = append(r.statements, around.early...)
+	r.steps(slices.Concat(postponed, keys))
+	script.Statements = slices.Concat(r.statements, around.late)
 	return script
 }
 

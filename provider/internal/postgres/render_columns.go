@@ -23,12 +23,13 @@ func (r *renderer) columns(steps []plan.Step) {
 			clauses = append(clauses, r.alterColumn(step)...)
 		}
 	}
+	target := when(steps[0].Kind == plan.DropColumn && plan.DropsAlone(table), "ONLY ") + r.name(table.Name)
 	switch len(clauses) {
 	case 0:
 	case 1:
-		r.emit("ALTER TABLE %s %s", r.name(table.Name), clauses[0])
+		r.emit("ALTER TABLE %s %s", target, clauses[0])
 	default:
-		r.emit("ALTER TABLE %s\n    %s", r.name(table.Name), strings.Join(clauses, ",\n    "))
+		r.emit("ALTER TABLE %s\n    %s", target, strings.Join(clauses, ",\n    "))
 	}
 	for _, step := range steps {
 		if step.Kind == plan.AlterColumn {
@@ -47,14 +48,14 @@ func (r *renderer) alterColumn(step plan.Step) []string {
 		newDefault = "nextval(" + literal(r.name(r.sequenceOf(step))) + ")"
 	}
 	// The server would cast the old default to the new type, and often cannot.
-	resetDefault := !(from.Autoincrement && to.Autoincrement) && (retyped || from.Default != newDefault || from.Autoincrement)
+	resetDefault := (!from.Autoincrement || !to.Autoincrement) && (retyped || from.Default != newDefault || from.Autoincrement)
 	if resetDefault && !from.Identity && (from.Default != "" || from.Autoincrement) && (retyped || newDefault == "") {
 		add("DROP DEFAULT")
 	}
 	if from.Required && !to.Required {
 		add("DROP NOT NULL")
 	}
-	if retyped {
+	if retyped && !r.retypedByParent(step) {
 		add("TYPE " + r.Spell(to.Type) + when(from.Collation != "" && familyOf(to.Type) == textFamily, " COLLATE "+from.Collation) + r.using(step, newDefault))
 	}
 	if resetDefault && newDefault != "" {
@@ -64,6 +65,12 @@ func (r *renderer) alterColumn(step plan.Step) []string {
 		add("SET NOT NULL")
 	}
 	return clauses
+}
+
+func (r *renderer) retypedByParent(step plan.Step) bool {
+	name := step.Column.From.Name
+	parent := plan.Donor(step.Table.From, name)
+	return parent != nil && r.plan.Conversion(parent.Column(name)) != plan.Unchanged
 }
 
 // using remakes a column in place, so that it keeps its position, grants and indexes.
@@ -102,9 +109,14 @@ func (r *renderer) sequenceOf(step plan.Step) catalog.Name {
 func (r *renderer) readySequence(step plan.Step) {
 	table, from, to := step.Table.From, step.Column.From, step.Column.To
 	sequence, owned := r.name(r.sequenceOf(step)), from.Sequence.Name != ""
+	outgrows := step.Conversion == plan.Widening && to.Type.Name == "BIGINT" && to.Filled()
 	switch {
 	case from.Identity && !to.Autoincrement:
 		r.emit("ALTER TABLE %s ALTER COLUMN %s DROP IDENTITY", r.name(table.Name), quote(to.Name))
+	case from.NarrowSequence.Name != "" && outgrows:
+		r.emit("ALTER SEQUENCE %s AS BIGINT", r.name(from.NarrowSequence))
+	case owned && outgrows && !from.Identity:
+		r.emit("ALTER SEQUENCE %s AS BIGINT", sequence)
 	case from.Identity || !to.Autoincrement:
 	case owned && step.Conversion != plan.Unchanged && serials[to.Type.Name] != "":
 		r.emit("ALTER SEQUENCE %s AS %s", sequence, to.Type.Name)
@@ -131,9 +143,16 @@ func (r *renderer) settleSequence(step plan.Step) {
 		if table.Veiled {
 			r.emit("ALTER TABLE %s FORCE ROW LEVEL SECURITY", r.name(table.Name))
 		}
-	case from.Autoincrement && !to.Autoincrement && !from.Identity && from.Sequence.Name != "" && !from.SequenceShared && !strings.Contains(to.Default, from.Sequence.Name):
+	case from.Autoincrement && !to.Autoincrement && !from.Identity && r.ownsSerial(table, from) && !from.SequenceShared && !strings.Contains(to.Default, from.Sequence.Name):
 		r.emit("DROP SEQUENCE %s", sequence)
 	}
+}
+
+// ownsSerial reports whether the column's sequence has a name that the server gave it, perhaps
+// when the table had another.
+func (d Dialect) ownsSerial(table *catalog.Table, column *catalog.Column) bool {
+	name := strings.TrimRight(column.Sequence.Name, "0123456789")
+	return name == d.SequenceName(table.Name.Name, column.Name) || strings.HasSuffix(name, "_"+column.Name+"_seq")
 }
 
 // unveil lets a table's owner see all of its rows. The lock that it takes keeps anyone else from noticing.

@@ -44,7 +44,11 @@ func (r *renderer) createIndex(table *catalog.Table, index *catalog.Index) {
 }
 
 func (r *renderer) addForeignKey(table *catalog.Table, key *catalog.ForeignKey) {
+	cleared := join(key.Cleared, func(place int) string { return quote(key.Columns[place-1]) })
 	r.emit("ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s)%s ON DELETE %s ON UPDATE %s%s%s",
 		r.name(table.Name), quote(key.Name), quoteAll(key.Columns), r.name(key.Target), quoteAll(key.References), when(key.MatchFull, " MATCH FULL"),
-		key.OnDelete, key.OnUpdate, when(key.Deferral != "", " "+key.Deferral), when(key.Unchecked, " NOT VALID"))
+		key.OnDelete+when(cleared != "", " ("+cleared+")"), key.OnUpdate, when(key.Deferral != "", " "+key.Deferral), when(key.Unchecked, " NOT VALID"))
+	if key.Comment != "" {
+		r.emit("COMMENT ON CONSTRAINT %s ON %s IS %s", quote(key.Name), r.name(table.Name), literal(key.Comment))
+	}
 }

@@ -9,56 +9,95 @@ import (
 )
 
 // typedLiteral matches a string with the cast that the server prints after it.
-const typedLiteral = `('(?:[^']|'')*')::(?:character varying|(?:"(?:[^"]|"")+"|\w+)(?:\.(?:"(?:[^"]|"")+"|\w+))?)`
+const typedLiteral = `('(?:[^']|'')*')::(?:character varying|timestamp with(?:out)? time zone|(?:"(?:[^"]|"")+"|\w+)(?:\.(?:"(?:[^"]|"")+"|\w+))?)(?:\[\])?`
 
-var literalCast = regexp.MustCompile(typedLiteral)
+var (
+	literalCast = regexp.MustCompile(typedLiteral)
+	caseBranch  = regexp.MustCompile(`WHEN ` + typedLiteral + ` THEN`)
+)
 
-// newRetargeter returns a function that fits a stored definition to the columns that change to or
-// from an enum or a uuid. The server wrote the old type on each string that it compared with them,
-// where the author had written none, and the new type has no operator for that.
+// newRetargeter returns a function that fits a stored definition to the columns that are cast. The
+// server wrote the old type on each string that it compared with them, where the author had written
+// none, and the new type has no operator for that. So the strings lose their types again.
 func newRetargeter(d Dialect, p *plan.Plan) func(sql, kind string) string {
-	type rewrite struct {
-		table      string
-		comparison *regexp.Regexp
-		to         string
+	type retargeted struct {
+		table    string
+		rewrites []func(string) string
 	}
-	var rewrites []rewrite
+	var columns []retargeted
 	for _, step := range p.Steps {
-		from, to := step.Column.From, step.Column.To
-		if step.Conversion != plan.Cast || from.Type == to.Type || from.Type.List || to.Type.List || !stringLike(from.Type) || !stringLike(to.Type) {
-			continue
+		if operators := comparisons(step); operators != "" {
+			columns = append(columns, retargeted{step.Table.From.Name.Name, d.rewrites(step.Column.To, operators)})
 		}
-		name := `(?:\b` + regexp.QuoteMeta(to.Name) + `\b|` + regexp.QuoteMeta(quote(to.Name)) + `)`
-		column := `(?:(?:"[^"]+"|\w+)\.)?` + name
-		list := `ARRAY\[` + typedLiteral + `(?:, ` + typedLiteral + `)*\]`
-		// A varchar is compared as text, and so is its list.
-		pattern := `(?:\((?P<wrapped>` + column + `)\)::text|(?P<bare>` + column + `)) (?P<operator>=|<>|IS DISTINCT FROM|= ANY|<> ALL) ` +
-			`(?:(?P<one>` + typedLiteral + `)|\((?:(?P<list>` + list + `)|\((?P<castList>` + list + `)\)::text\[\])\))`
-		rewrites = append(rewrites, rewrite{step.Table.From.Name.Name, regexp.MustCompile(pattern), d.Spell(to.Type)})
 	}
 	return func(sql, kind string) string {
 		// A function's body is the author's own text.
 		if kind == "function" || kind == "procedure" {
 			return sql
 		}
-		for _, r := range rewrites {
-			if !strings.Contains(sql, strings.ReplaceAll(r.table, `"`, `""`)) {
-				continue
-			}
-			sql = r.comparison.ReplaceAllStringFunc(sql, func(comparison string) string {
-				expand := func(template string) string { return r.comparison.ReplaceAllString(comparison, template) }
-				left, list := expand("${wrapped}${bare} ${operator} "), expand("${list}${castList}")
-				if list == "" {
-					return left + literalCast.ReplaceAllString(expand("${one}"), "$1")
+		for _, column := range columns {
+			if strings.Contains(sql, strings.ReplaceAll(column.table, `"`, `""`)) {
+				for _, rewrite := range column.rewrites {
+					sql = rewrite(sql)
 				}
-				return left + "(" + literalCast.ReplaceAllString(list, "$1") + "::" + r.to + "[])"
-			})
+			}
 		}
 		return sql
 	}
 }
 
-func stringLike(t catalog.Type) bool {
-	family := familyOf(t)
-	return family == textFamily || family == enumFamily || family == uuidFamily
+// comparisons is a pattern for the operators that mean the same before and after the step's cast.
+func comparisons(step plan.Step) string {
+	const equality = `=|<>|IS DISTINCT FROM|@>|<@|&&`
+	if step.Conversion != plan.Cast {
+		return ""
+	}
+	from, to := step.Column.From.Type, step.Column.To.Type
+	switch family := familyOf(from); {
+	case from == to, from.List != to.List:
+		return ""
+	case family == textFamily, family == enumFamily, family == uuidFamily:
+		return equality
+	case strings.HasPrefix(from.Name, "TIMESTAMP") && strings.HasPrefix(to.Name, "TIMESTAMP") && from.Name != to.Name:
+		return equality + `|[<>]=?`
+	default:
+		return ""
+	}
+}
+
+// rewrites has one function for each form in which a column meets a string.
+func (d Dialect) rewrites(to *catalog.Column, operators string) []func(string) string {
+	name := `(?:(?:"[^"]+"|\w+)\.)?(?:\b` + regexp.QuoteMeta(to.Name) + `\b|` + regexp.QuoteMeta(quote(to.Name)) + `)`
+	// A varchar is compared as text, and so is its list.
+	column := `(?:\((?P<wrapped>` + name + `)\)::text(?:\[\])?|(?P<bare>` + name + `))`
+	items := typedLiteral + `(?:, ` + typedLiteral + `)*`
+	list := `(?:ARRAY\[(?P<items>` + items + `)\]|\(ARRAY\[(?P<castItems>` + items + `)\]\)::text\[\])`
+	one, operator := `(?P<one>`+typedLiteral+`)`, ` (?P<operator>`+operators+`) `
+	const self, values = "${wrapped}${bare}", "${items}${castItems}"
+	simpleCase := regexp.MustCompile(`CASE ` + name + `\s`)
+	return []func(string) string{
+		untyped(column+operator+one, self+" ${operator} ${one}"),
+		untyped(one+operator+column, "${one} ${operator} "+self),
+		untyped(column+` = ANY \(`+list+`\)`, self+" IN ("+values+")"),
+		untyped(column+` <> ALL \(`+list+`\)`, self+" NOT IN ("+values+")"),
+		untyped(one+` (?P<operator>= ANY|<> ALL) \(`+column+`\)`, "${one} ${operator} ("+self+")"),
+		untyped(column+operator+list, self+" ${operator} ARRAY["+values+"]::"+strings.ReplaceAll(d.Spell(to.Type), "$", "$$")),
+		untyped(`(?P<call>COALESCE|NULLIF)\((?P<bare>`+name+`), `+one+`\)`, "${call}(${bare}, ${one})"),
+		func(sql string) string {
+			if !simpleCase.MatchString(sql) {
+				return sql
+			}
+			return caseBranch.ReplaceAllString(sql, "WHEN $1 THEN")
+		},
+	}
+}
+
+// untyped returns a function that rewrites each match to the template, without its strings' types.
+func untyped(pattern, template string) func(string) string {
+	form := regexp.MustCompile(pattern)
+	return func(sql string) string {
+		return form.ReplaceAllStringFunc(sql, func(match string) string {
+			return literalCast.ReplaceAllString(form.ReplaceAllString(match, template), "$1")
+		})
+	}
 }

@@ -62,7 +62,8 @@ func newTriage(p *plan.Plan) *triage {
 			}
 		case step.Kind == plan.DropColumn, step.Conversion != plan.Unchanged:
 			column := step.Column.From
-			t.planned[part{plan.Object{Parent: table.Stored, Member: column.Stored}, true}] = true
+			// A generated column must still make way for a change to what it is computed from.
+			t.planned[part{plan.Object{Parent: table.Stored, Member: column.Stored}, true}] = !column.Generated
 			if step.Kind == plan.AlterColumn && column.Domain != "" {
 				t.lose(plan.Object{Parent: table.Name, Member: column.Name}, "retype column", "its domain "+column.Domain)
 			}
@@ -82,7 +83,7 @@ func (t *triage) noteLoss(root plan.Step, d dependent) {
 		return
 	}
 	t.lost[d.id] = true
-	ordinary := slices.Contains([]string{"default value", "sequence", "constraint n", "constraint f", "table column"}, d.kind)
+	ordinary := slices.Contains([]string{"default value", "sequence", "constraint n", "constraint f", "table column"}, d.kind) && !handMadeSequence(root, d)
 	// A partition is named once, not with each of its parts.
 	ofPartition := d.part.Parent.Name != "" && d.part.Parent != root.Table.From.Stored && root.Kind == plan.DropTable
 	if !ordinary && !ofPartition && !t.planned[d.key()] && !t.declared[d.key()] {
@@ -90,8 +91,17 @@ func (t *triage) noteLoss(root plan.Step, d dependent) {
 	}
 }
 
+// handMadeSequence is true of a sequence that a column owns without being filled by it alone.
+func handMadeSequence(root plan.Step, d dependent) bool {
+	return d.kind == "sequence" && slices.ContainsFunc(root.Table.From.Columns, func(c *catalog.Column) bool {
+		return c.Sequence.Name != "" && !c.Autoincrement && strings.HasSuffix(strings.TrimSuffix(d.description, `"`), c.Sequence.Name)
+	})
+}
+
 func (t *triage) noteHindrance(root plan.Step, d dependent) {
-	if t.planned[d.key()] || drops(root) && d.automatic || !inTheWay(root, d) {
+	// The server will not drop an exclusion constraint for a column that only its predicate names.
+	goesUnaided := drops(root) && d.automatic && (d.kind != "constraint x" || root.Kind == plan.DropTable)
+	if t.planned[d.key()] || goesUnaided || !inTheWay(root, d) {
 		return
 	}
 	if earlier := t.seen[d.id]; earlier != nil {
