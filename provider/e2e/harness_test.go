@@ -52,7 +52,8 @@ func newStack(t *testing.T) *stack {
 	if _, err := os.Stat(filepath.Join(bin, "pulumi")); err != nil {
 		dbtest.Missing(t, "no Pulumi CLI: run `make tools`")
 	}
-	s := &stack{Workspace: e2e.Workspace{Dir: t.TempDir(), Home: t.TempDir(), Path: []string{bin}}, t: t}
+	s := &stack{Workspace: e2e.Workspace{Dir: t.TempDir(), Home: t.TempDir(), Bin: bin}, t: t}
+	require.NoError(t, s.LinkPlugins())
 	s.program(object{})
 	s.ok("stack", "init", e2e.Stack)
 	return s

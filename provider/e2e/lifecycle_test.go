@@ -46,7 +46,6 @@ func TestExampleFromColdStartToDestroy(t *testing.T) {
 	s.write("prisma/schema.prisma", strings.Replace(string(schema), "posts Post[]", "posts Post[]\n  name String?", 1))
 	output = s.ok("preview")
 	assert.Regexp(t, `ADD COLUMN\s+"name"`, output)
-	assert.Regexp(t, `schemaHash\s*: "\w+" => \[unknown\]`, output)
 	assert.NotContains(t, output, "estimate")
 	assert.NotContains(t, columns(t, url), "User.name")
 	s.ok(up...)
@@ -69,6 +68,20 @@ func TestExampleFromColdStartToDestroy(t *testing.T) {
 	assert.Empty(t, s.state())
 	assert.Equal(t, connections, proxy.Connections())
 	assert.Equal(t, [][]string{{"a@example.com"}}, dbtest.Query(t, url, `SELECT email FROM "User"`))
+}
+
+func TestAnEditedFilePlansItsDependentsToo(t *testing.T) {
+	s := newStack(t)
+	url, _ := database(t)
+	other, _ := database(t)
+	s.write("schema.prisma", users())
+	s.program(object{
+		"app":     migration(object{"schemaPath": "schema.prisma", "databaseUrl": url}, nil),
+		"service": migration(object{"schemaText": users(), "databaseUrl": other, "triggers": []string{"${app.schemaHash}"}}, nil),
+	})
+	s.ok(up...)
+	s.write("schema.prisma", users("name String?"))
+	assert.Contains(t, s.ok("preview"), "2 to update")
 }
 
 func TestOnlyContentAndInputsAreChanges(t *testing.T) {

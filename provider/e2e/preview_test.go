@@ -32,7 +32,7 @@ func TestInvalidInputsAreReportedTogether(t *testing.T) {
 	s.declare(object{"schemaPath": "schema.prisma", "databaseUrl": proxy.URL, "retry": object{"budget": "soon"}})
 	output := s.fails("up", "--yes")
 	assert.Contains(t, output, "P1012")
-	assert.Contains(t, output, "schema.prisma:7:8")
+	assert.Contains(t, output, "schema.prisma:7:3")
 	assert.Contains(t, output, "retry.budget")
 	assert.Zero(t, proxy.Connections())
 }

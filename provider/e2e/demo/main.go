@@ -68,8 +68,8 @@ func run(ctx context.Context, sleep time.Duration) error {
 // prepare works on a copy of the example, so that the stack's settings stay out of the checkout.
 func prepare(ctx context.Context, scratch, url string) (e2e.Workspace, error) {
 	bin, err := filepath.Abs("bin")
-	workspace := e2e.Workspace{Dir: filepath.Join(scratch, "project"), Home: scratch, Path: []string{bin}}
-	if err := errors.Join(err, os.CopyFS(workspace.Dir, os.DirFS("examples/yaml"))); err != nil {
+	workspace := e2e.Workspace{Dir: filepath.Join(scratch, "project"), Home: scratch, Bin: bin}
+	if err := errors.Join(err, workspace.LinkPlugins(), os.CopyFS(workspace.Dir, os.DirFS("examples/yaml"))); err != nil {
 		return workspace, err
 	}
 	for _, args := range [][]string{{"stack", "init", e2e.Stack}, {"config", "set", "--secret", "databaseUrl"}} {
