@@ -12,6 +12,7 @@ PULUMI_VERSION := $(call pinned,pulumi,github.com/pulumi/pulumi/pkg/v3)
 BUILT_PULUMI := $(TOOL_CACHE)/pulumi-$(PULUMI_VERSION)/pulumi
 BUILT_YAML := $(TOOL_CACHE)/yaml-$(call pinned,yaml,github.com/pulumi/pulumi-yaml)/pulumi-language-yaml
 BUILT_LINT := $(TOOL_CACHE)/lint-$(call pinned,lint,github.com/golangci/golangci-lint/v2)/golangci-lint
+BUILT_JAVA := $(TOOL_CACHE)/java-$(call pinned,sdkgen,github.com/pulumi/pulumi-java)/pulumi-language-java
 
 # bin/ itself may be on PATH, and a link to itself would be no use.
 installed = $(filter-out $(CURDIR)/bin/% bin/% ./bin/%,$(shell command -v $(1)))
@@ -20,8 +21,9 @@ PULUMI_YAML ?= $(or $(call installed,pulumi-language-yaml),$(BUILT_YAML))
 
 # npm writes this file at the end of an install.
 PRISMA := tools/prisma/node_modules/.package-lock.json
+ESLINT := tools/lint/node_modules/.package-lock.json
 
-.PHONY: build tools prisma demo test compare lint generate bench install clean
+.PHONY: build tools prisma demo test test-sdks compare lint generate bench install clean
 
 build:
 	go build -o bin/ $(addprefix ./provider/cmd/,$(COMMANDS))
@@ -39,15 +41,23 @@ demo: build tools
 test: build tools prisma
 	go test ./...
 
+# Also needs Python, a JDK and Maven. The examples are installed outside the checkout, as a user's would be.
+test-sdks: tools dist $(BUILT_JAVA)
+	ln -sf $(BUILT_JAVA) bin/pulumi-language-java
+	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && export MAVEN_OPTS=-Dmaven.repo.local=$(TOOL_CACHE)/maven && \
+		provider/e2e/sdks/install.sh "$$work" && DBMIGRATE_TEST_EXAMPLES=$$work go test -count=1 -tags sdks ./provider/e2e/sdks
+
 compare: prisma
 	go test -count=1 -v ./provider/compare
 
-lint: $(BUILT_LINT) prisma
-	$(BUILT_LINT) run --allow-parallel-runners ./...
-	cd tools/prisma && npm run lint && npm run typecheck
+lint: $(BUILT_LINT) $(ESLINT) prisma
+	for module in . tools/sdkgen examples/go; do (cd $$module && $(BUILT_LINT) run --allow-parallel-runners ./...) || exit; done
+	tools/lint/node_modules/.bin/eslint --config tools/lint/eslint.config.mjs .
+	cd tools/prisma && npm run typecheck
 
 generate:
-	go run ./provider/internal/genschema schema.json
+	go run ./provider/internal/generate
+	go -C tools/sdkgen run . ../../schema.json ../../sdk
 
 bench: build prisma
 	go test -run '^$$' -bench . -benchmem ./...
@@ -56,10 +66,12 @@ install: build $(PULUMI)
 	$(PULUMI) plugin install resource dbmigrate $(VERSION) --reinstall --file bin/pulumi-resource-dbmigrate
 
 clean:
-	rm -rf bin dist
+	rm -rf bin dist .cache
 
-$(PRISMA): tools/prisma/package.json tools/prisma/package-lock.json
-	cd tools/prisma && npm ci --include=dev
+include dist.mk
+
+%/node_modules/.package-lock.json: %/package.json %/package-lock.json
+	cd $* && npm ci --include=dev
 
 $(BUILT_PULUMI):
 	@echo "Building the Pulumi CLI $(PULUMI_VERSION). This takes some minutes, once."
@@ -68,6 +80,9 @@ $(BUILT_PULUMI):
 
 $(BUILT_YAML):
 	go -C tools/yaml build -o $@ github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml
+
+$(BUILT_JAVA):
+	go -C tools/sdkgen build -o $@ github.com/pulumi/pulumi-java/pkg/cmd/pulumi-language-java
 
 $(BUILT_LINT):
 	go -C tools/lint build -o $@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint

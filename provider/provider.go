@@ -21,7 +21,7 @@ func New() (p.Provider, error) {
 		WithDisplayName("Database Migration").
 		WithDescription("Push a Prisma schema during a deployment, to a database that may be asleep.").
 		WithKeywords("prisma", "postgresql", "aurora", "migration", "category/database").
-		WithGoImportPath("github.com/pulumidbmigrate/pulumi-dbmigrate/sdk/go/" + Name).
+		WithLanguageMap(languages()).
 		WithModuleMap(map[tokens.ModuleName]tokens.ModuleName{"provider": "index"}).
 		WithResources(infer.Resource(DatabaseMigration{})).
 		Build()

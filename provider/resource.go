@@ -32,7 +32,7 @@ func (m *DatabaseMigration) Annotate(a infer.Annotator) {
 	a.Describe(m, "Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does.\n\n"+
 		"The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses "+
 		"to lose data without approval. A preview shows the SQL, and a refresh finds drift. "+
-		"Deleting the resource leaves the database alone.")
+		"Deleting the resource leaves the database alone.\n\n"+usage)
 }
 
 // WireDependencies keeps the stored schema encrypted, and out of Pulumi's diffs.

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/e2e"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 )
 
@@ -127,7 +128,7 @@ func TestCtrlCStopsTheStatementOnTheServer(t *testing.T) {
 		defer ctrlC()
 		assert.Eventually(t, stalled, time.Minute, 20*time.Millisecond)
 	}()
-	_, err = s.run(ctx, &transcript{}, up...)
+	_, err = s.run(ctx, &e2e.Transcript{}, up...)
 	require.Error(t, err)
 	<-ctx.Done()
 

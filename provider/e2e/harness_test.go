@@ -85,28 +85,12 @@ func migration(inputs, options object) object {
 	return resource
 }
 
-// transcript collects a run's output, and calls react once when the cue appears in it.
-type transcript struct {
-	text  strings.Builder
-	cue   string
-	react func()
-}
-
-func (w *transcript) Write(data []byte) (int, error) {
-	w.text.Write(data)
-	if w.react != nil && strings.Contains(w.text.String(), w.cue) {
-		w.react()
-		w.react = nil
-	}
-	return len(data), nil
-}
-
-func (s *stack) run(ctx context.Context, output *transcript, args ...string) (string, error) {
+func (s *stack) run(ctx context.Context, output *e2e.Transcript, args ...string) (string, error) {
 	s.t.Helper()
 	cmd := s.Command(ctx, append(args, "--non-interactive", "--color=never")...)
 	cmd.Stdout, cmd.Stderr = output, output
 	err := cmd.Run()
-	text := output.text.String()
+	text := output.String()
 	if args[0] != "stack" {
 		s.t.Logf("pulumi %s\n%s", strings.Join(args, " "), text)
 	}
@@ -123,7 +107,7 @@ func (s *stack) ok(args ...string) string {
 // okWhen is ok, and calls react as soon as the CLI prints cue.
 func (s *stack) okWhen(cue string, react func(), args ...string) string {
 	s.t.Helper()
-	output, err := s.run(s.t.Context(), &transcript{cue: cue, react: react}, args...)
+	output, err := s.run(s.t.Context(), &e2e.Transcript{Cue: cue, React: react}, args...)
 	require.NoError(s.t, err, output)
 	return output
 }
@@ -131,7 +115,7 @@ func (s *stack) okWhen(cue string, react func(), args ...string) string {
 // fails runs the CLI, which must fail, and returns its output.
 func (s *stack) fails(args ...string) string {
 	s.t.Helper()
-	output, err := s.run(s.t.Context(), &transcript{}, args...)
+	output, err := s.run(s.t.Context(), &e2e.Transcript{}, args...)
 	require.Error(s.t, err, output)
 	return output
 }

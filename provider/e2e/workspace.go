@@ -31,11 +31,13 @@ type Workspace struct {
 
 // LinkPlugins installs the provider and the YAML host. Found on PATH, each use would be a warning.
 func (w Workspace) LinkPlugins() error {
-	link := func(folder, program string) error {
-		folder = filepath.Join(w.Home, "plugins", folder)
-		return errors.Join(os.MkdirAll(folder, 0o755), os.Symlink(filepath.Join(w.Bin, program), filepath.Join(folder, program)))
-	}
-	return errors.Join(link("resource-dbmigrate-v"+version.Version, "pulumi-resource-dbmigrate"), link("language-yaml-v1.0.0", "pulumi-language-yaml"))
+	return errors.Join(w.Link("resource", "dbmigrate"), w.Link("language", "yaml"))
+}
+
+// Link installs one plugin from Bin. Only the provider's version is ever asked for.
+func (w Workspace) Link(kind, name string) error {
+	folder, program := filepath.Join(w.Home, "plugins", kind+"-"+name+"-v"+version.Version), "pulumi-"+kind+"-"+name
+	return errors.Join(os.MkdirAll(folder, 0o755), os.Symlink(filepath.Join(w.Bin, program), filepath.Join(folder, program)))
 }
 
 // Command prepares a run of the CLI. When ctx ends, the CLI gets Ctrl-C.

@@ -13,20 +13,24 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/version"
 )
 
+func newParser(given *commands, options ...kong.Option) *kong.Kong {
+	return kong.Must(given, append(options,
+		kong.Name("dbmigrate"),
+		kong.Description("Pushes a Prisma schema to a database that may be asleep."),
+		kong.Vars{"version": version.Version},
+		// A password may start with a hyphen, and would otherwise be quoted as an unknown flag.
+		kong.WithHyphenPrefixedParameters(true),
+	)...)
+}
+
+// Grammar describes the commands and their flags.
+func Grammar() *kong.Application { return newParser(&commands{}).Model }
+
 // Run runs one command and returns its exit code.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	var given commands
 	answered := false
-	parser := kong.Must(&given,
-		kong.Name("dbmigrate"),
-		kong.Description("Pushes a Prisma schema to a database that may be asleep."),
-		kong.Vars{"version": version.Version},
-		kong.Writers(stdout, stderr),
-		kong.Exit(func(int) { answered = true }),
-		// A password may start with a hyphen, and would otherwise be quoted as an unknown flag.
-		kong.WithHyphenPrefixedParameters(true),
-	)
-	parsed, err := parser.Parse(args)
+	parsed, err := newParser(&given, kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true })).Parse(args)
 	if answered {
 		return 0
 	}

@@ -21,18 +21,18 @@ type flags struct {
 	Schema            string            `placeholder:"PATH" help:"A .prisma file or a folder of them. Default: prisma/schema.prisma, schema.prisma or prisma/schema."`
 	SchemaText        string            `placeholder:"TEXT" help:"The schema itself."`
 	AcceptDataLoss    bool              `help:"Allow changes that discard stored values."`
-	AcceptDataLossFor []string          `placeholder:"NAME" help:"Allow only these losses, such as User.nickname."`
+	AcceptDataLossFor []string          `placeholder:"NAME" help:"Allow only these losses, such as User.nickname. Repeatable."`
 	KeepRemoved       bool              `help:"Leave the tables, columns and enum values that the schema no longer names."`
-	Renames           map[string]string `placeholder:"OLD=NEW" help:"Rename instead of dropping and adding."`
-	IgnoreTables      []string          `placeholder:"PATTERN" help:"Tables that something else owns."`
+	Renames           map[string]string `placeholder:"OLD=NEW" help:"Rename instead of dropping and adding. Repeatable."`
+	IgnoreTables      []string          `placeholder:"PATTERN" help:"Tables that something else owns. Repeatable."`
 	CreateDatabase    bool              `default:"true" negatable:"" help:"Create the database if it is missing (the default)."`
 	JSON              bool              `help:"Print one JSON object, and progress as JSON lines."`
 
 	URL      string `group:"Connection" help:"The database's URL. Default: $DATABASE_URL, if no flag of this group is given."`
 	Host     string `group:"Connection" placeholder:"HOST" help:"This and the following flags override the URL's parts."`
-	Port     int    `group:"Connection" placeholder:"5432"`
-	Database string `group:"Connection" placeholder:"NAME"`
-	Username string `group:"Connection" placeholder:"NAME"`
+	Port     int    `group:"Connection" placeholder:"PORT" help:"The server's port."`
+	Database string `group:"Connection" placeholder:"NAME" help:"The database's name."`
+	Username string `group:"Connection" placeholder:"NAME" help:"The user to log in as."`
 	Password string `group:"Connection" placeholder:"TEXT" help:"Prefer $DBMIGRATE_PASSWORD: other users can see arguments."`
 	SSLMode  string `group:"Connection" placeholder:"prefer" help:"disable, prefer, require, verify-ca or verify-full."`
 	CACert   string `group:"Connection" placeholder:"PEM" help:"The server's CA, as a path or as text."`

@@ -1,0 +1,3 @@
+name: dbmigrate-typescript
+description: Push a Prisma schema to a PostgreSQL database that may be asleep
+runtime: nodejs

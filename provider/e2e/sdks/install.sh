@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Copies the examples into an empty folder, and installs the SDKs into them as docs/install.md says.
+# It also checks their types, which takes the SDKs.
+# This is apart from the tests because it reaches package registries, and they do not.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+clone=${here%/provider/e2e/sdks}
+cd "$1"
+cp -R "$clone"/examples/{typescript,python,go,java} "$clone"/dist .
+export NPM_CONFIG_AUDIT=false NPM_CONFIG_FUND=false NPM_CONFIG_UPDATE_NOTIFIER=false PIP_DISABLE_PIP_VERSION_CHECK=1
+
+(
+  cd typescript
+  npm install --silent --include=dev ../dist/pulumi-dbmigrate-*.tgz
+  cp "$here"/testdata/{deploy.js,dependent.js} .
+  npx tsc
+)
+(
+  cd python
+  python3 -m venv venv
+  venv/bin/pip install --quiet -r requirements.txt ../dist/pulumi_dbmigrate-*.whl
+  cp "$here"/testdata/deploy.py .
+  venv/bin/pip install --quiet ruff mypy
+  venv/bin/ruff check --quiet ./*.py
+  venv/bin/mypy --strict --no-error-summary __main__.py
+)
+(
+  cd go
+  go mod edit -replace github.com/pulumidbmigrate/pulumi-dbmigrate/sdk/go="$clone"/sdk/go
+  cp "$here"/testdata/deploy_test.go .
+  go test -mod=mod -c -o deploy
+)
+(
+  cp -R "$clone"/sdk/java java-sdk
+  mvn --quiet --batch-mode --file java-sdk install
+  mvn --quiet --batch-mode --file java compile exec:help >/dev/null
+)

@@ -1,0 +1,118 @@
+//go:build sdks
+
+// Package sdks_test deploys each example with only the release archive and a packed SDK. `make test-sdks` runs it.
+package sdks_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/e2e"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/version"
+)
+
+func TestMain(m *testing.M) { dbtest.Main(m) }
+
+type example struct {
+	e2e.Workspace
+	t *testing.T
+}
+
+func open(t *testing.T, language string) example {
+	installed := os.Getenv("DBMIGRATE_TEST_EXAMPLES")
+	if installed == "" {
+		dbtest.Missing(t, "the examples are not installed: run `make test-sdks`")
+	}
+	bin, err := filepath.Abs("../../../bin")
+	require.NoError(t, err)
+	e := example{t: t, Workspace: e2e.Workspace{
+		Dir: filepath.Join(installed, language), Home: t.TempDir(), Bin: bin,
+		Env: []string{"PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH"), "MAVEN_ARGS=--offline"},
+	}}
+	require.NoError(t, os.RemoveAll(filepath.Join(e.Dir, "Pulumi."+e2e.Stack+".yaml")))
+	require.NoError(t, e.Link("language", "java"))
+	archive := fmt.Sprintf("../dist/pulumi-resource-dbmigrate-v%s-%s-%s.tar.gz", version.Version, runtime.GOOS, runtime.GOARCH)
+	e.run(e.Command(t.Context(), "plugin", "install", "resource", "dbmigrate", version.Version, "--file", archive), nil)
+	e.run(e.Command(t.Context(), "stack", "init", e2e.Stack), nil)
+	return e
+}
+
+// run calls onRetry when the migration first reports that its database is asleep.
+func (e example) run(cmd *exec.Cmd, onRetry func()) string {
+	e.t.Helper()
+	output := &e2e.Transcript{Cue: "P1001", React: onRetry}
+	cmd.Stdout, cmd.Stderr = output, output
+	require.NoError(e.t, cmd.Run(), output)
+	require.NotContains(e.t, output.String(), dbtest.Password)
+	return output.String()
+}
+
+// database puts a new, sleeping database's URL in the stack's config.
+func (e example) database(key string) (string, *dbtest.Proxy) {
+	url := dbtest.Postgres(e.t).NewDatabase(e.t)
+	proxy := dbtest.NewProxy(e.t, url)
+	proxy.Sleep(dbtest.Refuse)
+	cmd := e.Command(e.t.Context(), "config", "set", "--secret", key)
+	cmd.Stdin = strings.NewReader(proxy.URL)
+	e.run(cmd, nil)
+	return url, proxy
+}
+
+func (e example) requireApplied(url string) {
+	var outputs struct {
+		Status       string
+		AttemptCount int
+	}
+	require.NoError(e.t, json.Unmarshal([]byte(e.run(e.Command(e.t.Context(), "stack", "output", "--json"), nil)), &outputs))
+	assert.Equal(e.t, "applied", outputs.Status)
+	assert.Greater(e.t, outputs.AttemptCount, 1)
+	assert.Empty(e.t, dbtest.Query(e.t, url, `SELECT email, title FROM "User", "Post"`))
+	e.run(e.Command(e.t.Context(), "stack", "export"), nil)
+}
+
+func TestEachExampleOutlastsAColdStart(t *testing.T) {
+	for language, command := range map[string][]string{
+		"typescript": {"node", "deploy.js", "up", "./bin/index.js"},
+		"python":     {"venv/bin/python", "deploy.py"},
+		"go":         {"./deploy"},
+		"java":       {"sh", "-c", "pulumi up --yes --skip-preview --non-interactive"},
+	} {
+		t.Run(language, func(t *testing.T) {
+			t.Parallel()
+			e := open(t, language)
+			url, proxy := e.database("databaseUrl")
+			e.run(e.Program(t.Context(), command[0], command[1:]...), proxy.Wake)
+			e.requireApplied(url)
+		})
+	}
+}
+
+func TestASecretUnknownURLAndADependent(t *testing.T) {
+	e := open(t, "typescript")
+	url, app := e.database("databaseUrl")
+	serviceURL, service := e.database("serviceUrl")
+	_, cluster := e.database("otherUrl")
+	cluster.Wake()
+	service.Wake()
+
+	output := e.run(e.Program(t.Context(), "node", "deploy.js", "preview", "./dependent.js"), nil)
+	assert.Contains(t, output, "because databaseUrl is not known yet")
+
+	previews := service.Connections()
+	e.run(e.Program(t.Context(), "node", "deploy.js", "up", "./dependent.js"), func() {
+		assert.Equal(t, previews, service.Connections(), "the dependent did not wait")
+		app.Wake()
+	})
+	e.requireApplied(url)
+	assert.Empty(t, dbtest.Query(t, serviceURL, `SELECT email FROM "User"`))
+}

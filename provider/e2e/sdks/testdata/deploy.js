@@ -1,0 +1,6 @@
+// Runs a program inline, which needs no language host: node deploy.js preview|up PROGRAM
+const { LocalWorkspace } = require("@pulumi/pulumi/automation");
+
+const [operation, file] = process.argv.slice(2);
+LocalWorkspace.selectStack({ stackName: "dev", projectName: "dbmigrate-typescript", program: async () => require(file) }, { workDir: "." })
+    .then((stack) => stack[operation]({ onOutput: (text) => process.stdout.write(text) }));
