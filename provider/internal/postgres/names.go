@@ -75,3 +75,6 @@ func (Dialect) SequenceName(table, column string) string {
 	}
 	return clip(table, t) + "_" + clip(column, c) + "_seq"
 }
+
+// Literal writes text as a SQL string, for a transport that wraps statements in others.
+func Literal(text string) string { return literal(text) }

@@ -1,0 +1,70 @@
+package dataapi
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/aws/smithy-go"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+)
+
+const actions = "rds-data:ExecuteStatement, BeginTransaction, CommitTransaction and RollbackTransaction on the cluster, and secretsmanager:GetSecretValue on the secret"
+
+var (
+	// errTimedOut is the cause of a call that ended while its statement may go on.
+	errTimedOut = errors.New("the call timed out")
+	// errNoTransaction is the cause of a call whose transaction has ended.
+	errNoTransaction = errors.New("no such transaction")
+)
+
+// classify goes by the error's type, and by its text for the types that have many causes.
+func (d *Database) classify(err error) error {
+	if err == nil {
+		return nil
+	}
+	general := aws.Classify("use the Data API", actions, err)
+	answer, answered := errors.AsType[smithy.APIError](err)
+	if !answered {
+		return general
+	}
+	code, message := answer.ErrorCode(), answer.ErrorMessage()
+	mixed := code == "DatabaseErrorException" || code == "BadRequestException"
+	if rejection := d.flavor.rejection(message); mixed && rejection != nil {
+		return rejection
+	}
+	says := func(phrase string) bool { return strings.Contains(strings.ToLower(message), phrase) }
+	asleep := func(why string) *failure.Error {
+		return failure.Unreachable(d.target.ClusterARN, why).WithHint("See the cluster's events in the RDS console.")
+	}
+	switch {
+	case code == "DatabaseResumingException", mixed && says("communications link failure"):
+		return asleep("it is resuming")
+	case code == "DatabaseUnavailableException":
+		return asleep("its writer is not available")
+	case code == "DatabaseNotFoundException":
+		waiting := asleep("it has no instance yet").WithHint("Give the cluster an instance, and make the migration depend on it.")
+		waiting.Waiting = true
+		return waiting
+	case code == "StatementTimeoutException":
+		late := asleep("the call timed out")
+		late.Cause = errTimedOut
+		return late
+	case code == "TransactionNotFoundException", (mixed || code == "NotFoundException") && says("transaction") && (says("not found") || says("expired")):
+		return &failure.Error{Kind: failure.Transient, Code: failure.CodeClosed, Message: "The Data API ended the transaction: " + message, Cause: errNoTransaction}
+	case code == "HttpEndpointNotEnabledException", mixed && says("httpendpoint is not enabled"):
+		return failure.New(failure.Permanent, "", "The Data API is not enabled for %s", d.target.ClusterARN).
+			WithHint("Set enableHttpEndpoint on the cluster, or run:\n  aws rds enable-http-endpoint --resource-arn %s --region %s",
+				d.target.ClusterARN, aws.Region(d.target.ClusterARN))
+	case code == "InvalidResourceStateException", code == "SecretsErrorException" && says("timed out"):
+		general.Kind = failure.Transient
+	case code == "InvalidSecretException":
+		general.Code, general.Hint = failure.CodeCredentials, "Check the user name and the password in "+d.target.SecretARN+"."
+	case code == "SecretsErrorException":
+		general.Hint = "Check that " + d.target.SecretARN + " exists, and that the caller may read and decrypt it."
+	case code == "ForbiddenException":
+		general.Code, general.Hint = failure.CodeDenied, "Allow "+actions+"."
+	}
+	return general
+}

@@ -1,0 +1,165 @@
+package dataapi
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/rdsdata"
+	"github.com/aws/aws-sdk-go-v2/service/rdsdata/types"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// Session is a series of calls. Only within a transaction do they share a connection.
+type Session struct {
+	*Database
+	name string
+	// transaction is empty outside one. label finds it, or the lone statement, on the server.
+	transaction, label string
+	// unsettled says that a statement may still be running, and failed that the latest one failed.
+	unsettled, failed bool
+}
+
+var _ session.Session = (*Session)(nil)
+
+// Query implements session.Session.
+func (s *Session) Query(ctx context.Context, queries ...string) ([]session.Rows, error) {
+	if s.transaction == "" {
+		// Results are kept in a transaction.
+		if err := s.Begin(ctx); err != nil {
+			return nil, err
+		}
+		defer s.Close(ctx)
+	}
+	var results []session.Rows
+	for i, query := range queries {
+		rows, err := s.query(ctx, query)
+		if err != nil {
+			return results, at(i, err)
+		}
+		results = append(results, rows)
+	}
+	return results, nil
+}
+
+// Exec implements session.Session.
+func (s *Session) Exec(ctx context.Context, statements ...string) error {
+	for i, statement := range statements {
+		if _, err := s.run(ctx, statement); err != nil {
+			return at(i, err)
+		}
+	}
+	return nil
+}
+
+func at(index int, err error) error {
+	if rejection, rejected := errors.AsType[*session.Error](err); rejected {
+		rejection.Index = index
+	}
+	return err
+}
+
+// query leaves the rows on the server and fetches them as pieces of text. So a query runs once,
+// whatever the size or the types of its result, and however long it takes.
+func (s *Session) query(ctx context.Context, query string) (session.Rows, error) {
+	keeping := s.flavor.keep(query)
+	if keeping == "" {
+		rows, err := s.run(ctx, query)
+		if err == nil && rows == nil && strings.HasPrefix(query, "EXPLAIN") {
+			// The call ended without the plan. EXPLAIN runs nothing, so it can be asked again.
+			return s.call(ctx, s.transaction, s.flavor.shield(query))
+		}
+		return rows, err
+	}
+	var kept strings.Builder
+	page, err := s.run(ctx, keeping)
+	for first := true; ; first = false {
+		if err != nil {
+			return nil, err
+		}
+		before := kept.Len()
+		for _, piece := range page {
+			kept.WriteString(piece[0])
+		}
+		if kept.Len()-before < pageSize && (!first || len(page) > 0) {
+			break
+		}
+		page, err = s.call(ctx, s.transaction, s.flavor.page(kept.Len()))
+	}
+	var rows session.Rows
+	if err := json.NewDecoder(base64.NewDecoder(base64.StdEncoding, strings.NewReader(kept.String()))).Decode(&rows); err != nil {
+		return nil, fmt.Errorf("reading a result from the Data API: %w", err)
+	}
+	return rows, nil
+}
+
+// call is one ExecuteStatement. transaction may be empty.
+func (s *Session) call(ctx context.Context, transaction, sql string) (session.Rows, error) {
+	input := &rdsdata.ExecuteStatementInput{
+		ResourceArn: &s.target.ClusterARN, SecretArn: &s.target.SecretARN, Database: optional(s.name),
+		TransactionId: optional(transaction), Sql: &sql, ContinueAfterTimeout: true,
+	}
+	output, err := s.client.ExecuteStatement(ctx, input)
+	if err != nil {
+		return nil, s.classify(err)
+	}
+	var rows session.Rows
+	for _, record := range output.Records {
+		row := make([]string, len(record))
+		for i, field := range record {
+			switch field := field.(type) {
+			case *types.FieldMemberStringValue:
+				row[i] = field.Value
+			case *types.FieldMemberLongValue:
+				row[i] = strconv.FormatInt(field.Value, 10)
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+func optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
+// run runs one statement of any length and duration. It gives no rows if the statement outlived its call.
+func (s *Session) run(ctx context.Context, sql string) (rows session.Rows, err error) {
+	defer func() { s.failed = err != nil }()
+	if strings.Contains(sql, "\x00") {
+		return nil, failure.New(failure.Permanent, "", "The database can't take the NUL character in %q", sql)
+	}
+	if s.transaction == "" {
+		s.label = newLabel()
+		return s.send(ctx, tag(s.label)+s.flavor.shield(sql))
+	}
+	if _, suspect := s.suspects.Load(sql); suspect {
+		return nil, s.diagnose(ctx, sql)
+	}
+	if rows, err = s.fit(ctx, sql); errors.Is(err, errUntold) {
+		s.suspects.Store(sql, true)
+	}
+	return rows, err
+}
+
+// fit sends a statement whole if it is short enough, and otherwise in parts.
+func (s *Session) fit(ctx context.Context, sql string) (session.Rows, error) {
+	if shielded := s.flavor.shield(sql); len(shielded) <= maxSQL {
+		return s.send(ctx, shielded)
+	}
+	for _, part := range s.flavor.stage(sql) {
+		if _, err := s.send(ctx, part); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,94 @@
+package dataapi
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/rdsdata"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+)
+
+const (
+	// closeTimeout bounds the work that goes on after a context has ended.
+	closeTimeout = 5 * time.Second
+	// undoTimeout bounds one try at a rollback, which may be queued behind a statement.
+	undoTimeout = 2 * time.Second
+)
+
+func newLabel() string { return "dbmigrate-" + rand.Text() }
+
+// Begin implements session.Session.
+func (s *Session) Begin(ctx context.Context) error {
+	// A transaction whose id never arrived could not be rolled back, so the call outlasts ctx a little.
+	patient, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(undoTimeout, cancel) })()
+	begun, err := s.client.BeginTransaction(patient, &rdsdata.BeginTransactionInput{
+		ResourceArn: &s.target.ClusterARN, SecretArn: &s.target.SecretARN, Database: optional(s.name),
+	})
+	if err != nil {
+		return s.classify(err)
+	}
+	s.transaction, s.label, s.failed = sdk.ToString(begun.TransactionId), newLabel(), false
+	if _, err = s.call(ctx, s.transaction, s.flavor.mark(s.label)); err != nil {
+		s.Close(ctx)
+	}
+	return err
+}
+
+// Commit implements session.Session.
+func (s *Session) Commit(ctx context.Context) error {
+	// The server would roll back, and call that a success.
+	if s.failed {
+		return failure.New(failure.Permanent, "", "can't commit a transaction in which a statement failed")
+	}
+	_, err := s.client.CommitTransaction(ctx, &rdsdata.CommitTransactionInput{
+		ResourceArn: &s.target.ClusterARN, SecretArn: &s.target.SecretARN, TransactionId: &s.transaction,
+	})
+	if err == nil {
+		s.transaction = ""
+	}
+	return s.classify(err)
+}
+
+// Rollback implements session.Session. It works even when ctx has ended: there is no connection
+// whose closing would end the transaction, or stop its statement.
+func (s *Session) Rollback(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
+	defer cancel()
+	// If all fails, the Data API rolls back once the transaction has been idle for three minutes.
+	defer func() { s.transaction, s.unsettled = "", false }()
+	for delay := firstPoll; ; delay *= 2 {
+		err := s.undo(ctx)
+		if err == nil || errors.Is(err, errNoTransaction) {
+			return nil
+		}
+		// Only a cancelled statement that has yet to stop is worth waiting for.
+		failed := failure.From(err)
+		if !s.unsettled || failed.Asleep && !errors.Is(err, errTimedOut) || failed.Code == failure.CodeDenied || !sleep(ctx, delay) {
+			return err
+		}
+	}
+}
+
+func (s *Session) undo(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, undoTimeout)
+	defer cancel()
+	if s.unsettled {
+		_, err = s.call(ctx, "", s.flavor.cancel(s.label))
+	}
+	if s.transaction == "" {
+		return err
+	}
+	_, err = s.client.RollbackTransaction(ctx, &rdsdata.RollbackTransactionInput{
+		ResourceArn: &s.target.ClusterARN, SecretArn: &s.target.SecretARN, TransactionId: &s.transaction,
+	})
+	return s.classify(err)
+}
+
+// Close implements session.Session.
+func (s *Session) Close(ctx context.Context) { _ = s.Rollback(ctx) }
