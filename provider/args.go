@@ -14,6 +14,7 @@ type DatabaseMigrationArgs struct {
 	SchemaText        string            `pulumi:"schemaText,optional" provider:"secret"`
 	DatabaseURL       string            `pulumi:"databaseUrl,optional" provider:"secret"`
 	Connection        *Connection       `pulumi:"connection,optional"`
+	AWS               *AWS              `pulumi:"aws,optional"`
 	AcceptDataLoss    bool              `pulumi:"acceptDataLoss,optional"`
 	AcceptDataLossFor []string          `pulumi:"acceptDataLossFor,optional"`
 	KeepRemoved       bool              `pulumi:"keepRemoved,optional"`
@@ -31,6 +32,7 @@ func (in *DatabaseMigrationArgs) Annotate(a infer.Annotator) {
 	a.Describe(&in.SchemaText, "The Prisma schema itself. It is stored as a secret, as it may hold a URL. Give this or `schemaPath`.")
 	a.Describe(&in.DatabaseURL, "The database's URL, as written for Prisma. The schema's own `url` is never used.")
 	a.Describe(&in.Connection, "The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.")
+	a.Describe(&in.AWS, "An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.")
 	a.Describe(&in.AcceptDataLoss, "Allow changes that discard stored values. Default false: such a push fails and changes nothing.")
 	a.Describe(&in.AcceptDataLossFor, "Allow only the named losses. `Table` or `Table.column` approves a drop, and `Table.column:cast` "+
 		"a cast that changes values. Names are the database's. An entry that no change needs gets a warning.")
@@ -58,6 +60,9 @@ func (in DatabaseMigrationArgs) settings() migrate.Settings {
 	}
 	if in.Connection != nil {
 		settings.Connection = in.Connection.settings()
+	}
+	if in.AWS != nil {
+		settings.AWS = migrate.AWS(*in.AWS)
 	}
 	if in.Retry != nil {
 		settings.Retry = migrate.Retry(*in.Retry)

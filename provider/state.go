@@ -22,6 +22,7 @@ type DatabaseMigrationState struct {
 	SchemaHash    string     `pulumi:"schemaHash"`
 	Statements    []string   `pulumi:"statements,optional"`
 	Drift         []string   `pulumi:"drift,optional"`
+	SnapshotID    *string    `pulumi:"snapshotId,optional"`
 	AppliedSchema string     `pulumi:"appliedSchema,optional" provider:"secret"`
 }
 
@@ -35,6 +36,7 @@ func (s *DatabaseMigrationState) Annotate(a infer.Annotator) {
 	a.Describe(&s.SchemaHash, "A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change.")
 	a.Describe(&s.Statements, "The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.")
 	a.Describe(&s.Drift, "The SQL that would undo the changes that the last refresh found, cut short like `statements`.")
+	a.Describe(&s.SnapshotID, "The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.")
 	a.Describe(&s.AppliedSchema, "The provider's compressed copy of the applied schema, for refresh and estimates. Its format is private.")
 }
 
@@ -75,7 +77,11 @@ func (s DatabaseMigrationState) unfinished() migrate.Record {
 		return migrate.Record{}
 	}
 	lastAt, _ := time.Parse(time.RFC3339, s.LastAttemptAt)
-	return migrate.Record{Count: s.AttemptCount, LastAt: lastAt}
+	record := migrate.Record{Count: s.AttemptCount, LastAt: lastAt}
+	if s.SnapshotID != nil {
+		record.SnapshotID = *s.SnapshotID
+	}
+	return record
 }
 
 func appliedState(source *migrate.Source, outcome migrate.Outcome) DatabaseMigrationState {
@@ -85,6 +91,7 @@ func appliedState(source *migrate.Source, outcome migrate.Outcome) DatabaseMigra
 		LastAttemptAt: timestamp(outcome.Record.LastAt),
 		SchemaHash:    source.Hash(),
 		Statements:    bounded(outcome.Statements),
+		SnapshotID:    optional(outcome.Record.SnapshotID),
 		AppliedSchema: source.Snapshot(),
 	}
 }
@@ -98,8 +105,15 @@ func (s DatabaseMigrationState) afterFailure(record migrate.Record, cause *failu
 	}
 	s.AttemptCount, s.LastAttemptAt = record.Count, timestamp(record.LastAt)
 	s.LastError, s.LastErrorKind = new(clipped(cause.Reason())), new(ErrorKind(cause.Kind))
-	s.Statements = nil
+	s.Statements, s.SnapshotID = nil, optional(record.SnapshotID)
 	return s
+}
+
+func optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
 }
 
 func timestamp(at time.Time) string {

@@ -70,6 +70,12 @@ namespace Pulumi.Dbmigrate
         public Output<string> SchemaHash { get; private set; } = null!;
 
         /// <summary>
+        /// The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.
+        /// </summary>
+        [Output("snapshotId")]
+        public Output<string?> SnapshotId { get; private set; } = null!;
+
+        /// <summary>
         /// The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.
         /// </summary>
         [Output("statements")]
@@ -147,6 +153,12 @@ namespace Pulumi.Dbmigrate
             get => _acceptDataLossFor ?? (_acceptDataLossFor = new InputList<string>());
             set => _acceptDataLossFor = value;
         }
+
+        /// <summary>
+        /// An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
+        /// </summary>
+        [Input("aws")]
+        public Input<Inputs.AwsArgs>? Aws { get; set; }
 
         /// <summary>
         /// The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.

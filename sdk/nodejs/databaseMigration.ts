@@ -81,6 +81,10 @@ export class DatabaseMigration extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly schemaHash: pulumi.Output<string>;
     /**
+     * The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.
+     */
+    declare public /*out*/ readonly snapshotId: pulumi.Output<string | undefined>;
+    /**
      * The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.
      */
     declare public /*out*/ readonly statements: pulumi.Output<string[] | undefined>;
@@ -102,6 +106,7 @@ export class DatabaseMigration extends pulumi.CustomResource {
         if (!opts.id) {
             resourceInputs["acceptDataLoss"] = args?.acceptDataLoss;
             resourceInputs["acceptDataLossFor"] = args?.acceptDataLossFor;
+            resourceInputs["aws"] = args?.aws;
             resourceInputs["connection"] = args?.connection;
             resourceInputs["createDatabase"] = args?.createDatabase;
             resourceInputs["databaseUrl"] = args?.databaseUrl ? pulumi.secret(args.databaseUrl) : undefined;
@@ -119,6 +124,7 @@ export class DatabaseMigration extends pulumi.CustomResource {
             resourceInputs["lastError"] = undefined /*out*/;
             resourceInputs["lastErrorKind"] = undefined /*out*/;
             resourceInputs["schemaHash"] = undefined /*out*/;
+            resourceInputs["snapshotId"] = undefined /*out*/;
             resourceInputs["statements"] = undefined /*out*/;
             resourceInputs["status"] = undefined /*out*/;
         } else {
@@ -129,6 +135,7 @@ export class DatabaseMigration extends pulumi.CustomResource {
             resourceInputs["lastError"] = undefined /*out*/;
             resourceInputs["lastErrorKind"] = undefined /*out*/;
             resourceInputs["schemaHash"] = undefined /*out*/;
+            resourceInputs["snapshotId"] = undefined /*out*/;
             resourceInputs["statements"] = undefined /*out*/;
             resourceInputs["status"] = undefined /*out*/;
         }
@@ -151,6 +158,10 @@ export interface DatabaseMigrationArgs {
      * Allow only the named losses. `Table` or `Table.column` approves a drop, and `Table.column:cast` a cast that changes values. Names are the database's. An entry that no change needs gets a warning.
      */
     acceptDataLossFor?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
+     */
+    aws?: pulumi.Input<inputs.AwsArgs | undefined>;
     /**
      * The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
      */

@@ -4,6 +4,7 @@ package connection
 
 import (
 	"cmp"
+	"context"
 	"net"
 	"slices"
 	"strconv"
@@ -60,6 +61,8 @@ type Params struct {
 	ApplicationName, Options, ChannelBinding string
 	// Ignored names the URL's parameters that mean nothing to us or to Prisma.
 	Ignored []string
+	// Token, if set, makes a password for each connection.
+	Token func(context.Context) (string, error)
 }
 
 // Local reports whether Host is the folder of a Unix socket.
@@ -76,9 +79,10 @@ type Problem struct {
 	Missing bool
 }
 
-// Resolve merges the fields and the URL, either of which may be empty. A given field wins.
-func Resolve(rawURL string, fields Fields) (Params, []Problem) {
-	if rawURL == "" && fields == (Fields{}) {
+// Resolve merges the fields and the URL, either of which may be empty. A given field wins,
+// and the fallbacks supply, in their order, what neither has.
+func Resolve(rawURL string, fields Fields, fallbacks ...Fields) (Params, []Problem) {
+	if rawURL == "" && fields == (Fields{}) && len(fallbacks) == 0 {
 		return Params{}, []Problem{{"databaseUrl", "give the database, as databaseUrl or connection", true}}
 	}
 	problems := fields.problems()
@@ -89,7 +93,14 @@ func Resolve(rawURL string, fields Fields) (Params, []Problem) {
 			return Params{}, append(problems, Problem{Property: "databaseUrl", Message: "P1013 " + err.Error()})
 		}
 	}
-	params.Fields = fields.Or(params.Fields).Or(Fields{Port: 5432, SSLMode: Prefer})
+	params.Fields = fields.Or(params.Fields)
+	for _, fallback := range fallbacks {
+		params.Fields = params.Or(fallback)
+	}
+	params.Fields = params.Or(Fields{Port: 5432, SSLMode: Prefer})
+	if rawURL != "" {
+		params.Database = cmp.Or(params.Database, "postgres")
+	}
 	params.Host = strings.Trim(params.Host, "[]")
 	for _, field := range [][2]string{{"host", params.Host}, {"database", params.Database}, {"username", params.Username}} {
 		if field[1] == "" {

@@ -42,7 +42,7 @@ func parseURL(raw string) (Params, error) {
 	values := parseQuery(query)
 	params := Params{Fields: Fields{
 		Host:     cmp.Or(values["host"], decode(host[1])),
-		Database: cmp.Or(values["dbname"], decode(strings.TrimSuffix(path, "/")), "postgres"),
+		Database: cmp.Or(values["dbname"], decode(strings.TrimSuffix(path, "/"))),
 		Username: cmp.Or(values["user"], decode(username)),
 		Password: cmp.Or(values["password"], decode(password)),
 	}}

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
@@ -28,6 +29,8 @@ type Options struct {
 	// PasswordChanged says that this update also changes the password. Apply and Plan then bear
 	// with a rejected password for a short while, and Preview does not connect.
 	PasswordChanged bool
+	// Started is when the change began, for a front whose runs keep no Record. It defaults to now.
+	Started time.Time
 
 	// Clock, Jitter and Dial default to the system's. Jitter returns a number in [0, 1).
 	Clock  retry.Clock
@@ -42,6 +45,8 @@ type Record struct {
 	// LastError and LastErrorKind are empty after a success.
 	LastError     string       `json:"lastError,omitempty"`
 	LastErrorKind failure.Kind `json:"lastErrorKind,omitempty"`
+	// SnapshotID names the cluster snapshot taken before this change's approved loss.
+	SnapshotID string `json:"snapshotId,omitempty"`
 }
 
 // Outcome is what a run did or would do. It comes back with an error too: Record is always
@@ -63,15 +68,28 @@ type Migration struct {
 	source   *Source
 	options  Options
 	limits   limits
-	target   target
 	push     *push.Push
-	report   scrubber
+	report   *scrubber
+	// given is the connection as far as the settings give it, and cloud supplies the rest.
+	given      connection.Params
+	cloud      cloud
+	snapshotID string
+	// target is where the last attempt found the database, and admitted says that it let us in.
+	// Probes read both.
+	target   atomic.Pointer[target]
+	admitted atomic.Bool
 }
 
 // New checks the settings and the schema without connecting. It does not read the schema that
 // the settings name, so source may be an opened snapshot whose files are gone.
 func New(settings Settings, source *Source, options Options) (*Migration, error) {
-	m := &Migration{settings: settings, source: source, options: options, report: newScrubber(settings, options.Reporter)}
+	if options.Clock == nil {
+		options.Clock = retry.SystemClock{}
+	}
+	m := &Migration{
+		settings: settings, source: source, options: options,
+		report: newScrubber(settings, options.Reporter), snapshotID: options.Record.SnapshotID,
+	}
 	if err := m.prepare(); err != nil {
 		return nil, m.report.failure(err)
 	}
@@ -83,16 +101,21 @@ func (m *Migration) prepare() (err error) {
 		return err
 	}
 	m.limits, _ = m.settings.Retry.limits()
-	if m.target, err = newTarget(m.settings, m.options.Dial); err != nil {
-		return err
+	m.given, _ = m.settings.resolve()
+	if m.settings.AWS == (AWS{}) {
+		fixed, err := m.newTarget(m.given)
+		if err != nil {
+			return err
+		}
+		m.target.Store(fixed)
 	}
-	if m.settings.Retry.ConnectTimeout == "" && m.target.params.ConnectTimeout > 0 {
-		m.limits.ConnectTimeout = m.target.params.ConnectTimeout
+	if m.settings.Retry.ConnectTimeout == "" && m.given.ConnectTimeout > 0 {
+		m.limits.ConnectTimeout = m.given.ConnectTimeout
 	}
-	for _, name := range m.target.params.Ignored {
+	for _, name := range m.given.Ignored {
 		m.report.Warn("The URL's parameter " + name + " is not known, and has no effect.")
 	}
-	m.push, err = newPush(m.settings, m.source, m.target.params.Namespace, m.report)
+	m.push, err = newPush(m.settings, m.source, m.report, m.safeguard)
 	return err
 }
 
@@ -100,21 +123,20 @@ func (m *Migration) prepare() (err error) {
 // ctx ended, so that a later run may still succeed.
 func (m *Migration) Apply(ctx context.Context) (Outcome, error) {
 	// A server that has let us in and then cut the push would answer a plain probe at once.
-	var admitted atomic.Bool
 	loop := m.loop()
-	loop.Probe = func(ctx context.Context) bool {
-		if admitted.Load() {
-			return m.target.Rehearse(ctx)
+	loop.Probe = m.probe(func(ctx context.Context, database transport) bool {
+		if m.admitted.Load() {
+			return database.Rehearse(ctx)
 		}
-		return m.target.Probe(ctx)
-	}
-	return m.run(ctx, loop, func(ctx context.Context, attempt *retry.Attempt) (Outcome, error) {
-		db, err := m.connectOrCreate(ctx, attempt)
+		return database.Probe(ctx)
+	})
+	return m.run(ctx, loop, func(ctx context.Context, attempt *retry.Attempt, database *target) (Outcome, error) {
+		db, err := m.connectOrCreate(ctx, attempt, database)
 		if err != nil {
 			return Outcome{}, err
 		}
 		defer db.Close(ctx)
-		admitted.Store(true)
+		m.admitted.Store(true)
 		result, err := m.push.Apply(ctx, db)
 		return Outcome{Result: result}, err
 	})
@@ -126,15 +148,15 @@ func (m *Migration) Plan(ctx context.Context) (Outcome, error) {
 	return m.run(ctx, m.loop(), m.plan)
 }
 
-func (m *Migration) plan(ctx context.Context, attempt *retry.Attempt) (Outcome, error) {
-	db, err := attempt.Connect(ctx, m.target.Connect)
+func (m *Migration) plan(ctx context.Context, attempt *retry.Attempt, database *target) (Outcome, error) {
+	db, err := attempt.Connect(ctx, database.Connect)
 	if failure.HasCode(err, failure.CodeNoDatabase) {
 		result, err := m.push.Estimate(nil)
 		next := "A push will create it."
 		if !m.settings.createsDatabase() {
 			next = "A push will fail unless something else creates it, as createDatabase is false."
 		}
-		result.Warnings = append(result.Warnings, m.target.String()+" does not exist. "+next)
+		result.Warnings = append(result.Warnings, database.String()+" does not exist. "+next)
 		return Outcome{Result: result, DatabaseMissing: true}, err
 	}
 	if err != nil {
@@ -145,25 +167,25 @@ func (m *Migration) plan(ctx context.Context, attempt *retry.Attempt) (Outcome, 
 	return Outcome{Result: result}, err
 }
 
-func (m *Migration) connectOrCreate(ctx context.Context, attempt *retry.Attempt) (session.Session, error) {
-	db, err := attempt.Connect(ctx, m.target.Connect)
+func (m *Migration) connectOrCreate(ctx context.Context, attempt *retry.Attempt, database *target) (session.Session, error) {
+	db, err := attempt.Connect(ctx, database.Connect)
 	if !failure.HasCode(err, failure.CodeNoDatabase) {
 		return db, err
 	}
 	if !m.settings.createsDatabase() {
 		return nil, failure.From(err).WithHint("Check the name, or create the database: createDatabase is false.")
 	}
-	admin, err := attempt.Connect(ctx, m.target.ConnectToServer)
+	admin, err := attempt.Connect(ctx, database.ConnectToServer)
 	if err != nil {
 		return nil, err
 	}
-	created, err := m.target.Create(ctx, admin)
+	created, err := database.Create(ctx, admin)
 	admin.Close(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if created {
-		m.report.Warn(m.target.String() + " did not exist, so it was created. If that name is a typo, drop it.")
+		m.report.Warn(database.String() + " did not exist, so it was created. If that name is a typo, drop it.")
 	}
-	return attempt.Connect(ctx, m.target.Connect)
+	return attempt.Connect(ctx, database.Connect)
 }

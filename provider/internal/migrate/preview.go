@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
@@ -22,12 +21,24 @@ func (m *Migration) Preview(ctx context.Context, previous *Source) (Outcome, err
 		loop := m.loop()
 		loop.Budget, loop.Earlier, loop.Observer = m.limits.previewWait, 0, statusOnly{m.report}
 		outcome, err := m.run(ctx, loop, m.plan)
-		if err == nil || ctx.Err() != nil || failure.From(err).Kind != failure.Transient {
+		switch {
+		case err == nil, ctx.Err() != nil:
+			return outcome, err
+		case failure.From(err).Kind == failure.Transient:
+			why = fmt.Sprintf("the database did not answer within %s (%s)", m.limits.previewWait, outcome.Record.LastError)
+		case m.mayBeGranted(err):
+			why = fmt.Sprintf("the database does not let us in yet (%s)", outcome.Record.LastError)
+		default:
 			return outcome, err
 		}
-		why = fmt.Sprintf("the database did not answer within %s (%s)", m.limits.previewWait, outcome.Record.LastError)
 	}
 	return Estimate(m.settings, m.source, previous, why, m.options)
+}
+
+// mayBeGranted reports a refusal that the previewed update may itself lift. Failing the preview
+// would block that update.
+func (m *Migration) mayBeGranted(err error) bool {
+	return m.settings.AWS.IAMAuth && failure.HasCode(err, failure.CodeCredentials)
 }
 
 // Estimate plans offline, from previous to source, or from nothing if previous is nil. Possible
@@ -36,7 +47,7 @@ func (m *Migration) Preview(ctx context.Context, previous *Source) (Outcome, err
 func Estimate(settings Settings, source, previous *Source, why string, options Options) (Outcome, error) {
 	report := newScrubber(settings, options.Reporter)
 	outcome := Outcome{Record: options.Record}
-	offline, err := newPush(settings, source, connection.Namespace(settings.DatabaseURL), report)
+	offline, err := newPush(settings, source, report, nil)
 	if err != nil {
 		return outcome, report.failure(err)
 	}

@@ -38,15 +38,23 @@ type scrubber struct {
 	secrets []string
 }
 
-func newScrubber(settings Settings, to Reporter) scrubber {
-	secrets := append(connection.Secrets(settings.DatabaseURL), settings.Connection.Password)
-	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
-	// The longest goes first, as one secret may hold another.
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	return scrubber{to: to, secrets: slices.Compact(secrets)}
+func newScrubber(settings Settings, to Reporter) *scrubber {
+	s := &scrubber{to: to}
+	s.learn(append(connection.Secrets(settings.DatabaseURL), settings.Connection.Password)...)
+	return s
 }
 
-func (s scrubber) text(text string) string {
+func (s *scrubber) learn(secrets ...string) {
+	for _, secret := range secrets {
+		if secret != "" && !slices.Contains(s.secrets, secret) {
+			s.secrets = append(s.secrets, secret)
+		}
+	}
+	// The longest goes first, as one secret may hold another.
+	slices.SortFunc(s.secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+}
+
+func (s *scrubber) text(text string) string {
 	for _, secret := range s.secrets {
 		if shortWord.MatchString(secret) {
 			// Masking "pass" inside "password" would garble the message and give the secret away.
@@ -58,33 +66,33 @@ func (s scrubber) text(text string) string {
 	return urlPassword.ReplaceAllString(text, "${1}"+mask+"@")
 }
 
-func (s scrubber) failure(err error) *failure.Error {
+func (s *scrubber) failure(err error) *failure.Error {
 	clean := *failure.From(err)
 	clean.Message, clean.Hint = s.text(clean.Message), s.text(clean.Hint)
 	return &clean
 }
 
-func (s scrubber) Status(line string) {
+func (s *scrubber) Status(line string) {
 	if s.to != nil {
 		s.to.Status(s.text(line))
 	}
 }
 
-func (s scrubber) Retry(notice RetryNotice) {
+func (s *scrubber) Retry(notice RetryNotice) {
 	if s.to != nil {
 		notice.Reason = s.text(notice.Reason)
 		s.to.Retry(notice)
 	}
 }
 
-func (s scrubber) Warn(message string) {
+func (s *scrubber) Warn(message string) {
 	if s.to != nil {
 		s.to.Warn(s.text(message))
 	}
 }
 
 // warnAll reports the warnings, and scrubs them in place.
-func (s scrubber) warnAll(warnings []string) {
+func (s *scrubber) warnAll(warnings []string) {
 	for i, warning := range warnings {
 		s.Warn(warning)
 		warnings[i] = s.text(warning)
@@ -93,4 +101,4 @@ func (s scrubber) warnAll(warnings []string) {
 
 // Scrub masks the password of each URL in a text, for a front's own messages about input that
 // never became Settings.
-func Scrub(text string) string { return scrubber{}.text(text) }
+func Scrub(text string) string { return new(scrubber).text(text) }

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -8,37 +9,61 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
 
-// passwordGrace is how long a server may take to accept a password that this update changed.
-const passwordGrace = 30 * time.Second
-
 func (m *Migration) loop() retry.Loop {
-	loop := retry.Loop{
+	server, options := m.given.Address(), m.settings.AWS
+	if m.given.Host == "" || options.DataAPI {
+		server = cmp.Or(options.ClusterARN, options.SecretARN)
+	}
+	return retry.Loop{
 		Policy:   m.limits.Policy,
-		Server:   retry.Shared(m.target.params.Address()),
-		Probe:    m.target.Probe,
+		Server:   retry.Shared(server),
+		Probe:    m.probe(func(ctx context.Context, database transport) bool { return database.Probe(ctx) }),
 		Observer: m.report,
 		Clock:    m.options.Clock,
 		Jitter:   m.options.Jitter,
 		Earlier:  m.options.Record.Count,
+		Grace:    m.grace,
 	}
-	if m.options.PasswordChanged {
-		loop.Grace = map[string]time.Duration{failure.CodeCredentials: passwordGrace}
-	}
-	return loop
 }
+
+// probe asks the database that the last attempt found.
+func (m *Migration) probe(ask func(context.Context, transport) bool) func(context.Context) bool {
+	return func(ctx context.Context) bool {
+		found := m.target.Load()
+		return found != nil && ask(ctx, found)
+	}
+}
+
+// grace is how long a permanent failure is borne with: rejected credentials, where they may be new.
+func (m *Migration) grace(failed *failure.Error) time.Duration {
+	switch {
+	case failed.Code != failure.CodeCredentials:
+		return 0
+	case m.settings.AWS.IAMAuth:
+		return grantGrace
+	case m.options.PasswordChanged, m.cloud.secret != "" && (m.given.Password == "" || m.settings.AWS.DataAPI):
+		return passwordGrace
+	}
+	return 0
+}
+
+// work is what one attempt does, once the database has been found.
+type work func(context.Context, *retry.Attempt, *target) (Outcome, error)
 
 // run is the only way from a Migration to its database, so that all that comes back is recorded
 // and scrubbed.
-func (m *Migration) run(
-	ctx context.Context, loop retry.Loop, try func(context.Context, *retry.Attempt) (Outcome, error),
-) (Outcome, error) {
+func (m *Migration) run(ctx context.Context, loop retry.Loop, try work) (Outcome, error) {
 	var outcome Outcome
-	tally, err := loop.Run(ctx, func(ctx context.Context, attempt *retry.Attempt) (err error) {
-		outcome, err = try(ctx, attempt)
-		return err
+	tally, err := loop.Run(ctx, func(ctx context.Context, attempt *retry.Attempt) error {
+		found, err := m.locate(ctx, attempt)
+		if err == nil {
+			attempt.Reaches(found.server)
+			outcome, err = try(ctx, attempt, found)
+		}
+		return m.explain(ctx, attempt, err)
 	})
 	m.report.warnAll(outcome.Warnings)
-	outcome.Record = Record{Count: tally.Count, LastAt: tally.LastAt.UTC()}
+	outcome.Record = Record{Count: tally.Count, LastAt: tally.LastAt.UTC(), SnapshotID: m.snapshotID}
 	if tally.LastAt.IsZero() {
 		outcome.Record.LastAt = m.options.Record.LastAt
 	}

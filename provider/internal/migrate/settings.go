@@ -8,6 +8,7 @@ type Settings struct {
 
 	DatabaseURL string     `json:"databaseUrl,omitempty"`
 	Connection  Connection `json:"connection,omitzero"`
+	AWS         AWS        `json:"aws,omitzero"`
 
 	AcceptDataLoss    bool              `json:"acceptDataLoss,omitempty"`
 	AcceptDataLossFor []string          `json:"acceptDataLossFor,omitempty"`

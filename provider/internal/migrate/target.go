@@ -3,7 +3,9 @@ package migrate
 import (
 	"context"
 	"fmt"
+	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/dataapi"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
@@ -31,23 +33,45 @@ type transport interface {
 type target struct {
 	transport
 	params connection.Params
+	// server names where the database is.
+	server string
 }
 
-func (t target) String() string {
-	return fmt.Sprintf("Database %q at %s", t.params.Database, t.params.Address())
+func (t *target) String() string {
+	return fmt.Sprintf("Database %q at %s", t.params.Database, t.server)
 }
 
-func newTarget(settings Settings, dial socket.Dialer) (target, error) {
-	params, _ := connection.Resolve(settings.DatabaseURL, connection.Fields(settings.Connection))
-	security, err := params.TLS(settings.SchemaPath)
-	if err != nil {
-		return target{}, err
+func (m *Migration) newTarget(params connection.Params) (*target, error) {
+	options := m.settings.AWS
+	if options.DataAPI {
+		where := dataapi.Target{ClusterARN: options.ClusterARN, SecretARN: m.cloud.secret, Database: params.Database}
+		return &target{dataapi.New(m.cloud.account.Config(options.ClusterARN), where, dataapi.PostgreSQL), params, options.ClusterARN}, nil
 	}
-	database, err := socket.New(params, security, dial)
-	return target{transport: database, params: params}, err
+	if options.IAMAuth {
+		if params.SSLMode == connection.Prefer {
+			params.SSLMode = connection.Require
+		}
+		params.Token = func(ctx context.Context) (string, error) {
+			return m.cloud.account.Token(ctx, params.Address(), params.Username)
+		}
+	}
+	security, err := params.TLS(m.settings.SchemaPath)
+	if err != nil {
+		return nil, err
+	}
+	database, err := socket.New(params, security, m.options.Dial)
+	return &target{database, params, params.Address()}, err
 }
 
-func newPush(settings Settings, source *Source, namespace string, report Reporter) (*push.Push, error) {
+// checkEngine compares a cluster's engine, if it is known, with the schema's provider.
+func (m *Migration) checkEngine(engine string) error {
+	if engine == "" || strings.Contains(engine, "postgres") {
+		return nil
+	}
+	return failure.New(failure.Permanent, "", "The cluster runs %s, but the schema's provider is %q", engine, m.source.schema.Provider)
+}
+
+func newPush(settings Settings, source *Source, report Reporter, beforeLoss func(context.Context) error) (*push.Push, error) {
 	if source.schema.Provider != psl.PostgreSQL {
 		return nil, failure.New(failure.Permanent, "", "the schema's provider is %q, and only postgresql is supported", source.schema.Provider)
 	}
@@ -57,5 +81,8 @@ func newPush(settings Settings, source *Source, namespace string, report Reporte
 		AcceptDataLossFor: settings.AcceptDataLossFor,
 		Status:            report.Status,
 	}
-	return push.New(postgres.Dialect{Namespace: namespace}, source.schema, options)
+	if settings.AWS.SnapshotBeforeDataLoss {
+		options.BeforeLoss = beforeLoss
+	}
+	return push.New(postgres.Dialect{Namespace: connection.Namespace(settings.DatabaseURL)}, source.schema, options)
 }

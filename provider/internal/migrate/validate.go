@@ -52,11 +52,11 @@ func (s Settings) sourceProblems(unknown []string) Problems {
 }
 
 func (s Settings) runProblems(unknown ...string) Problems {
-	var problems Problems
-	_, found := connection.Resolve(s.DatabaseURL, connection.Fields(s.Connection))
+	params, found := s.resolve()
+	problems := s.AWS.problems(params, unknown)
 	for _, problem := range found {
-		mayArrive := slices.ContainsFunc(unknown, func(path string) bool {
-			return path == "databaseUrl" || path == "connection" || path == problem.Property ||
+		mayArrive := s.AWS.locates() || slices.ContainsFunc(unknown, func(path string) bool {
+			return slices.Contains([]string{"databaseUrl", "connection", "aws", "aws.clusterArn", "aws.secretArn"}, path) || path == problem.Property ||
 				problem.Property == "databaseUrl" && strings.HasPrefix(path, "connection.")
 		})
 		if !problem.Missing || !mayArrive {
@@ -70,6 +70,10 @@ func (s Settings) runProblems(unknown ...string) Problems {
 	}
 	_, more := s.Retry.limits()
 	return append(problems, more...)
+}
+
+func (s Settings) resolve(fallbacks ...connection.Fields) (connection.Params, []connection.Problem) {
+	return connection.Resolve(s.DatabaseURL, connection.Fields(s.Connection), fallbacks...)
 }
 
 func (s Settings) createsDatabase() bool { return s.CreateDatabase == nil || *s.CreateDatabase }

@@ -53,12 +53,19 @@ func (p *Push) transact(ctx context.Context, db session.Session) (result Result,
 		statements = review.script.Statements
 	}
 	if done && review.refusal() == nil {
-		if err := review.confirm(ctx, db); err != nil {
+		if err := review.confirm(ctx, db, p.options.BeforeLoss != nil); err != nil {
 			return result, false, err
 		}
 	}
 	if err := review.refusal(); err != nil {
 		return review.result(), false, err
+	}
+	if p.options.BeforeLoss != nil && len(review.losses()) > 0 {
+		rollback(ctx, db)
+		if err = p.options.BeforeLoss(ctx); err == nil {
+			p.options.BeforeLoss = nil
+		}
+		return result, false, err
 	}
 	if err := p.execute(ctx, db, statements); err != nil {
 		return result, false, err

@@ -50,12 +50,13 @@ type review struct {
 
 // confirm counts again, with writers held off, whatever was let through only because no row would
 // be lost. The first count holds no one up, so a refusal costs the application nothing.
-func (r *review) confirm(ctx context.Context, db session.Session) error {
+// With evenApproved, that includes approved changes.
+func (r *review) confirm(ctx context.Context, db session.Session, evenApproved bool) error {
 	var places []int
 	var hazards []plan.Hazard
 	var tables []*catalog.Table
 	for i, hazard := range r.hazards {
-		if !hazard.Risk.Loses() || r.approvals.cover(hazard.Object(), hazard.Risk) {
+		if !hazard.Risk.Loses() || r.counts[i] > 0 || !evenApproved && r.approvals.cover(hazard.Object(), hazard.Risk) {
 			continue
 		}
 		places, hazards = append(places, i), append(hazards, hazard)

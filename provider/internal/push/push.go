@@ -18,6 +18,8 @@ type Options struct {
 	AcceptDataLossFor []string
 	// Status, if set, is told what the push is waiting for or doing.
 	Status func(string)
+	// BeforeLoss, if set, must succeed once before an approved loss. No transaction is open meanwhile.
+	BeforeLoss func(context.Context) error
 }
 
 // Result is what a push did, or would do.

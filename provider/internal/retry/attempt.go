@@ -18,7 +18,22 @@ const (
 )
 
 // Attempt is one whole cycle, from connecting to committing.
-type Attempt struct{ run *run }
+type Attempt struct {
+	run     *run
+	address string
+}
+
+// Reaches names the server for messages, where the attempt had to look that up.
+func (a *Attempt) Reaches(address string) { a.address = address }
+
+// Bounded gives a call that comes before connecting the same time as a connection gets.
+func (a *Attempt) Bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, a.run.connectLimit())
+}
+
+func (r *run) connectLimit() time.Duration {
+	return min(r.ConnectTimeout, max(r.left(), min(leastConnect, r.Budget)))
+}
 
 func (r *run) attempt(ctx context.Context, try func(context.Context, *Attempt) error) error {
 	if r.waitingFor == "" {
@@ -32,7 +47,7 @@ func (r *run) attempt(ctx context.Context, try func(context.Context, *Attempt) e
 
 	limited, cancel := context.WithTimeout(ctx, r.AttemptTimeout)
 	defer cancel()
-	err := try(limited, &Attempt{r})
+	err := try(limited, &Attempt{r, r.Server.address})
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		return failure.New(failure.Transient, failure.CodeQueryTimeout, "The attempt took longer than %s, and was stopped%s", r.AttemptTimeout, details(err)).
 			WithHint("If the change needs more time, raise retry.attemptTimeout.")
@@ -89,7 +104,7 @@ type opened struct {
 // it a second time and takes whichever ends first.
 func (a *Attempt) Connect(ctx context.Context, open func(context.Context) (session.Session, error)) (session.Session, error) {
 	r := a.run
-	limit := min(r.ConnectTimeout, max(r.left(), min(leastConnect, r.Budget)))
+	limit := r.connectLimit()
 	connecting, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
@@ -125,13 +140,13 @@ func (a *Attempt) Connect(ctx context.Context, open func(context.Context) (sessi
 				return result.session, result.err
 			}
 		case <-connecting.Done():
-			return nil, failure.Unreachable(r.Server.address, fmt.Sprintf("no answer within %s", brief(limit)))
+			return nil, failure.Unreachable(a.address, fmt.Sprintf("no answer within %s", brief(limit)))
 		case <-slow.C:
 			if unwatch == nil {
 				unwatch = r.Server.watch(r.Probe, 0, func() { go start() })
 			}
 			r.Observer.Status(fmt.Sprintf("%s; attempt %d of %d, waiting up to %s, %s left",
-				failure.Unreachable(r.Server.address, "no answer yet").Reason(),
+				failure.Unreachable(a.address, "no answer yet").Reason(),
 				r.tally.Count, r.Earlier+r.MaxAttempts, brief(limit), brief(r.left())))
 			slow.Reset(statusEvery)
 		}

@@ -24,8 +24,8 @@ type Loop struct {
 	Jitter func() float64
 	// Earlier is the number of attempts that earlier runs made. It only shifts the numbering.
 	Earlier int
-	// Grace gives the codes of permanent failures that are expected to pass, and for how long.
-	Grace map[string]time.Duration
+	// Grace, if set, says for how long a permanent failure is expected to pass.
+	Grace func(*failure.Error) time.Duration
 }
 
 // Tally is the number of attempts, with the earlier ones, and when this run's last one began.
@@ -53,7 +53,7 @@ type run struct {
 // *failure.Error, and is transient only if the retries ran out or ctx ended.
 func (l Loop) Run(ctx context.Context, try func(context.Context, *Attempt) error) (Tally, error) {
 	if l.Clock == nil {
-		l.Clock = systemClock{}
+		l.Clock = SystemClock{}
 	}
 	if l.Jitter == nil {
 		l.Jitter = rand.Float64
@@ -130,14 +130,13 @@ func (r *run) wait(ctx context.Context, notice Notice, probe bool) {
 }
 
 func (r *run) inGrace(failed *failure.Error) bool {
-	grace, expected := r.Grace[failed.Code]
-	if !expected || failed.Kind != failure.Permanent {
+	if r.Grace == nil || failed.Kind != failure.Permanent || r.Grace(failed) == 0 {
 		return false
 	}
 	if r.graceStart.IsZero() {
 		r.graceStart = r.Clock.Now()
 	}
-	return r.Clock.Now().Sub(r.graceStart) < grace
+	return r.Clock.Now().Sub(r.graceStart) < r.Grace(failed)
 }
 
 func (r *run) left() time.Duration { return r.deadline.Sub(r.Clock.Now()) }

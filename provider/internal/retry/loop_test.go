@@ -92,7 +92,7 @@ func TestWaitingUsesTheBudgetAndNoAttempts(t *testing.T) {
 
 func TestGraceEndsAsPermanent(t *testing.T) {
 	loop, _ := newLoop()
-	loop.Grace = map[string]time.Duration{"P1000": 30 * time.Second}
+	loop.Grace = func(failed *failure.Error) time.Duration { return map[string]time.Duration{"P1000": 30 * time.Second}[failed.Code] }
 	_, err := loop.Run(t.Context(), always(failure.New(failure.Permanent, "P1000", "no")))
 	assert.Equal(t, failure.Permanent, failure.From(err).Kind)
 	assert.WithinRange(t, loop.Clock.Now(), time.Time{}.Add(30*time.Second), time.Time{}.Add(35*time.Second))
@@ -104,7 +104,7 @@ func TestOnlyTheAttemptTimeoutStopsWork(t *testing.T) {
 			loop, _ := newLoop()
 			loop.Clock = nil
 			_, err := loop.Run(t.Context(), func(ctx context.Context, _ *Attempt) error {
-				systemClock{}.Sleep(ctx, work)
+				SystemClock{}.Sleep(ctx, work)
 				return ctx.Err()
 			})
 			if want == "" {

@@ -84,7 +84,7 @@ func (s *Server) remove(w *watcher) {
 func (s *Server) keepProbing(ctx context.Context, last time.Time) {
 	var patientOpen atomic.Bool
 	for {
-		systemClock{}.Sleep(ctx, probeEvery-time.Since(last))
+		SystemClock{}.Sleep(ctx, probeEvery-time.Since(last))
 		s.mu.Lock()
 		if ctx.Err() != nil {
 			s.mu.Unlock()

@@ -61,12 +61,12 @@ func (s *sleeper) reach(ctx context.Context) bool {
 		case "refuses":
 			return false
 		case "holds":
-			systemClock{}.Sleep(ctx, left)
+			SystemClock{}.Sleep(ctx, left)
 		case "drops":
 			<-ctx.Done()
 		}
 	}
-	systemClock{}.Sleep(ctx, s.latency)
+	SystemClock{}.Sleep(ctx, s.latency)
 	return ctx.Err() == nil
 }
 

@@ -42,6 +42,8 @@ type DatabaseMigration struct {
 	LastErrorKind ErrorKindPtrOutput `pulumi:"lastErrorKind"`
 	// A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change.
 	SchemaHash pulumi.StringOutput `pulumi:"schemaHash"`
+	// The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.
+	SnapshotId pulumi.StringPtrOutput `pulumi:"snapshotId"`
 	// The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.
 	Statements pulumi.StringArrayOutput `pulumi:"statements"`
 	// How the last run ended.
@@ -102,6 +104,8 @@ type databaseMigrationArgs struct {
 	AcceptDataLoss *bool `pulumi:"acceptDataLoss"`
 	// Allow only the named losses. `Table` or `Table.column` approves a drop, and `Table.column:cast` a cast that changes values. Names are the database's. An entry that no change needs gets a warning.
 	AcceptDataLossFor []string `pulumi:"acceptDataLossFor"`
+	// An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
+	Aws *Aws `pulumi:"aws"`
 	// The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
 	Connection *Connection `pulumi:"connection"`
 	// Create the database if the server lacks it, with a warning. Default true.
@@ -130,6 +134,8 @@ type DatabaseMigrationArgs struct {
 	AcceptDataLoss pulumi.BoolPtrInput
 	// Allow only the named losses. `Table` or `Table.column` approves a drop, and `Table.column:cast` a cast that changes values. Names are the database's. An entry that no change needs gets a warning.
 	AcceptDataLossFor pulumi.StringArrayInput
+	// An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
+	Aws AwsPtrInput
 	// The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
 	Connection ConnectionPtrInput
 	// Create the database if the server lacks it, with a warning. Default true.
@@ -222,6 +228,11 @@ func (o DatabaseMigrationOutput) LastErrorKind() ErrorKindPtrOutput {
 // A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change.
 func (o DatabaseMigrationOutput) SchemaHash() pulumi.StringOutput {
 	return o.ApplyT(func(v *DatabaseMigration) pulumi.StringOutput { return v.SchemaHash }).(pulumi.StringOutput)
+}
+
+// The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.
+func (o DatabaseMigrationOutput) SnapshotId() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *DatabaseMigration) pulumi.StringPtrOutput { return v.SnapshotId }).(pulumi.StringPtrOutput)
 }
 
 // The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.

@@ -13,6 +13,279 @@ import (
 
 var _ = internal.GetEnvOrDefault
 
+// What to ask of AWS. Credentials and endpoints come from the SDK's standard chain, not from Pulumi's AWS provider.
+type Aws struct {
+	// A role to assume for every call.
+	AssumeRoleArn *string `pulumi:"assumeRoleArn"`
+	// An Aurora cluster. It supplies the endpoint, the port and the secret that RDS manages. Its status tells a cluster worth waiting for from a stopped one.
+	ClusterArn *string `pulumi:"clusterArn"`
+	// Go through the RDS Data API, which needs no network path to the cluster. Needs `clusterArn`. Default false.
+	DataApi *bool `pulumi:"dataApi"`
+	// Log in with a new IAM token for each connection, over TLS. Default false.
+	IamAuth *bool `pulumi:"iamAuth"`
+	// A profile in the shared AWS configuration.
+	Profile *string `pulumi:"profile"`
+	// The region to call. Default the one in the ARN.
+	Region *string `pulumi:"region"`
+	// A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
+	SecretArn *string `pulumi:"secretArn"`
+	// Before an approved loss, take a snapshot of the cluster and wait for it. If it fails, nothing is dropped. Needs `clusterArn`. Default false.
+	SnapshotBeforeDataLoss *bool `pulumi:"snapshotBeforeDataLoss"`
+}
+
+// AwsInput is an input type that accepts AwsArgs and AwsOutput values.
+// You can construct a concrete instance of `AwsInput` via:
+//
+//	AwsArgs{...}
+type AwsInput interface {
+	pulumi.Input
+
+	ToAwsOutput() AwsOutput
+	ToAwsOutputWithContext(context.Context) AwsOutput
+}
+
+// What to ask of AWS. Credentials and endpoints come from the SDK's standard chain, not from Pulumi's AWS provider.
+type AwsArgs struct {
+	// A role to assume for every call.
+	AssumeRoleArn pulumi.StringPtrInput `pulumi:"assumeRoleArn"`
+	// An Aurora cluster. It supplies the endpoint, the port and the secret that RDS manages. Its status tells a cluster worth waiting for from a stopped one.
+	ClusterArn pulumi.StringPtrInput `pulumi:"clusterArn"`
+	// Go through the RDS Data API, which needs no network path to the cluster. Needs `clusterArn`. Default false.
+	DataApi pulumi.BoolPtrInput `pulumi:"dataApi"`
+	// Log in with a new IAM token for each connection, over TLS. Default false.
+	IamAuth pulumi.BoolPtrInput `pulumi:"iamAuth"`
+	// A profile in the shared AWS configuration.
+	Profile pulumi.StringPtrInput `pulumi:"profile"`
+	// The region to call. Default the one in the ARN.
+	Region pulumi.StringPtrInput `pulumi:"region"`
+	// A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
+	SecretArn pulumi.StringPtrInput `pulumi:"secretArn"`
+	// Before an approved loss, take a snapshot of the cluster and wait for it. If it fails, nothing is dropped. Needs `clusterArn`. Default false.
+	SnapshotBeforeDataLoss pulumi.BoolPtrInput `pulumi:"snapshotBeforeDataLoss"`
+}
+
+func (AwsArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Aws)(nil)).Elem()
+}
+
+func (i AwsArgs) ToAwsOutput() AwsOutput {
+	return i.ToAwsOutputWithContext(context.Background())
+}
+
+func (i AwsArgs) ToAwsOutputWithContext(ctx context.Context) AwsOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(AwsOutput)
+}
+
+func (i AwsArgs) ToAwsPtrOutput() AwsPtrOutput {
+	return i.ToAwsPtrOutputWithContext(context.Background())
+}
+
+func (i AwsArgs) ToAwsPtrOutputWithContext(ctx context.Context) AwsPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(AwsOutput).ToAwsPtrOutputWithContext(ctx)
+}
+
+// AwsPtrInput is an input type that accepts AwsArgs, AwsPtr and AwsPtrOutput values.
+// You can construct a concrete instance of `AwsPtrInput` via:
+//
+//	        AwsArgs{...}
+//
+//	or:
+//
+//	        nil
+type AwsPtrInput interface {
+	pulumi.Input
+
+	ToAwsPtrOutput() AwsPtrOutput
+	ToAwsPtrOutputWithContext(context.Context) AwsPtrOutput
+}
+
+type awsPtrType AwsArgs
+
+func AwsPtr(v *AwsArgs) AwsPtrInput {
+	return (*awsPtrType)(v)
+}
+
+func (*awsPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**Aws)(nil)).Elem()
+}
+
+func (i *awsPtrType) ToAwsPtrOutput() AwsPtrOutput {
+	return i.ToAwsPtrOutputWithContext(context.Background())
+}
+
+func (i *awsPtrType) ToAwsPtrOutputWithContext(ctx context.Context) AwsPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(AwsPtrOutput)
+}
+
+// What to ask of AWS. Credentials and endpoints come from the SDK's standard chain, not from Pulumi's AWS provider.
+type AwsOutput struct{ *pulumi.OutputState }
+
+func (AwsOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Aws)(nil)).Elem()
+}
+
+func (o AwsOutput) ToAwsOutput() AwsOutput {
+	return o
+}
+
+func (o AwsOutput) ToAwsOutputWithContext(ctx context.Context) AwsOutput {
+	return o
+}
+
+func (o AwsOutput) ToAwsPtrOutput() AwsPtrOutput {
+	return o.ToAwsPtrOutputWithContext(context.Background())
+}
+
+func (o AwsOutput) ToAwsPtrOutputWithContext(ctx context.Context) AwsPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Aws) *Aws {
+		return &v
+	}).(AwsPtrOutput)
+}
+
+// A role to assume for every call.
+func (o AwsOutput) AssumeRoleArn() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Aws) *string { return v.AssumeRoleArn }).(pulumi.StringPtrOutput)
+}
+
+// An Aurora cluster. It supplies the endpoint, the port and the secret that RDS manages. Its status tells a cluster worth waiting for from a stopped one.
+func (o AwsOutput) ClusterArn() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Aws) *string { return v.ClusterArn }).(pulumi.StringPtrOutput)
+}
+
+// Go through the RDS Data API, which needs no network path to the cluster. Needs `clusterArn`. Default false.
+func (o AwsOutput) DataApi() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v Aws) *bool { return v.DataApi }).(pulumi.BoolPtrOutput)
+}
+
+// Log in with a new IAM token for each connection, over TLS. Default false.
+func (o AwsOutput) IamAuth() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v Aws) *bool { return v.IamAuth }).(pulumi.BoolPtrOutput)
+}
+
+// A profile in the shared AWS configuration.
+func (o AwsOutput) Profile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Aws) *string { return v.Profile }).(pulumi.StringPtrOutput)
+}
+
+// The region to call. Default the one in the ARN.
+func (o AwsOutput) Region() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Aws) *string { return v.Region }).(pulumi.StringPtrOutput)
+}
+
+// A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
+func (o AwsOutput) SecretArn() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Aws) *string { return v.SecretArn }).(pulumi.StringPtrOutput)
+}
+
+// Before an approved loss, take a snapshot of the cluster and wait for it. If it fails, nothing is dropped. Needs `clusterArn`. Default false.
+func (o AwsOutput) SnapshotBeforeDataLoss() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v Aws) *bool { return v.SnapshotBeforeDataLoss }).(pulumi.BoolPtrOutput)
+}
+
+type AwsPtrOutput struct{ *pulumi.OutputState }
+
+func (AwsPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Aws)(nil)).Elem()
+}
+
+func (o AwsPtrOutput) ToAwsPtrOutput() AwsPtrOutput {
+	return o
+}
+
+func (o AwsPtrOutput) ToAwsPtrOutputWithContext(ctx context.Context) AwsPtrOutput {
+	return o
+}
+
+func (o AwsPtrOutput) Elem() AwsOutput {
+	return o.ApplyT(func(v *Aws) Aws {
+		if v != nil {
+			return *v
+		}
+		var ret Aws
+		return ret
+	}).(AwsOutput)
+}
+
+// A role to assume for every call.
+func (o AwsPtrOutput) AssumeRoleArn() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Aws) *string {
+		if v == nil {
+			return nil
+		}
+		return v.AssumeRoleArn
+	}).(pulumi.StringPtrOutput)
+}
+
+// An Aurora cluster. It supplies the endpoint, the port and the secret that RDS manages. Its status tells a cluster worth waiting for from a stopped one.
+func (o AwsPtrOutput) ClusterArn() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Aws) *string {
+		if v == nil {
+			return nil
+		}
+		return v.ClusterArn
+	}).(pulumi.StringPtrOutput)
+}
+
+// Go through the RDS Data API, which needs no network path to the cluster. Needs `clusterArn`. Default false.
+func (o AwsPtrOutput) DataApi() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *Aws) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.DataApi
+	}).(pulumi.BoolPtrOutput)
+}
+
+// Log in with a new IAM token for each connection, over TLS. Default false.
+func (o AwsPtrOutput) IamAuth() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *Aws) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.IamAuth
+	}).(pulumi.BoolPtrOutput)
+}
+
+// A profile in the shared AWS configuration.
+func (o AwsPtrOutput) Profile() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Aws) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Profile
+	}).(pulumi.StringPtrOutput)
+}
+
+// The region to call. Default the one in the ARN.
+func (o AwsPtrOutput) Region() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Aws) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Region
+	}).(pulumi.StringPtrOutput)
+}
+
+// A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
+func (o AwsPtrOutput) SecretArn() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Aws) *string {
+		if v == nil {
+			return nil
+		}
+		return v.SecretArn
+	}).(pulumi.StringPtrOutput)
+}
+
+// Before an approved loss, take a snapshot of the cluster and wait for it. If it fails, nothing is dropped. Needs `clusterArn`. Default false.
+func (o AwsPtrOutput) SnapshotBeforeDataLoss() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *Aws) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.SnapshotBeforeDataLoss
+	}).(pulumi.BoolPtrOutput)
+}
+
 // Where the database is, and how to log in.
 type Connection struct {
 	// The certificate authorities to trust, as PEM text or the path of a PEM file.
@@ -522,10 +795,14 @@ func (o RetryPtrOutput) PreviewWait() pulumi.StringPtrOutput {
 }
 
 func init() {
+	pulumi.RegisterInputType(reflect.TypeOf((*AwsInput)(nil)).Elem(), AwsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*AwsPtrInput)(nil)).Elem(), AwsArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ConnectionInput)(nil)).Elem(), ConnectionArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ConnectionPtrInput)(nil)).Elem(), ConnectionArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RetryInput)(nil)).Elem(), RetryArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RetryPtrInput)(nil)).Elem(), RetryArgs{})
+	pulumi.RegisterOutputType(AwsOutput{})
+	pulumi.RegisterOutputType(AwsPtrOutput{})
 	pulumi.RegisterOutputType(ConnectionOutput{})
 	pulumi.RegisterOutputType(ConnectionPtrOutput{})
 	pulumi.RegisterOutputType(RetryOutput{})

@@ -7,6 +7,44 @@ import * as outputs from "../types/output";
 import * as enums from "../types/enums";
 
 /**
+ * What to ask of AWS. Credentials and endpoints come from the SDK's standard chain, not from Pulumi's AWS provider.
+ */
+export interface AwsArgs {
+    /**
+     * A role to assume for every call.
+     */
+    assumeRoleArn?: pulumi.Input<string | undefined>;
+    /**
+     * An Aurora cluster. It supplies the endpoint, the port and the secret that RDS manages. Its status tells a cluster worth waiting for from a stopped one.
+     */
+    clusterArn?: pulumi.Input<string | undefined>;
+    /**
+     * Go through the RDS Data API, which needs no network path to the cluster. Needs `clusterArn`. Default false.
+     */
+    dataApi?: pulumi.Input<boolean | undefined>;
+    /**
+     * Log in with a new IAM token for each connection, over TLS. Default false.
+     */
+    iamAuth?: pulumi.Input<boolean | undefined>;
+    /**
+     * A profile in the shared AWS configuration.
+     */
+    profile?: pulumi.Input<string | undefined>;
+    /**
+     * The region to call. Default the one in the ARN.
+     */
+    region?: pulumi.Input<string | undefined>;
+    /**
+     * A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
+     */
+    secretArn?: pulumi.Input<string | undefined>;
+    /**
+     * Before an approved loss, take a snapshot of the cluster and wait for it. If it fails, nothing is dropped. Needs `clusterArn`. Default false.
+     */
+    snapshotBeforeDataLoss?: pulumi.Input<boolean | undefined>;
+}
+
+/**
  * Where the database is, and how to log in.
  */
 export interface ConnectionArgs {

@@ -16,11 +16,187 @@ from . import _utilities
 from ._enums import *
 
 __all__ = [
+    'AwsArgs',
+    'AwsArgsDict',
     'ConnectionArgs',
     'ConnectionArgsDict',
     'RetryArgs',
     'RetryArgsDict',
 ]
+
+class AwsArgsDict(TypedDict):
+    """
+    What to ask of AWS. Credentials and endpoints come from the SDK's standard chain, not from Pulumi's AWS provider.
+    """
+    assume_role_arn: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    A role to assume for every call.
+    """
+    cluster_arn: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    An Aurora cluster. It supplies the endpoint, the port and the secret that RDS manages. Its status tells a cluster worth waiting for from a stopped one.
+    """
+    data_api: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Go through the RDS Data API, which needs no network path to the cluster. Needs `clusterArn`. Default false.
+    """
+    iam_auth: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Log in with a new IAM token for each connection, over TLS. Default false.
+    """
+    profile: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    A profile in the shared AWS configuration.
+    """
+    region: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The region to call. Default the one in the ARN.
+    """
+    secret_arn: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
+    """
+    snapshot_before_data_loss: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Before an approved loss, take a snapshot of the cluster and wait for it. If it fails, nothing is dropped. Needs `clusterArn`. Default false.
+    """
+
+@pulumi.input_type
+class AwsArgs:
+    def __init__(__self__, *,
+                 assume_role_arn: pulumi.Input[Optional[_builtins.str]] = None,
+                 cluster_arn: pulumi.Input[Optional[_builtins.str]] = None,
+                 data_api: pulumi.Input[Optional[_builtins.bool]] = None,
+                 iam_auth: pulumi.Input[Optional[_builtins.bool]] = None,
+                 profile: pulumi.Input[Optional[_builtins.str]] = None,
+                 region: pulumi.Input[Optional[_builtins.str]] = None,
+                 secret_arn: pulumi.Input[Optional[_builtins.str]] = None,
+                 snapshot_before_data_loss: pulumi.Input[Optional[_builtins.bool]] = None):
+        """
+        What to ask of AWS. Credentials and endpoints come from the SDK's standard chain, not from Pulumi's AWS provider.
+
+        :param pulumi.Input[_builtins.str] assume_role_arn: A role to assume for every call.
+        :param pulumi.Input[_builtins.str] cluster_arn: An Aurora cluster. It supplies the endpoint, the port and the secret that RDS manages. Its status tells a cluster worth waiting for from a stopped one.
+        :param pulumi.Input[_builtins.bool] data_api: Go through the RDS Data API, which needs no network path to the cluster. Needs `clusterArn`. Default false.
+        :param pulumi.Input[_builtins.bool] iam_auth: Log in with a new IAM token for each connection, over TLS. Default false.
+        :param pulumi.Input[_builtins.str] profile: A profile in the shared AWS configuration.
+        :param pulumi.Input[_builtins.str] region: The region to call. Default the one in the ARN.
+        :param pulumi.Input[_builtins.str] secret_arn: A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
+        :param pulumi.Input[_builtins.bool] snapshot_before_data_loss: Before an approved loss, take a snapshot of the cluster and wait for it. If it fails, nothing is dropped. Needs `clusterArn`. Default false.
+        """
+        if assume_role_arn is not None:
+            pulumi.set(__self__, "assume_role_arn", assume_role_arn)
+        if cluster_arn is not None:
+            pulumi.set(__self__, "cluster_arn", cluster_arn)
+        if data_api is not None:
+            pulumi.set(__self__, "data_api", data_api)
+        if iam_auth is not None:
+            pulumi.set(__self__, "iam_auth", iam_auth)
+        if profile is not None:
+            pulumi.set(__self__, "profile", profile)
+        if region is not None:
+            pulumi.set(__self__, "region", region)
+        if secret_arn is not None:
+            pulumi.set(__self__, "secret_arn", secret_arn)
+        if snapshot_before_data_loss is not None:
+            pulumi.set(__self__, "snapshot_before_data_loss", snapshot_before_data_loss)
+
+    @_builtins.property
+    @pulumi.getter(name="assumeRoleArn")
+    def assume_role_arn(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A role to assume for every call.
+        """
+        return pulumi.get(self, "assume_role_arn")
+
+    @assume_role_arn.setter
+    def assume_role_arn(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "assume_role_arn", value)
+
+    @_builtins.property
+    @pulumi.getter(name="clusterArn")
+    def cluster_arn(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        An Aurora cluster. It supplies the endpoint, the port and the secret that RDS manages. Its status tells a cluster worth waiting for from a stopped one.
+        """
+        return pulumi.get(self, "cluster_arn")
+
+    @cluster_arn.setter
+    def cluster_arn(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "cluster_arn", value)
+
+    @_builtins.property
+    @pulumi.getter(name="dataApi")
+    def data_api(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Go through the RDS Data API, which needs no network path to the cluster. Needs `clusterArn`. Default false.
+        """
+        return pulumi.get(self, "data_api")
+
+    @data_api.setter
+    def data_api(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "data_api", value)
+
+    @_builtins.property
+    @pulumi.getter(name="iamAuth")
+    def iam_auth(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Log in with a new IAM token for each connection, over TLS. Default false.
+        """
+        return pulumi.get(self, "iam_auth")
+
+    @iam_auth.setter
+    def iam_auth(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "iam_auth", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def profile(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A profile in the shared AWS configuration.
+        """
+        return pulumi.get(self, "profile")
+
+    @profile.setter
+    def profile(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "profile", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def region(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The region to call. Default the one in the ARN.
+        """
+        return pulumi.get(self, "region")
+
+    @region.setter
+    def region(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "region", value)
+
+    @_builtins.property
+    @pulumi.getter(name="secretArn")
+    def secret_arn(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
+        """
+        return pulumi.get(self, "secret_arn")
+
+    @secret_arn.setter
+    def secret_arn(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "secret_arn", value)
+
+    @_builtins.property
+    @pulumi.getter(name="snapshotBeforeDataLoss")
+    def snapshot_before_data_loss(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Before an approved loss, take a snapshot of the cluster and wait for it. If it fails, nothing is dropped. Needs `clusterArn`. Default false.
+        """
+        return pulumi.get(self, "snapshot_before_data_loss")
+
+    @snapshot_before_data_loss.setter
+    def snapshot_before_data_loss(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "snapshot_before_data_loss", value)
+
 
 class ConnectionArgsDict(TypedDict):
     """

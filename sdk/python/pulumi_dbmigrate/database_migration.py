@@ -23,6 +23,7 @@ class DatabaseMigrationArgs:
     def __init__(__self__, *,
                  accept_data_loss: pulumi.Input[Optional[_builtins.bool]] = None,
                  accept_data_loss_for: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 aws: pulumi.Input[Optional['AwsArgs']] = None,
                  connection: pulumi.Input[Optional['ConnectionArgs']] = None,
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
@@ -38,6 +39,7 @@ class DatabaseMigrationArgs:
 
         :param pulumi.Input[_builtins.bool] accept_data_loss: Allow changes that discard stored values. Default false: such a push fails and changes nothing.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] accept_data_loss_for: Allow only the named losses. `Table` or `Table.column` approves a drop, and `Table.column:cast` a cast that changes values. Names are the database's. An entry that no change needs gets a warning.
+        :param pulumi.Input['AwsArgs'] aws: An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
         :param pulumi.Input['ConnectionArgs'] connection: The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
         :param pulumi.Input[_builtins.bool] create_database: Create the database if the server lacks it, with a warning. Default true.
         :param pulumi.Input[_builtins.str] database_url: The database's URL, as written for Prisma. The schema's own `url` is never used.
@@ -53,6 +55,8 @@ class DatabaseMigrationArgs:
             pulumi.set(__self__, "accept_data_loss", accept_data_loss)
         if accept_data_loss_for is not None:
             pulumi.set(__self__, "accept_data_loss_for", accept_data_loss_for)
+        if aws is not None:
+            pulumi.set(__self__, "aws", aws)
         if connection is not None:
             pulumi.set(__self__, "connection", connection)
         if create_database is not None:
@@ -97,6 +101,18 @@ class DatabaseMigrationArgs:
     @accept_data_loss_for.setter
     def accept_data_loss_for(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "accept_data_loss_for", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def aws(self) -> pulumi.Input[Optional['AwsArgs']]:
+        """
+        An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
+        """
+        return pulumi.get(self, "aws")
+
+    @aws.setter
+    def aws(self, value: pulumi.Input[Optional['AwsArgs']]):
+        pulumi.set(self, "aws", value)
 
     @_builtins.property
     @pulumi.getter
@@ -227,6 +243,7 @@ class DatabaseMigration(pulumi.CustomResource):
                  opts: Optional[pulumi.ResourceOptions] = None,
                  accept_data_loss: pulumi.Input[Optional[_builtins.bool]] = None,
                  accept_data_loss_for: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 aws: pulumi.Input[Optional[Union['AwsArgs', 'AwsArgsDict']]] = None,
                  connection: pulumi.Input[Optional[Union['ConnectionArgs', 'ConnectionArgsDict']]] = None,
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
@@ -259,6 +276,7 @@ class DatabaseMigration(pulumi.CustomResource):
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.bool] accept_data_loss: Allow changes that discard stored values. Default false: such a push fails and changes nothing.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] accept_data_loss_for: Allow only the named losses. `Table` or `Table.column` approves a drop, and `Table.column:cast` a cast that changes values. Names are the database's. An entry that no change needs gets a warning.
+        :param pulumi.Input[Union['AwsArgs', 'AwsArgsDict']] aws: An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
         :param pulumi.Input[Union['ConnectionArgs', 'ConnectionArgsDict']] connection: The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
         :param pulumi.Input[_builtins.bool] create_database: Create the database if the server lacks it, with a warning. Default true.
         :param pulumi.Input[_builtins.str] database_url: The database's URL, as written for Prisma. The schema's own `url` is never used.
@@ -310,6 +328,7 @@ class DatabaseMigration(pulumi.CustomResource):
                  opts: Optional[pulumi.ResourceOptions] = None,
                  accept_data_loss: pulumi.Input[Optional[_builtins.bool]] = None,
                  accept_data_loss_for: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 aws: pulumi.Input[Optional[Union['AwsArgs', 'AwsArgsDict']]] = None,
                  connection: pulumi.Input[Optional[Union['ConnectionArgs', 'ConnectionArgsDict']]] = None,
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
@@ -331,6 +350,7 @@ class DatabaseMigration(pulumi.CustomResource):
 
             __props__.__dict__["accept_data_loss"] = accept_data_loss
             __props__.__dict__["accept_data_loss_for"] = accept_data_loss_for
+            __props__.__dict__["aws"] = aws
             __props__.__dict__["connection"] = connection
             __props__.__dict__["create_database"] = create_database
             __props__.__dict__["database_url"] = None if database_url is None else pulumi.Output.secret(database_url)
@@ -348,6 +368,7 @@ class DatabaseMigration(pulumi.CustomResource):
             __props__.__dict__["last_error"] = None
             __props__.__dict__["last_error_kind"] = None
             __props__.__dict__["schema_hash"] = None
+            __props__.__dict__["snapshot_id"] = None
             __props__.__dict__["statements"] = None
             __props__.__dict__["status"] = None
         secret_opts = pulumi.ResourceOptions(additional_secret_outputs=["appliedSchema"])
@@ -381,6 +402,7 @@ class DatabaseMigration(pulumi.CustomResource):
         __props__.__dict__["last_error"] = None
         __props__.__dict__["last_error_kind"] = None
         __props__.__dict__["schema_hash"] = None
+        __props__.__dict__["snapshot_id"] = None
         __props__.__dict__["statements"] = None
         __props__.__dict__["status"] = None
         return DatabaseMigration(resource_name, opts=opts, __props__=__props__)
@@ -440,6 +462,14 @@ class DatabaseMigration(pulumi.CustomResource):
         A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change.
         """
         return pulumi.get(self, "schema_hash")
+
+    @_builtins.property
+    @pulumi.getter(name="snapshotId")
+    def snapshot_id(self) -> pulumi.Output[Optional[_builtins.str]]:
+        """
+        The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.
+        """
+        return pulumi.get(self, "snapshot_id")
 
     @_builtins.property
     @pulumi.getter

@@ -67,6 +67,12 @@ func (d *Database) Connect(ctx context.Context) (session.Session, error) {
 func (d *Database) open(ctx context.Context, name string) (session.Session, error) {
 	config := d.config.Copy()
 	config.Database = name
+	if d.params.Token != nil {
+		var err error
+		if config.Password, err = d.params.Token(ctx); err != nil {
+			return nil, err
+		}
+	}
 	conn, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {
 		return nil, connectFailure(d.params.Address(), err)

@@ -135,6 +135,20 @@ public class DatabaseMigration extends com.pulumi.resources.CustomResource {
         return this.schemaHash;
     }
     /**
+     * The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.
+     * 
+     */
+    @Export(name="snapshotId", refs={String.class}, tree="[0]")
+    private Output</* @Nullable */ String> snapshotId;
+
+    /**
+     * @return The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.
+     * 
+     */
+    public Output<Optional<String>> snapshotId() {
+        return Codegen.optional(this.snapshotId);
+    }
+    /**
      * The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.
      * 
      */

@@ -5,6 +5,7 @@ package com.pulumi.dbmigrate;
 
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
+import com.pulumi.dbmigrate.inputs.AwsArgs;
 import com.pulumi.dbmigrate.inputs.ConnectionArgs;
 import com.pulumi.dbmigrate.inputs.RetryArgs;
 import java.lang.Boolean;
@@ -49,6 +50,21 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
      */
     public Optional<Output<List<String>>> acceptDataLossFor() {
         return Optional.ofNullable(this.acceptDataLossFor);
+    }
+
+    /**
+     * An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
+     * 
+     */
+    @Import(name="aws")
+    private @Nullable Output<AwsArgs> aws;
+
+    /**
+     * @return An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
+     * 
+     */
+    public Optional<Output<AwsArgs>> aws() {
+        return Optional.ofNullable(this.aws);
     }
 
     /**
@@ -206,6 +222,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     private DatabaseMigrationArgs(DatabaseMigrationArgs $) {
         this.acceptDataLoss = $.acceptDataLoss;
         this.acceptDataLossFor = $.acceptDataLossFor;
+        this.aws = $.aws;
         this.connection = $.connection;
         this.createDatabase = $.createDatabase;
         this.databaseUrl = $.databaseUrl;
@@ -286,6 +303,27 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
          */
         public Builder acceptDataLossFor(String... acceptDataLossFor) {
             return acceptDataLossFor(List.of(acceptDataLossFor));
+        }
+
+        /**
+         * @param aws An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder aws(@Nullable Output<AwsArgs> aws) {
+            $.aws = aws;
+            return this;
+        }
+
+        /**
+         * @param aws An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder aws(AwsArgs aws) {
+            return aws(Output.of(aws));
         }
 
         /**

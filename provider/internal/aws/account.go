@@ -1,0 +1,76 @@
+// Package aws is what a migration asks of AWS: a cluster's description, a secret, an IAM token and
+// a snapshot. Credentials and endpoints are found as by any program on the AWS SDK.
+package aws
+
+import (
+	"context"
+
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/feature/rds/auth"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+)
+
+// Identity says as whom, and where, to call. Any field may be empty.
+type Identity struct {
+	// Region wins over that of an ARN, and Home stands in where a call has no ARN.
+	Region, Home           string
+	Profile, AssumeRoleARN string
+}
+
+// Account makes calls as one identity. It is safe for concurrent use.
+type Account struct {
+	config sdk.Config
+	region string
+}
+
+// Open reads the SDK's settings. It calls nothing: credentials are fetched on first use.
+func Open(ctx context.Context, identity Identity) (*Account, error) {
+	region := identity.Region
+	if region == "" {
+		region = identity.Home
+	}
+	loaded, err := config.LoadDefaultConfig(ctx, config.WithRegion(region), config.WithSharedConfigProfile(identity.Profile),
+		// Package retry is the one loop, and the SDK's own could send a statement twice.
+		config.WithRetryer(func() sdk.Retryer { return sdk.NopRetryer{} }))
+	if err != nil {
+		return nil, failure.New(failure.Permanent, "", "Can't load the AWS settings: %v", err)
+	}
+	if loaded.Region == "" {
+		return nil, failure.New(failure.Permanent, "", "No AWS region is set").WithHint("Give aws.region.")
+	}
+	if identity.AssumeRoleARN != "" {
+		loaded.Credentials = sdk.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(loaded), identity.AssumeRoleARN,
+			func(options *stscreds.AssumeRoleOptions) { options.RoleSessionName = "dbmigrate" }))
+	}
+	loaded.Credentials = classifiedCredentials{loaded.Credentials}
+	return &Account{config: loaded, region: identity.Region}, nil
+}
+
+// Config is the SDK's configuration for calls about one resource. It makes no retries.
+func (a *Account) Config(resourceARN string) sdk.Config {
+	local := a.config.Copy()
+	if region := Region(resourceARN); a.region == "" && region != "" {
+		local.Region = region
+	}
+	return local
+}
+
+// Token is a password for IAM authentication. It is signed locally, and lasts 15 minutes.
+func (a *Account) Token(ctx context.Context, address, username string) (string, error) {
+	token, err := auth.BuildAuthToken(ctx, address, a.config.Region, username, a.config.Credentials)
+	if err != nil {
+		return "", Classify("sign an IAM token", "", err)
+	}
+	return token, nil
+}
+
+// Region is that of an ARN, or nothing if the text is not one.
+func Region(resourceARN string) string {
+	parsed, _ := arn.Parse(resourceARN)
+	return parsed.Region
+}

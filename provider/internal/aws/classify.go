@@ -1,0 +1,85 @@
+package aws
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
+	sdkretry "github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+)
+
+// Classify sorts the error of a call. what completes "Can't ...", and action is the IAM action
+// that the call needs. A missing permission gets failure.CodeDenied.
+func Classify(what, action string, err error) *failure.Error {
+	if classified, ok := errors.AsType[*failure.Error](err); ok {
+		return classified
+	}
+	classified := &failure.Error{Kind: failure.Permanent, Cause: err}
+	why := err.Error()
+	answer, answered := errors.AsType[smithy.APIError](err)
+	if answered {
+		why = answer.ErrorCode() + ": " + answer.ErrorMessage()
+	}
+	status := 0
+	if response, ok := errors.AsType[*smithyhttp.ResponseError](err); ok {
+		status = response.HTTPStatusCode()
+	}
+	network, disconnected := errors.AsType[*net.OpError](err)
+	_, unsent := errors.AsType[*smithyhttp.RequestSendError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case answered && strings.HasPrefix(answer.ErrorCode(), "AccessDenied"):
+		classified.Code, classified.Hint = failure.CodeDenied, "Allow "+action+"."
+	case answered && passing(answer.ErrorCode()), status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:
+		classified.Kind = failure.Transient
+	case answered:
+	case untrusted:
+		classified.Hint = "Behind a proxy that has its own certificate, set AWS_CA_BUNDLE."
+	case unsent, disconnected, errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		classified.Kind, why = failure.Transient, "AWS did not answer"
+		if disconnected {
+			why += " (" + network.Error() + ")"
+		}
+		classified.Hint = "From a private subnet, an AWS service needs a NAT gateway or a VPC endpoint."
+	}
+	classified.Message = fmt.Sprintf("Can't %s: %s", what, why)
+	return classified
+}
+
+// passing reports whether the SDK's own retries, which are off, would have taken the code.
+func passing(code string) bool {
+	_, throttled := sdkretry.DefaultThrottleErrorCodes[code]
+	_, timedOut := sdkretry.DefaultRetryableErrorCodes[code]
+	return throttled || timedOut
+}
+
+// classifiedCredentials keeps a want of credentials from looking like a service that is down:
+// off EC2, the last provider of the chain fails with a network error.
+type classifiedCredentials struct{ sdk.CredentialsProvider }
+
+func (c classifiedCredentials) Retrieve(ctx context.Context) (sdk.Credentials, error) {
+	credentials, err := c.CredentialsProvider.Retrieve(ctx)
+	if err == nil {
+		return credentials, nil
+	}
+	classified := Classify("get AWS credentials", "sts:AssumeRole", err)
+	// Unlike one permission, nothing works without credentials.
+	classified.Code = ""
+	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
+		if call, ok := cause.(*smithy.OperationError); ok && call.ServiceID == "ec2imds" && ctx.Err() == nil { //nolint:errorlint // One call wraps another.
+			classified = failure.New(failure.Permanent, "", "No AWS credentials were found").
+				WithHint("Set AWS_PROFILE or AWS_ACCESS_KEY_ID, or give aws.profile. Those of Pulumi's AWS provider are not used.")
+		}
+	}
+	return credentials, classified
+}

@@ -1,0 +1,56 @@
+package migrate
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+)
+
+const (
+	snapshotPoll = 2 * time.Second
+	// snapshotLife is how long an unfinished run's snapshot may stand for the same change. An
+	// older one lacks too much of what has been written since.
+	snapshotLife = time.Hour
+	snapshotTime = "20060102-150405"
+)
+
+// safeguard takes the cluster's snapshot, and returns once it is whole.
+func (m *Migration) safeguard(ctx context.Context) error {
+	m.snapshotID = m.nameSnapshot()
+	for {
+		snapshot, err := m.cloud.account.Snapshot(ctx, m.settings.AWS.ClusterARN, m.snapshotID)
+		if err != nil {
+			failed := *failure.From(err)
+			if failed.Kind != failure.Transient {
+				m.snapshotID = ""
+			}
+			failed.Message += "\nNothing is dropped without the snapshot."
+			return &failed
+		}
+		if snapshot.Ready {
+			m.report.Warn("The snapshot " + m.snapshotID + " holds the data that this push discards. It stays until you delete it.")
+			return nil
+		}
+		m.report.Status(fmt.Sprintf("Waiting for the snapshot %s: %d%%", m.snapshotID, snapshot.Percent))
+		m.options.Clock.Sleep(ctx, snapshotPoll)
+	}
+}
+
+// nameSnapshot gives every run of one change the same name, so that they share one snapshot.
+func (m *Migration) nameSnapshot() string {
+	change := sha256.Sum256([]byte(m.settings.AWS.ClusterARN + "\x00" + m.target.Load().params.Database + "\x00" + m.source.Hash()))
+	prefix := fmt.Sprintf("dbmigrate-%x-", change[:6])
+	earlier := m.snapshotID
+	if taken, err := time.Parse(snapshotTime, strings.TrimPrefix(earlier, prefix)); err == nil && m.options.Clock.Now().Sub(taken) < snapshotLife {
+		return earlier
+	}
+	started := m.options.Started
+	if started.IsZero() {
+		started = m.options.Clock.Now()
+	}
+	return prefix + started.UTC().Format(snapshotTime)
+}
