@@ -13,6 +13,7 @@ BUILT_PULUMI := $(TOOL_CACHE)/pulumi-$(PULUMI_VERSION)/pulumi
 BUILT_YAML := $(TOOL_CACHE)/yaml-$(call pinned,yaml,github.com/pulumi/pulumi-yaml)/pulumi-language-yaml
 BUILT_LINT := $(TOOL_CACHE)/lint-$(call pinned,lint,github.com/golangci/golangci-lint/v2)/golangci-lint
 BUILT_JAVA := $(TOOL_CACHE)/java-$(call pinned,sdkgen,github.com/pulumi/pulumi-java)/pulumi-language-java
+VENV := $(TOOL_CACHE)/python-$(firstword $(shell cksum tools/python/requirements.txt))
 
 # bin/ itself may be on PATH, and a link to itself would be no use.
 installed = $(filter-out $(CURDIR)/bin/% bin/% ./bin/%,$(shell command -v $(1)))
@@ -23,7 +24,7 @@ PULUMI_YAML ?= $(or $(call installed,pulumi-language-yaml),$(BUILT_YAML))
 PRISMA := tools/prisma/node_modules/.package-lock.json
 ESLINT := tools/lint/node_modules/.package-lock.json
 
-.PHONY: build tools prisma demo test test-sdks compare lint generate bench install clean
+.PHONY: build tools prisma demo test test-moto test-sdks compare lint generate bench install clean
 
 build:
 	go build -o bin/ $(addprefix ./provider/cmd/,$(COMMANDS))
@@ -40,6 +41,10 @@ demo: build tools
 
 test: build tools prisma
 	go test ./...
+
+# Also needs Python.
+test-moto: $(VENV)/installed
+	DBMIGRATE_TEST_PYTHON=$(VENV)/bin/python go test -count=1 -tags moto -run Moto ./provider/internal/aws
 
 # Also needs Python, a JDK and Maven. The examples are installed outside the checkout, as a user's would be.
 test-sdks: tools dist $(BUILT_JAVA)
@@ -72,6 +77,11 @@ include dist.mk
 
 %/node_modules/.package-lock.json: %/package.json %/package-lock.json
 	cd $* && npm ci --include=dev
+
+$(VENV)/installed:
+	python3 -m venv --clear $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-compile -r tools/python/requirements.txt
+	touch $@
 
 $(BUILT_PULUMI):
 	@echo "Building the Pulumi CLI $(PULUMI_VERSION). This takes some minutes, once."

@@ -6,7 +6,7 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 clone=${here%/provider/e2e/sdks}
 cd "$1"
-cp -R "$clone"/examples/{typescript,python,go,java} "$clone"/dist .
+cp -R "$clone"/examples/{typescript,aurora,python,go,java} "$clone"/dist .
 export NPM_CONFIG_AUDIT=false NPM_CONFIG_FUND=false NPM_CONFIG_UPDATE_NOTIFIER=false PIP_DISABLE_PIP_VERSION_CHECK=1
 
 (
@@ -14,6 +14,11 @@ export NPM_CONFIG_AUDIT=false NPM_CONFIG_FUND=false NPM_CONFIG_UPDATE_NOTIFIER=f
   npm install --silent --include=dev ../dist/pulumi-dbmigrate-*.tgz
   cp "$here"/testdata/{deploy.js,dependent.js} .
   npx tsc
+)
+(
+  cd aurora
+  npm install --silent --include=dev ../dist/pulumi-dbmigrate-*.tgz
+  npx tsc --noEmit
 )
 (
   cd python
