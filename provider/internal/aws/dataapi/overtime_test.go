@@ -100,3 +100,14 @@ func TestCancellingLeavesNothingOnTheServer(t *testing.T) {
 		}
 	})
 }
+
+func TestThrottledRollbackStillEndsTheTransaction(t *testing.T) {
+	f := newFixture(t, dataapitest.Options{})
+	db := f.begin(t)
+	f.api.Intercept(func(dataapitest.Call) *dataapitest.Fault {
+		f.api.Wake()
+		return &dataapitest.Fault{Status: 400, Code: "ThrottlingException"}
+	})
+	require.NoError(t, db.Rollback(t.Context()))
+	assert.Zero(t, f.api.Open())
+}

@@ -67,9 +67,10 @@ func (s *Session) Rollback(ctx context.Context) error {
 		if err == nil || errors.Is(err, errNoTransaction) {
 			return nil
 		}
-		// Only a cancelled statement that has yet to stop is worth waiting for.
+		// A throttled call may pass, and a cancelled statement has yet to stop. A cluster that is down has rolled back.
 		failed := failure.From(err)
-		if !s.unsettled || failed.Asleep && !errors.Is(err, errTimedOut) || failed.Code == failure.CodeDenied || !sleep(ctx, delay) {
+		down := failed.Asleep && !errors.Is(err, errTimedOut)
+		if down || !s.unsettled && failed.Kind != failure.Transient || !sleep(ctx, delay) {
 			return err
 		}
 	}
