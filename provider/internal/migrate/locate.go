@@ -34,7 +34,8 @@ func (m *Migration) locate(ctx context.Context, attempt *retry.Attempt) (*target
 		}
 		m.cloud.account = account
 	}
-	if m.cloud.cluster.Host == "" {
+	// The description of a cluster that was still being made may have lacked its secret.
+	if m.cloud.cluster.Host == "" || m.cloud.cluster.Status == "creating" {
 		if err := m.describe(ctx, attempt); err != nil {
 			return nil, err
 		}
@@ -108,7 +109,8 @@ func (m *Migration) gather(ctx context.Context) (connection.Params, error) {
 		m.report.learn(secret.Password)
 	}
 	defaults := connection.Fields{Database: cluster.Database, Username: cluster.Username}
-	if cluster.ARN != "" || secret.Host != "" {
+	// A cluster that could not be described may name another database, so none is assumed for it.
+	if cluster.ARN != "" || options.ClusterARN == "" && secret.Host != "" {
 		defaults.Database = cmp.Or(defaults.Database, "postgres")
 	}
 	params, problems := m.settings.resolve(connection.Fields{Host: cluster.Host, Port: cluster.Port}, secret, defaults)
@@ -141,8 +143,22 @@ func (m *Migration) incomplete(lacks []string) error {
 	return unknown
 }
 
-// explain lets the cluster's status decide a transient failure.
+// explainLogin replaces the advice to check the password where none was given.
+func (m *Migration) explainLogin(rejected failure.Error) error {
+	switch {
+	case m.settings.AWS.IAMAuth:
+		return rejected.WithHint("Check that the cluster has IAM authentication on, that the user has the role rds_iam, and that the caller is allowed rds-db:connect.")
+	case m.cloud.cluster.ARN != "" && m.cloud.secret == "" && m.given.Password == "":
+		return rejected.WithHint("RDS does not manage this cluster's password. Give aws.secretArn, aws.iamAuth or connection.password.")
+	}
+	return &rejected
+}
+
+// explain adds what AWS knows to a failure. The cluster's status decides a transient one.
 func (m *Migration) explain(ctx context.Context, attempt *retry.Attempt, err error) error {
+	if failure.HasCode(err, failure.CodeCredentials) {
+		return m.explainLogin(*failure.From(err))
+	}
 	if err == nil || ctx.Err() != nil || m.cloud.cluster.ARN == "" || failure.From(err).Kind != failure.Transient {
 		return err
 	}

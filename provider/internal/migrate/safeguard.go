@@ -22,7 +22,10 @@ const (
 func (m *Migration) safeguard(ctx context.Context) error {
 	m.snapshotID = m.nameSnapshot()
 	for {
-		snapshot, err := m.cloud.account.Snapshot(ctx, m.settings.AWS.ClusterARN, m.snapshotID)
+		// The SDK would wait for a lost answer until the attempt's time is up.
+		asking, cancel := context.WithTimeout(ctx, m.limits.ConnectTimeout)
+		snapshot, err := m.cloud.account.Snapshot(asking, m.settings.AWS.ClusterARN, m.snapshotID)
+		cancel()
 		if err != nil {
 			failed := *failure.From(err)
 			if failed.Kind != failure.Transient {
