@@ -26,9 +26,10 @@ var operations = map[string]func(*State, request) (any, *fault){
 	"rds:CreateDBClusterSnapshot":    (*State).createSnapshot,
 	"rds:DescribeDBClusterSnapshots": (*State).describeSnapshots,
 	"sts:AssumeRole":                 (*State).assumeRole,
+	"cloudformation:DescribeStacks":  (*State).describeStacks,
 }
 
-// answer serves the JSON protocol of Secrets Manager, and the query protocol of RDS and STS.
+// answer serves the JSON protocol of Secrets Manager, and the query protocol of the others.
 func (s *Server) answer(w http.ResponseWriter, r *http.Request, call Call) {
 	asked, write, suffix := request{Call: call, params: map[string]string{}}, writeXML, ""
 	if _, action, isJSON := strings.Cut(r.Header.Get("X-Amz-Target"), "."); isJSON {

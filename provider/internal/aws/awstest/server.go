@@ -26,6 +26,8 @@ const (
 	// ManagedSecretARN has the form of a secret that RDS manages.
 	ManagedSecretARN = "arn:aws:secretsmanager:" + Region + ":123456789012:secret:rds!cluster-0000-GhIjKl"
 	RoleARN          = "arn:aws:iam::123456789012:role/migrator"
+	StackName        = "app"
+	StackARN         = "arn:aws:cloudformation:" + Region + ":123456789012:stack/" + StackName + "/00000000-0000-0000-0000-000000000000"
 
 	// AccessKey is the environment's key, and RoleAccessKey the one that AssumeRole hands out.
 	AccessKey     = "dummy-key"
@@ -45,6 +47,8 @@ type State struct {
 	SnapshotPolls int
 	// SnapshotEnd is the status that it has afterwards. It starts as "available".
 	SnapshotEnd string
+	// StackStatus is that of the stack at StackARN. Empty means that there is none.
+	StackStatus string
 	// Denied holds actions, such as "DescribeDBClusters", that IAM refuses.
 	Denied map[string]bool
 	// Throttled says how many more calls of an action are throttled.
