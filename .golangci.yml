@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [sdks]
+  build-tags: [sdks, moto, cdk]
 
 linters:
   default: standard

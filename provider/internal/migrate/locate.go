@@ -147,6 +147,7 @@ func (m *Migration) incomplete(lacks []string) error {
 func (m *Migration) explainLogin(rejected failure.Error) error {
 	switch {
 	case m.settings.AWS.IAMAuth:
+		rejected.Premature = true
 		return rejected.WithHint("Check that the cluster has IAM authentication on, that the user has the role rds_iam, and that the caller is allowed rds-db:connect.")
 	case m.cloud.cluster.ARN != "" && m.cloud.secret == "" && m.given.Password == "":
 		return rejected.WithHint("RDS does not manage this cluster's password. Give aws.secretArn, aws.iamAuth or connection.password.")

@@ -26,19 +26,13 @@ func (m *Migration) Preview(ctx context.Context, previous *Source) (Outcome, err
 			return outcome, err
 		case failure.From(err).Kind == failure.Transient:
 			why = fmt.Sprintf("the database did not answer within %s (%s)", m.limits.previewWait, outcome.Record.LastError)
-		case m.mayBeGranted(err):
+		case failure.From(err).Premature:
 			why = fmt.Sprintf("the database does not let us in yet (%s)", outcome.Record.LastError)
 		default:
 			return outcome, err
 		}
 	}
 	return Estimate(m.settings, m.source, previous, why, m.options)
-}
-
-// mayBeGranted reports a refusal that the previewed update may itself lift. Failing the preview
-// would block that update.
-func (m *Migration) mayBeGranted(err error) bool {
-	return m.settings.AWS.IAMAuth && failure.HasCode(err, failure.CodeCredentials)
 }
 
 // Estimate plans offline, from previous to source, or from nothing if previous is nil. Possible

@@ -92,7 +92,9 @@ func TestWaitingUsesTheBudgetAndNoAttempts(t *testing.T) {
 
 func TestGraceEndsAsPermanent(t *testing.T) {
 	loop, _ := newLoop()
-	loop.Grace = func(failed *failure.Error) time.Duration { return map[string]time.Duration{"P1000": 30 * time.Second}[failed.Code] }
+	loop.Grace = func(failed *failure.Error) time.Duration {
+		return map[string]time.Duration{"P1000": 30 * time.Second}[failed.Code]
+	}
 	_, err := loop.Run(t.Context(), always(failure.New(failure.Permanent, "P1000", "no")))
 	assert.Equal(t, failure.Permanent, failure.From(err).Kind)
 	assert.WithinRange(t, loop.Clock.Now(), time.Time{}.Add(30*time.Second), time.Time{}.Add(35*time.Second))

@@ -54,9 +54,10 @@ func (d *Database) classify(err error) error {
 	case code == "TransactionNotFoundException", (mixed || code == "NotFoundException") && says("transaction") && (says("not found") || says("expired")):
 		return &failure.Error{Kind: failure.Transient, Code: failure.CodeClosed, Message: "The Data API ended the transaction: " + message, Cause: errNoTransaction}
 	case code == "HttpEndpointNotEnabledException", mixed && says("httpendpoint is not enabled"):
-		return failure.New(failure.Permanent, "", "The Data API is not enabled for %s", d.target.ClusterARN).
-			WithHint("Set enableHttpEndpoint on the cluster, or run:\n  aws rds enable-http-endpoint --resource-arn %s --region %s",
-				d.target.ClusterARN, aws.Region(d.target.ClusterARN))
+		off := failure.New(failure.Permanent, "", "The Data API is not enabled for %s", d.target.ClusterARN)
+		off.Premature = true
+		return off.WithHint("Set enableHttpEndpoint on the cluster, or run:\n  aws rds enable-http-endpoint --resource-arn %s --region %s",
+			d.target.ClusterARN, aws.Region(d.target.ClusterARN))
 	case code == "InvalidResourceStateException", code == "SecretsErrorException" && says("timed out"):
 		general.Kind = failure.Transient
 	case code == "InvalidSecretException":
