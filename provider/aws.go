@@ -8,6 +8,7 @@ type AWS struct {
 	SecretARN              string `pulumi:"secretArn,optional"`
 	IAMAuth                bool   `pulumi:"iamAuth,optional"`
 	DataAPI                bool   `pulumi:"dataApi,optional"`
+	RunnerFunction         string `pulumi:"runnerFunction,optional"`
 	SnapshotBeforeDataLoss bool   `pulumi:"snapshotBeforeDataLoss,optional"`
 	Region                 string `pulumi:"region,optional"`
 	Profile                string `pulumi:"profile,optional"`
@@ -24,6 +25,8 @@ func (w *AWS) Annotate(a infer.Annotator) {
 		"It is read on every attempt, and never stored.")
 	a.Describe(&w.IAMAuth, "Log in with a new IAM token for each connection, over TLS. Default false.")
 	a.Describe(&w.DataAPI, "Go through the RDS Data API, which needs no network path to the cluster. Needs `clusterArn`. Default false.")
+	a.Describe(&w.RunnerFunction, "The name or ARN of a Lambda function that runs `dbmigrate-lambda` and can reach the database. "+
+		"It is sent the schema and the other inputs, and does the work as its own role.")
 	a.Describe(&w.SnapshotBeforeDataLoss, "Before an approved loss, take a snapshot of the cluster and wait for it. "+
 		"If it fails, nothing is dropped. Needs `clusterArn`. Default false.")
 	a.Describe(&w.Region, "The region to call. Default the one in the ARN.")

@@ -1,8 +1,6 @@
 package provider
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
@@ -104,7 +102,7 @@ func (s DatabaseMigrationState) afterFailure(record migrate.Record, cause *failu
 		s.Status = Pending
 	}
 	s.AttemptCount, s.LastAttemptAt = record.Count, timestamp(record.LastAt)
-	s.LastError, s.LastErrorKind = new(clipped(cause.Reason())), new(ErrorKind(cause.Kind))
+	s.LastError, s.LastErrorKind = new(migrate.Clipped(cause.Reason(), maxTextBytes)), new(ErrorKind(cause.Kind))
 	s.Statements, s.SnapshotID = nil, optional(record.SnapshotID)
 	return s
 }
@@ -130,20 +128,5 @@ const (
 )
 
 func bounded(statements []string) []string {
-	kept, size := []string{}, 0
-	for i, statement := range statements {
-		statement = clipped(statement)
-		if size += len(statement); size > maxListBytes {
-			return append(kept, fmt.Sprintf("-- and %d more", len(statements)-i))
-		}
-		kept = append(kept, statement)
-	}
-	return kept
-}
-
-func clipped(text string) string {
-	if len(text) > maxTextBytes {
-		text = text[:maxTextBytes] + "..."
-	}
-	return strings.ToValidUTF8(text, "")
+	return migrate.Bounded(statements, maxTextBytes, maxListBytes)
 }

@@ -36,33 +36,17 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	if err != nil {
 		usage := failure.New(failure.Permanent, "", "%s", migrate.Scrub(err.Error())).WithHint("See dbmigrate --help.")
-		return newPrinter(slices.Contains(args, "--json"), stdout, stderr).finish(newReport(false, migrate.Outcome{}, usage))
+		return newPrinter(slices.Contains(args, "--json"), stdout, stderr).finish(migrate.Summarize(false, migrate.Outcome{}, usage))
 	}
 
-	chosen, run, planning := given.Push, (*migrate.Migration).Apply, parsed.Command() == "plan"
+	chosen, planning := given.Push, parsed.Command() == "plan"
 	if planning {
-		chosen, run = given.Plan, (*migrate.Migration).Plan
+		chosen = given.Plan
 	}
 	out := newPrinter(chosen.JSON, stdout, stderr)
-	migration, hash, err := prepare(chosen, parsed, out)
-	var outcome migrate.Outcome
-	if err == nil {
-		outcome, err = run(migration, ctx)
-	}
-	result := newReport(planning, outcome, err)
-	result.SchemaHash = hash
-	return out.finish(result)
-}
-
-func prepare(chosen flags, parsed *kong.Context, reporter migrate.Reporter) (*migrate.Migration, string, error) {
 	settings, err := chosen.settings(parsed)
 	if err != nil {
-		return nil, "", err
+		return out.finish(migrate.Summarize(planning, migrate.Outcome{}, err))
 	}
-	source, err := migrate.Load(settings)
-	if err != nil {
-		return nil, "", err
-	}
-	migration, err := migrate.New(settings, source, migrate.Options{Reporter: reporter})
-	return migration, source.Hash(), err
+	return out.finish(migrate.Run(ctx, planning, settings, migrate.Options{Reporter: out}))
 }

@@ -28,16 +28,17 @@ type flags struct {
 	CreateDatabase    bool              `default:"true" negatable:"" help:"Create the database if it is missing (the default)."`
 	JSON              bool              `help:"Print one JSON object, and progress as JSON lines."`
 
-	URL        string `group:"Connection" help:"The database's URL. Default: $DATABASE_URL, if no flag of this group is given."`
-	Host       string `group:"Connection" placeholder:"HOST" help:"This and the following flags override the URL's parts."`
-	Port       int    `group:"Connection" placeholder:"PORT" help:"The server's port."`
-	Database   string `group:"Connection" placeholder:"NAME" help:"The database's name."`
-	Username   string `group:"Connection" placeholder:"NAME" help:"The user to log in as."`
-	Password   string `group:"Connection" placeholder:"TEXT" help:"Prefer $DBMIGRATE_PASSWORD: other users can see arguments."`
-	SSLMode    string `group:"Connection" placeholder:"prefer" help:"disable, prefer, require, verify-ca or verify-full."`
-	CACert     string `group:"Connection" placeholder:"PEM" help:"The server's CA, as a path or as text."`
-	ClusterARN string `group:"Connection" placeholder:"ARN" help:"An Aurora cluster. It supplies the endpoint, its managed secret and its status."`
-	SecretARN  string `group:"Connection" placeholder:"ARN" help:"A secret that holds the user name and the password."`
+	URL            string `group:"Connection" help:"The database's URL. Default: $DATABASE_URL, if no flag of this group is given."`
+	Host           string `group:"Connection" placeholder:"HOST" help:"This and the following flags override the URL's parts."`
+	Port           int    `group:"Connection" placeholder:"PORT" help:"The server's port."`
+	Database       string `group:"Connection" placeholder:"NAME" help:"The database's name."`
+	Username       string `group:"Connection" placeholder:"NAME" help:"The user to log in as."`
+	Password       string `group:"Connection" placeholder:"TEXT" help:"Prefer $DBMIGRATE_PASSWORD: other users can see arguments."`
+	SSLMode        string `group:"Connection" placeholder:"prefer" help:"disable, prefer, require, verify-ca or verify-full."`
+	CACert         string `group:"Connection" placeholder:"PEM" help:"The server's CA, as a path or as text."`
+	ClusterARN     string `group:"Connection" placeholder:"ARN" help:"An Aurora cluster. It supplies the endpoint, its managed secret and its status."`
+	SecretARN      string `group:"Connection" placeholder:"ARN" help:"A secret that holds the user name and the password."`
+	RunnerFunction string `group:"Connection" placeholder:"NAME" help:"A dbmigrate-lambda function that reaches the database, and does the work."`
 
 	IAMAuth                bool   `group:"AWS" help:"Log in with an IAM token, over TLS."`
 	DataAPI                bool   `group:"AWS" help:"Go through the RDS Data API, which needs no network path to the cluster."`
@@ -87,7 +88,7 @@ func (f flags) settings(parsed *kong.Context) (migrate.Settings, error) {
 			SSLMode: f.SSLMode, CACert: f.CACert,
 		},
 		AWS: migrate.AWS{
-			ClusterARN: f.ClusterARN, SecretARN: f.SecretARN, IAMAuth: f.IAMAuth, DataAPI: f.DataAPI,
+			ClusterARN: f.ClusterARN, SecretARN: f.SecretARN, RunnerFunction: f.RunnerFunction, IAMAuth: f.IAMAuth, DataAPI: f.DataAPI,
 			SnapshotBeforeDataLoss: f.SnapshotBeforeDataLoss, Region: f.Region, Profile: f.Profile, AssumeRoleARN: f.AssumeRoleARN,
 		},
 		AcceptDataLoss: f.AcceptDataLoss, AcceptDataLossFor: f.AcceptDataLossFor,

@@ -7,93 +7,87 @@ import (
 	"log/slog"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 )
 
 // printer puts results on standard output and progress on standard error.
 type printer struct {
-	stdout, stderr io.Writer
-	// log is nil without --json.
-	log      *slog.Logger
-	last     string
-	warnings []string
+	stdout io.Writer
+	asJSON bool
+	// Reporter writes to standard error.
+	migrate.Reporter
+	last string
 }
 
 func newPrinter(asJSON bool, stdout, stderr io.Writer) *printer {
-	p := &printer{stdout: stdout, stderr: stderr, warnings: []string{}}
+	p := &printer{stdout: stdout, asJSON: asJSON, Reporter: plainLines{stderr}}
 	if asJSON {
-		p.log = slog.New(slog.NewJSONHandler(stderr, nil))
+		p.Reporter = migrate.Log{Logger: slog.New(slog.NewJSONHandler(stderr, nil))}
 	}
 	return p
 }
 
-func (p *printer) Status(line string) { p.progress(line) }
+// Status skips repeats and countdowns: here every line lasts, so they would read as more retries.
+func (p *printer) Status(line string) {
+	if subject(line) != p.last && line != "" {
+		p.Reporter.Status(line)
+	}
+	p.last = subject(line)
+}
 
 func (p *printer) Retry(notice migrate.RetryNotice) {
-	p.last = ""
-	p.progress(notice.String(), "attempt", notice.Attempt, "maxAttempts", notice.MaxAttempts,
-		"delayMs", notice.Delay.Milliseconds(), "leftMs", notice.Left.Milliseconds(), "code", notice.Code)
+	p.Reporter.Retry(notice)
+	p.last = subject(notice.String())
 }
 
-// progress skips repeats and countdowns: here every line lasts, so they would read as more retries.
-func (p *printer) progress(line string, fields ...any) {
-	subject, _, _ := strings.Cut(line, ", retrying in ")
-	switch {
-	case subject == p.last || line == "":
-	case p.log != nil:
-		p.log.Info(line, fields...)
-	default:
-		fmt.Fprintln(p.stderr, line)
+func subject(line string) string {
+	before, _, _ := strings.Cut(line, ", retrying in ")
+	return before
+}
+
+type plainLines struct{ io.Writer }
+
+func (w plainLines) Status(line string)               { fmt.Fprintln(w, line) }
+func (w plainLines) Retry(notice migrate.RetryNotice) { fmt.Fprintln(w, notice) }
+func (w plainLines) Warn(message string)              { fmt.Fprintln(w, "warning:", message) }
+
+// finish prints the summary and returns the exit code.
+func (p *printer) finish(summary migrate.Summary) int {
+	if summary.Error != nil {
+		summary.Error.Hint = inFlags(summary.Error.Hint)
 	}
-	p.last = subject
-}
-
-func (p *printer) Warn(message string) {
-	p.warnings = append(p.warnings, message)
-	if p.log != nil {
-		p.log.Warn(message)
-	} else {
-		fmt.Fprintln(p.stderr, "warning:", message)
-	}
-}
-
-// finish prints the report and returns the exit code.
-func (p *printer) finish(r report) int {
 	var text strings.Builder
-	if p.log != nil {
-		r.Warnings = p.warnings
+	if p.asJSON {
 		encoder := json.NewEncoder(&text)
 		encoder.SetEscapeHTML(false)
 		encoder.SetIndent("", "  ")
-		_ = encoder.Encode(r) // Plain values, going to memory.
+		_ = encoder.Encode(summary) // Plain values, going to memory.
 	} else {
-		for _, statement := range r.Statements {
+		for _, statement := range summary.Statements {
 			text.WriteString(statement + ";\n")
 		}
-		defer fmt.Fprintln(p.stderr, summary(r))
+		defer p.Reporter.Status(lastWords(summary))
 	}
-	if text.Len() == 0 {
-		return r.exit
+	if text.Len() > 0 {
+		if _, err := io.WriteString(p.stdout, text.String()); err != nil {
+			p.Warn("can't write the result: " + err.Error())
+			return exitFailed
+		}
 	}
-	if _, err := io.WriteString(p.stdout, text.String()); err != nil {
-		fmt.Fprintln(p.stderr, "can't write the result:", err)
-		return exitFailed
-	}
-	return r.exit
+	return exitCode(summary)
 }
 
-func summary(r report) string {
-	count := fmt.Sprintf("%d statements", len(r.Statements))
-	if len(r.Statements) == 1 {
-		count = "1 statement"
-	}
+func lastWords(summary migrate.Summary) string {
+	count := english.Plural(len(summary.Statements), "statement", "")
 	switch {
-	case r.failure != nil:
-		return r.failure.Error()
-	case r.exit == exitChanges:
+	case summary.Error != nil:
+		return summary.Err().Error()
+	case summary.Status == migrate.Changes:
 		return "A push would run " + count + "."
-	case len(r.Statements) == 0:
+	case len(summary.Statements) == 0:
 		return "The database is in sync with the schema."
 	}
-	return fmt.Sprintf("Applied %s on attempt %d.", count, r.Count)
+	return fmt.Sprintf("Applied %s on attempt %d.", count, summary.Count)
 }

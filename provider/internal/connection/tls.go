@@ -22,12 +22,9 @@ func (p Params) TLS(schemaPath string) (*tls.Config, error) {
 	// As in libpq, only verify-full checks the host's name.
 	config := &tls.Config{ServerName: p.Host, InsecureSkipVerify: p.SSLMode != VerifyFull} //nolint:gosec // The user's choice.
 	if p.CACert != "" {
-		text := []byte(p.CACert)
-		if !strings.Contains(p.CACert, "-----BEGIN") {
-			var err error
-			if text, err = os.ReadFile(locate(p.CACert, schemaPath)); err != nil {
-				return nil, failure.New(failure.Permanent, failure.CodeTLS, "Can't read the CA certificate: %v", err)
-			}
+		text, err := p.Authority(schemaPath)
+		if err != nil {
+			return nil, failure.New(failure.Permanent, failure.CodeTLS, "Can't read the CA certificate: %v", err)
 		}
 		config.RootCAs = x509.NewCertPool()
 		if !config.RootCAs.AppendCertsFromPEM(text) {
@@ -52,6 +49,14 @@ func (p Params) TLS(schemaPath string) (*tls.Config, error) {
 		config.Certificates = []tls.Certificate{identity}
 	}
 	return config, nil
+}
+
+// Authority is the PEM text of CACert, which may be a path.
+func (p Params) Authority(schemaPath string) ([]byte, error) {
+	if p.CACert == "" || strings.Contains(p.CACert, "-----BEGIN") {
+		return []byte(p.CACert), nil
+	}
+	return os.ReadFile(locate(p.CACert, schemaPath))
 }
 
 func locate(path, schemaPath string) string {

@@ -16,6 +16,7 @@ type AWS struct {
 	SecretARN              string `json:"secretArn,omitempty"`
 	IAMAuth                bool   `json:"iamAuth,omitempty"`
 	DataAPI                bool   `json:"dataApi,omitempty"`
+	RunnerFunction         string `json:"runnerFunction,omitempty"`
 	SnapshotBeforeDataLoss bool   `json:"snapshotBeforeDataLoss,omitempty"`
 	Region                 string `json:"region,omitempty"`
 	Profile                string `json:"profile,omitempty"`
@@ -36,11 +37,11 @@ var (
 )
 
 // locates reports whether AWS may supply what the connection's settings lack.
-func (a AWS) locates() bool { return a.ClusterARN != "" || a.SecretARN != "" }
+func (a AWS) locates() bool { return a.ClusterARN != "" || a.SecretARN != "" || a.RunnerFunction != "" }
 
 func (a AWS) identity() aws.Identity {
 	return aws.Identity{
-		Region: a.Region, Home: cmp.Or(aws.Region(a.ClusterARN), aws.Region(a.SecretARN)),
+		Region: a.Region, Home: cmp.Or(aws.Region(a.RunnerFunction), aws.Region(a.ClusterARN), aws.Region(a.SecretARN)),
 		Profile: a.Profile, AssumeRoleARN: a.AssumeRoleARN,
 	}
 }

@@ -27,12 +27,8 @@ func (m *Migration) locate(ctx context.Context, attempt *retry.Attempt) (*target
 	if m.settings.AWS == (AWS{}) {
 		return m.target.Load(), nil
 	}
-	if m.cloud.account == nil {
-		account, err := aws.Open(ctx, m.settings.AWS.identity())
-		if err != nil {
-			return nil, err
-		}
-		m.cloud.account = account
+	if err := m.open(ctx); err != nil {
+		return nil, err
 	}
 	// The description of a cluster that was still being made may have lacked its secret.
 	if m.cloud.cluster.Host == "" || m.cloud.cluster.Status == "creating" {
@@ -55,6 +51,13 @@ func (m *Migration) locate(ctx context.Context, attempt *retry.Attempt) (*target
 		m.target.Store(found)
 	}
 	return found, err
+}
+
+func (m *Migration) open(ctx context.Context) (err error) {
+	if m.cloud.account == nil {
+		m.cloud.account, err = aws.Open(ctx, m.settings.AWS.identity())
+	}
+	return err
 }
 
 // describe reads the cluster's description, if there is one to be had.

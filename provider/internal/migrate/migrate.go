@@ -55,6 +55,8 @@ type Outcome struct {
 	// Result's Warnings have already gone to the Reporter.
 	push.Result
 	Record Record
+	// SchemaHash is set by Run.
+	SchemaHash string
 	// DatabaseMissing is set when a plan is from nothing, because the database does not exist.
 	DatabaseMissing bool
 	// Estimated is empty for a plan made against the database. Otherwise it is a sentence that
@@ -122,6 +124,9 @@ func (m *Migration) prepare() (err error) {
 // Apply pushes the schema, under retries. A transient error means that the retries ran out or
 // ctx ended, so that a later run may still succeed.
 func (m *Migration) Apply(ctx context.Context) (Outcome, error) {
+	if m.settings.AWS.RunnerFunction != "" {
+		return m.delegate(ctx, m.loop(), false)
+	}
 	// A server that has let us in and then cut the push would answer a plain probe at once.
 	loop := m.loop()
 	loop.Probe = m.probe(func(ctx context.Context, database transport) bool {
@@ -145,7 +150,14 @@ func (m *Migration) Apply(ctx context.Context) (Outcome, error) {
 // Plan works out what Apply would do, under the same retries. It changes nothing: a missing
 // database is planned from nothing, and not created.
 func (m *Migration) Plan(ctx context.Context) (Outcome, error) {
-	return m.run(ctx, m.loop(), m.plan)
+	return m.planUnder(ctx, m.loop())
+}
+
+func (m *Migration) planUnder(ctx context.Context, loop retry.Loop) (Outcome, error) {
+	if m.settings.AWS.RunnerFunction != "" {
+		return m.delegate(ctx, loop, true)
+	}
+	return m.run(ctx, loop, m.plan)
 }
 
 func (m *Migration) plan(ctx context.Context, attempt *retry.Attempt, database *target) (Outcome, error) {

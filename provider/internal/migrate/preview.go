@@ -20,7 +20,7 @@ func (m *Migration) Preview(ctx context.Context, previous *Source) (Outcome, err
 	case m.limits.previewWait > 0:
 		loop := m.loop()
 		loop.Budget, loop.Earlier, loop.Observer = m.limits.previewWait, 0, statusOnly{m.report}
-		outcome, err := m.run(ctx, loop, m.plan)
+		outcome, err := m.planUnder(ctx, loop)
 		switch {
 		case err == nil, ctx.Err() != nil:
 			return outcome, err

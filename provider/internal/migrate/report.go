@@ -36,6 +36,8 @@ var (
 type scrubber struct {
 	to      Reporter
 	secrets []string
+	// warnings are all that have gone out.
+	warnings []string
 }
 
 func newScrubber(settings Settings, to Reporter) *scrubber {
@@ -86,6 +88,7 @@ func (s *scrubber) Retry(notice RetryNotice) {
 }
 
 func (s *scrubber) Warn(message string) {
+	s.warnings = append(s.warnings, s.text(message))
 	if s.to != nil {
 		s.to.Warn(s.text(message))
 	}

@@ -12,7 +12,7 @@ import (
 func (m *Migration) loop() retry.Loop {
 	server, options := m.given.Address(), m.settings.AWS
 	if m.given.Host == "" || options.DataAPI {
-		server = cmp.Or(options.ClusterARN, options.SecretARN)
+		server = cmp.Or(options.ClusterARN, options.SecretARN, options.RunnerFunction)
 	}
 	return retry.Loop{
 		Policy:   m.limits.Policy,
@@ -62,6 +62,10 @@ func (m *Migration) run(ctx context.Context, loop retry.Loop, try work) (Outcome
 		}
 		return m.explain(ctx, attempt, err)
 	})
+	return m.conclude(outcome, tally, err)
+}
+
+func (m *Migration) conclude(outcome Outcome, tally retry.Tally, err error) (Outcome, error) {
 	m.report.warnAll(outcome.Warnings)
 	outcome.Record = Record{Count: tally.Count, LastAt: tally.LastAt.UTC(), SnapshotID: m.snapshotID}
 	if tally.LastAt.IsZero() {

@@ -78,6 +78,12 @@ func (s Settings) resolve(fallbacks ...connection.Fields) (connection.Params, []
 
 func (s Settings) createsDatabase() bool { return s.CreateDatabase == nil || *s.CreateDatabase }
 
+// Budget is retry.budget, or its default.
+func (s Settings) Budget() (time.Duration, error) {
+	parsed, problems := s.Retry.limits()
+	return parsed.Budget, problems.Err()
+}
+
 // limits are Retry, parsed and with defaults.
 type limits struct {
 	retry.Policy

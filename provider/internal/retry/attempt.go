@@ -26,6 +26,12 @@ type Attempt struct {
 // Reaches names the server for messages, where the attempt had to look that up.
 func (a *Attempt) Reaches(address string) { a.address = address }
 
+// Number counts from 1, and includes the attempts of earlier runs.
+func (a *Attempt) Number() int { return a.run.tally.Count }
+
+// Left is what remains of the budget.
+func (a *Attempt) Left() time.Duration { return a.run.left() }
+
 // Bounded gives a call that comes before connecting the same time as a connection gets.
 func (a *Attempt) Bounded(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(ctx, a.run.connectLimit())

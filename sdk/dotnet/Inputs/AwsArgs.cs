@@ -52,6 +52,12 @@ namespace Pulumi.Dbmigrate.Inputs
         public Input<string>? Region { get; set; }
 
         /// <summary>
+        /// The name or ARN of a Lambda function that runs `dbmigrate-lambda` and can reach the database. It is sent the schema and the other inputs, and does the work as its own role.
+        /// </summary>
+        [Input("runnerFunction")]
+        public Input<string>? RunnerFunction { get; set; }
+
+        /// <summary>
         /// A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
         /// </summary>
         [Input("secretArn")]

@@ -27,6 +27,8 @@ type Aws struct {
 	Profile *string `pulumi:"profile"`
 	// The region to call. Default the one in the ARN.
 	Region *string `pulumi:"region"`
+	// The name or ARN of a Lambda function that runs `dbmigrate-lambda` and can reach the database. It is sent the schema and the other inputs, and does the work as its own role.
+	RunnerFunction *string `pulumi:"runnerFunction"`
 	// A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
 	SecretArn *string `pulumi:"secretArn"`
 	// Before an approved loss, take a snapshot of the cluster and wait for it. If it fails, nothing is dropped. Needs `clusterArn`. Default false.
@@ -58,6 +60,8 @@ type AwsArgs struct {
 	Profile pulumi.StringPtrInput `pulumi:"profile"`
 	// The region to call. Default the one in the ARN.
 	Region pulumi.StringPtrInput `pulumi:"region"`
+	// The name or ARN of a Lambda function that runs `dbmigrate-lambda` and can reach the database. It is sent the schema and the other inputs, and does the work as its own role.
+	RunnerFunction pulumi.StringPtrInput `pulumi:"runnerFunction"`
 	// A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
 	SecretArn pulumi.StringPtrInput `pulumi:"secretArn"`
 	// Before an approved loss, take a snapshot of the cluster and wait for it. If it fails, nothing is dropped. Needs `clusterArn`. Default false.
@@ -172,6 +176,11 @@ func (o AwsOutput) Region() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Aws) *string { return v.Region }).(pulumi.StringPtrOutput)
 }
 
+// The name or ARN of a Lambda function that runs `dbmigrate-lambda` and can reach the database. It is sent the schema and the other inputs, and does the work as its own role.
+func (o AwsOutput) RunnerFunction() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Aws) *string { return v.RunnerFunction }).(pulumi.StringPtrOutput)
+}
+
 // A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
 func (o AwsOutput) SecretArn() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Aws) *string { return v.SecretArn }).(pulumi.StringPtrOutput)
@@ -263,6 +272,16 @@ func (o AwsPtrOutput) Region() pulumi.StringPtrOutput {
 			return nil
 		}
 		return v.Region
+	}).(pulumi.StringPtrOutput)
+}
+
+// The name or ARN of a Lambda function that runs `dbmigrate-lambda` and can reach the database. It is sent the schema and the other inputs, and does the work as its own role.
+func (o AwsPtrOutput) RunnerFunction() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Aws) *string {
+		if v == nil {
+			return nil
+		}
+		return v.RunnerFunction
 	}).(pulumi.StringPtrOutput)
 }
 

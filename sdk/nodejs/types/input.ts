@@ -35,6 +35,10 @@ export interface AwsArgs {
      */
     region?: pulumi.Input<string | undefined>;
     /**
+     * The name or ARN of a Lambda function that runs `dbmigrate-lambda` and can reach the database. It is sent the schema and the other inputs, and does the work as its own role.
+     */
+    runnerFunction?: pulumi.Input<string | undefined>;
+    /**
      * A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
      */
     secretArn?: pulumi.Input<string | undefined>;

@@ -52,6 +52,10 @@ class AwsArgsDict(TypedDict):
     """
     The region to call. Default the one in the ARN.
     """
+    runner_function: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The name or ARN of a Lambda function that runs `dbmigrate-lambda` and can reach the database. It is sent the schema and the other inputs, and does the work as its own role.
+    """
     secret_arn: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
     A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
@@ -70,6 +74,7 @@ class AwsArgs:
                  iam_auth: pulumi.Input[Optional[_builtins.bool]] = None,
                  profile: pulumi.Input[Optional[_builtins.str]] = None,
                  region: pulumi.Input[Optional[_builtins.str]] = None,
+                 runner_function: pulumi.Input[Optional[_builtins.str]] = None,
                  secret_arn: pulumi.Input[Optional[_builtins.str]] = None,
                  snapshot_before_data_loss: pulumi.Input[Optional[_builtins.bool]] = None):
         """
@@ -81,6 +86,7 @@ class AwsArgs:
         :param pulumi.Input[_builtins.bool] iam_auth: Log in with a new IAM token for each connection, over TLS. Default false.
         :param pulumi.Input[_builtins.str] profile: A profile in the shared AWS configuration.
         :param pulumi.Input[_builtins.str] region: The region to call. Default the one in the ARN.
+        :param pulumi.Input[_builtins.str] runner_function: The name or ARN of a Lambda function that runs `dbmigrate-lambda` and can reach the database. It is sent the schema and the other inputs, and does the work as its own role.
         :param pulumi.Input[_builtins.str] secret_arn: A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
         :param pulumi.Input[_builtins.bool] snapshot_before_data_loss: Before an approved loss, take a snapshot of the cluster and wait for it. If it fails, nothing is dropped. Needs `clusterArn`. Default false.
         """
@@ -96,6 +102,8 @@ class AwsArgs:
             pulumi.set(__self__, "profile", profile)
         if region is not None:
             pulumi.set(__self__, "region", region)
+        if runner_function is not None:
+            pulumi.set(__self__, "runner_function", runner_function)
         if secret_arn is not None:
             pulumi.set(__self__, "secret_arn", secret_arn)
         if snapshot_before_data_loss is not None:
@@ -172,6 +180,18 @@ class AwsArgs:
     @region.setter
     def region(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "region", value)
+
+    @_builtins.property
+    @pulumi.getter(name="runnerFunction")
+    def runner_function(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The name or ARN of a Lambda function that runs `dbmigrate-lambda` and can reach the database. It is sent the schema and the other inputs, and does the work as its own role.
+        """
+        return pulumi.get(self, "runner_function")
+
+    @runner_function.setter
+    def runner_function(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "runner_function", value)
 
     @_builtins.property
     @pulumi.getter(name="secretArn")

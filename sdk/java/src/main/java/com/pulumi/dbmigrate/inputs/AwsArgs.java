@@ -111,6 +111,21 @@ public final class AwsArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * The name or ARN of a Lambda function that runs `dbmigrate-lambda` and can reach the database. It is sent the schema and the other inputs, and does the work as its own role.
+     * 
+     */
+    @Import(name="runnerFunction")
+    private @Nullable Output<String> runnerFunction;
+
+    /**
+     * @return The name or ARN of a Lambda function that runs `dbmigrate-lambda` and can reach the database. It is sent the schema and the other inputs, and does the work as its own role.
+     * 
+     */
+    public Optional<Output<String>> runnerFunction() {
+        return Optional.ofNullable(this.runnerFunction);
+    }
+
+    /**
      * A secret in Secrets Manager with `username` and `password`, and perhaps `host`, `port` and `dbname`. It is read on every attempt, and never stored.
      * 
      */
@@ -149,6 +164,7 @@ public final class AwsArgs extends com.pulumi.resources.ResourceArgs {
         this.iamAuth = $.iamAuth;
         this.profile = $.profile;
         this.region = $.region;
+        this.runnerFunction = $.runnerFunction;
         this.secretArn = $.secretArn;
         this.snapshotBeforeDataLoss = $.snapshotBeforeDataLoss;
     }
@@ -295,6 +311,27 @@ public final class AwsArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder region(String region) {
             return region(Output.of(region));
+        }
+
+        /**
+         * @param runnerFunction The name or ARN of a Lambda function that runs `dbmigrate-lambda` and can reach the database. It is sent the schema and the other inputs, and does the work as its own role.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder runnerFunction(@Nullable Output<String> runnerFunction) {
+            $.runnerFunction = runnerFunction;
+            return this;
+        }
+
+        /**
+         * @param runnerFunction The name or ARN of a Lambda function that runs `dbmigrate-lambda` and can reach the database. It is sent the schema and the other inputs, and does the work as its own role.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder runnerFunction(String runnerFunction) {
+            return runnerFunction(Output.of(runnerFunction));
         }
 
         /**

@@ -1,0 +1,130 @@
+// Package cfn serves a CloudFormation custom resource, as both handlers of CDK's Provider framework.
+//
+// onEvent decides whether there is work, and needs no network path to the database. The framework
+// then calls isComplete with the event and onEvent's answer, until that reports completion or fails.
+package cfn
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"strconv"
+	"time"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+)
+
+// lastChance is the budget of the poll that comes after the deadline. Polls keep no state, so it
+// must try once more to have an error to report.
+const lastChance = 5 * time.Second
+
+// Event is a request to either handler.
+type Event struct {
+	RequestType        string
+	StackID            string `json:"StackId"`
+	LogicalResourceID  string `json:"LogicalResourceId"`
+	ResourceProperties map[string]any
+	Start
+}
+
+// Start is onEvent's answer.
+type Start struct {
+	PhysicalResourceID string `json:"PhysicalResourceId"`
+	// StartedAt is when the retry budget began.
+	StartedAt time.Time
+	// Skip is why there is nothing to do, if there is not.
+	Skip string `json:",omitempty"`
+}
+
+// Progress is isComplete's answer. The framework allows Data only on completion.
+type Progress struct {
+	IsComplete bool
+	Data       map[string]string `json:",omitempty"`
+}
+
+// Resource is the custom resource.
+type Resource struct {
+	// Defaults give the way to the database where the properties, which may hold no secret, do not.
+	Defaults migrate.Settings
+	// Options must have a Reporter and a Clock.
+	Options migrate.Options
+}
+
+// Handle answers an event. An error fails the deployment, and fits CloudFormation's response.
+func (r Resource) Handle(ctx context.Context, event Event) (answer any, err error) {
+	if event.StartedAt.IsZero() {
+		answer, err = r.onEvent(ctx, event)
+	} else {
+		answer, err = r.isComplete(ctx, event)
+	}
+	if err != nil {
+		return nil, r.fitted(failure.From(err))
+	}
+	return answer, nil
+}
+
+func (r Resource) onEvent(ctx context.Context, event Event) (start Start, err error) {
+	// A changed id would make CloudFormation delete the resource that had the old one.
+	start = Start{PhysicalResourceID: cmp.Or(event.PhysicalResourceID, "dbmigrate-"+event.LogicalResourceID), StartedAt: r.Options.Clock.Now().UTC()}
+	switch event.RequestType {
+	case "Create":
+	case "Update":
+		start.Skip, err = r.rollingBack(ctx, event.StackID)
+	case "Delete":
+		start.Skip = "Deleting the resource leaves the database alone."
+	default:
+		err = failure.New(failure.Permanent, "", "%q is not a request of CloudFormation's", event.RequestType)
+	}
+	return start, err
+}
+
+func (r Resource) isComplete(ctx context.Context, event Event) (Progress, error) {
+	settings, err := r.settings(event)
+	if event.Skip != "" || event.RequestType == "Delete" {
+		r.Options.Reporter.Warn(event.Skip)
+		// Nothing may fail here. Dependents roll back to the hash that they had.
+		var untouched migrate.Summary
+		if source, err := migrate.Load(settings); err == nil {
+			untouched.SchemaHash = source.Hash()
+		}
+		return completed(untouched), nil
+	}
+	if err != nil {
+		return Progress{}, err
+	}
+	budget, err := settings.Budget()
+	if err != nil {
+		return Progress{}, err
+	}
+	options, deadline := r.Options, event.StartedAt.Add(budget)
+	options.Started = event.StartedAt
+	settings.Retry.Budget = max(deadline.Sub(options.Clock.Now()), min(lastChance, budget)).String()
+	summary := migrate.Run(ctx, false, settings, options)
+	switch {
+	case summary.Status == migrate.Applied:
+		return completed(summary), nil
+	case summary.Status != migrate.Pending:
+		return Progress{}, summary.Err()
+	case options.Clock.Now().Before(deadline):
+		options.Reporter.Status("Not complete yet: " + summary.LastError)
+		return Progress{}, nil
+	}
+	return Progress{}, outOfBudget(*failure.From(summary.Err()), budget)
+}
+
+func (r Resource) settings(event Event) (migrate.Settings, error) {
+	properties := maps.Clone(event.ResourceProperties)
+	delete(properties, "ServiceToken")
+	delete(properties, "ServiceTimeout")
+	settings, err := migrate.DecodeSettings(properties)
+	return settings.OrDatabaseOf(r.Defaults), err
+}
+
+// completed always has every attribute: a missing one would fail a stack that refers to it.
+func completed(summary migrate.Summary) Progress {
+	return Progress{IsComplete: true, Data: map[string]string{
+		"schemaHash": summary.SchemaHash, "snapshotId": summary.SnapshotID,
+		"attemptCount": strconv.Itoa(summary.Count), "statementCount": strconv.Itoa(len(summary.Statements)),
+	}}
+}

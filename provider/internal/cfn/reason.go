@@ -1,0 +1,44 @@
+package cfn
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+)
+
+// A response has 4,096 bytes, in which the framework also puts ids, a log's name and a stack trace.
+const (
+	maxMessage = 1200
+	maxHint    = 600
+)
+
+// fitted cuts a failure down to a reason for the stack's events. The log gets the whole.
+func (r Resource) fitted(failed *failure.Error) error {
+	short := *failed
+	short.Message, short.Hint = clip(failed.Message, maxMessage), clip(failed.Hint, maxHint)
+	if short.Error() != failed.Error() {
+		r.Options.Reporter.Warn(failed.Error())
+	}
+	return &short
+}
+
+// clip counts bytes as JSON has them.
+func clip(text string, limit int) string {
+	for at, character := range text {
+		// A string always encodes.
+		encoded, _ := json.Marshal(string(character))
+		if limit -= len(encoded) - len(`""`); limit < 0 {
+			return text[:at] + "... (the rest is in the function's log)"
+		}
+	}
+	return text
+}
+
+// outOfBudget replaces the loop's last words, which count only this poll.
+func outOfBudget(last failure.Error, budget time.Duration) error {
+	_, advice, _ := strings.Cut(last.Hint, "\n")
+	last.Hint = strings.TrimSpace("Gave up after " + budget.String() + ", at the limit of retry.budget. Deploy again, or raise the limit.\n" + advice)
+	return &last
+}

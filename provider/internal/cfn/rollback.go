@@ -1,0 +1,47 @@
+package cfn
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+)
+
+// rollingBack says why an update must be skipped, if it must. A rollback sends the old properties
+// as an ordinary update, and only the stack's status tells it from a revert made on purpose.
+func (r Resource) rollingBack(ctx context.Context, stackID string) (string, error) {
+	// Engines that stand in for CloudFormation give a plain name, and send no rollbacks.
+	if !strings.HasPrefix(stackID, "arn:") {
+		return "", nil
+	}
+	status, err := r.stackStatus(ctx, stackID)
+	if err != nil {
+		unread := *failure.From(err)
+		unread.Message = "Nothing was pushed, since this update may be a rollback. " + unread.Message
+		return "", unread.WithHint("%s\nIf the stack's rollback stops here, go on with `aws cloudformation continue-update-rollback`.", unread.Hint)
+	}
+	if strings.Contains(status, "ROLLBACK") {
+		return "The stack is rolling back (" + status + "), so the database keeps the schema that it has.", nil
+	}
+	return "", nil
+}
+
+func (r Resource) stackStatus(ctx context.Context, stackARN string) (status string, err error) {
+	account, err := aws.Open(ctx, aws.Identity{Home: aws.Region(stackARN)})
+	if err != nil {
+		return "", err
+	}
+	loop := retry.Loop{
+		Policy: retry.Defaults(), Server: retry.NewServer("CloudFormation"),
+		Observer: r.Options.Reporter, Clock: r.Options.Clock, Jitter: r.Options.Jitter,
+	}
+	loop.InitialDelay, loop.AttemptTimeout = time.Second, 10*time.Second
+	_, err = loop.Run(ctx, func(ctx context.Context, _ *retry.Attempt) (err error) {
+		status, err = account.StackStatus(ctx, stackARN)
+		return err
+	})
+	return status, err
+}

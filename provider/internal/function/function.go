@@ -1,0 +1,98 @@
+// Package function is the Lambda front of package migrate. It serves CloudFormation, the jobs of
+// aws.runnerFunction, and manual calls.
+package function
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/aws/aws-lambda-go/lambda/messages"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/cfn"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+)
+
+// margin is the time kept back to cancel a statement, roll back and answer.
+const margin = 20 * time.Second
+
+var errOutOfTime = errors.New("the function's time is nearly up")
+
+// Handler answers a function's calls.
+type Handler struct {
+	// Settings is the JSON in $DBMIGRATE_SETTINGS.
+	Settings string
+	Log      *slog.Logger
+	Clock    retry.Clock
+}
+
+// Handle answers one call. A failure's type is its kind.
+func (h Handler) Handle(ctx context.Context, payload json.RawMessage) (any, error) {
+	if deadline, limited := ctx.Deadline(); limited {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadlineCause(ctx, deadline.Add(-min(margin, time.Until(deadline)/4)), errOutOfTime)
+		defer cancel()
+	}
+	answer, err := h.dispatch(ctx, payload)
+	if err != nil {
+		return nil, messages.InvokeResponse_Error{Type: string(failure.From(err).Kind), Message: err.Error()}
+	}
+	return answer, nil
+}
+
+func (h Handler) dispatch(ctx context.Context, payload json.RawMessage) (any, error) {
+	var request struct {
+		cfn.Event
+		migrate.Job
+	}
+	// The decoder's error is dropped, since it may quote a secret.
+	if len(payload) > 0 && json.Unmarshal(payload, &request) != nil {
+		return nil, failure.New(failure.Permanent, "", "The request cannot be read").WithHint(`Send JSON such as {"command": "deploy"}.`)
+	}
+	options := migrate.Options{Reporter: migrate.Log{Logger: h.Log}, Clock: h.Clock}
+	settings, err := h.settings()
+	switch {
+	// A stack must be able to roll back or go away, whatever is wrong with the function's settings.
+	case request.RequestType != "":
+		if err != nil {
+			h.Log.Warn(err.Error())
+		}
+		return cfn.Resource{Defaults: settings, Options: options}.Handle(ctx, request.Event)
+	case request.Command == "reset":
+		return nil, failure.New(failure.Forbidden, "", "reset would drop all data, so it is never run")
+	case err != nil:
+		return nil, err
+	case request.Command == migrate.RunnerCommand:
+		return request.Run(ctx, settings, options), nil
+	}
+	return h.manual(ctx, request.Command, settings, options)
+}
+
+func (h Handler) manual(ctx context.Context, command string, settings migrate.Settings, options migrate.Options) (any, error) {
+	switch command {
+	case "", "deploy", "plan":
+	case "force":
+		settings.AcceptDataLoss = true
+	default:
+		return nil, failure.New(failure.Permanent, "", "%q is not a command", migrate.Scrub(command)).WithHint("Give deploy, force or plan.")
+	}
+	if h.Settings == "" {
+		return nil, failure.New(failure.Permanent, "", "$DBMIGRATE_SETTINGS is not set").WithHint("A manual call takes its inputs from there, as JSON.")
+	}
+	summary := migrate.Run(ctx, command == "plan", settings, options)
+	h.Log.Info(summary.Status, "statementCount", len(summary.Statements), "attemptCount", summary.Count)
+	return summary.Within(aws.MaxPayload), summary.Err()
+}
+
+func (h Handler) settings() (migrate.Settings, error) {
+	var values map[string]any
+	if h.Settings != "" && json.Unmarshal([]byte(h.Settings), &values) != nil {
+		return migrate.Settings{}, failure.New(failure.Permanent, "", "$DBMIGRATE_SETTINGS is not a JSON object")
+	}
+	return migrate.DecodeSettings(values)
+}

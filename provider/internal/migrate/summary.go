@@ -1,0 +1,138 @@
+package migrate
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+)
+
+// The statuses of a Summary.
+const (
+	Applied = "applied"
+	InSync  = "in-sync"
+	Changes = "changes"
+	Pending = "pending"
+	Failed  = "failed"
+)
+
+// Summary is how a run ended, for machines. Fields may be added, never changed.
+type Summary struct {
+	Status          string      `json:"status"`
+	Statements      []string    `json:"statements"`
+	Losses          []push.Loss `json:"losses"`
+	Warnings        []string    `json:"warnings"`
+	SchemaHash      string      `json:"schemaHash,omitempty"`
+	DatabaseMissing bool        `json:"databaseMissing,omitempty"`
+	Record
+	Error *SummaryError `json:"error,omitempty"`
+
+	premature bool
+}
+
+// SummaryError is the public part of a failure.
+type SummaryError struct {
+	Kind    failure.Kind `json:"kind"`
+	Code    string       `json:"code,omitempty"`
+	Message string       `json:"message"`
+	Hint    string       `json:"hint,omitempty"`
+}
+
+// Summarize takes what Plan or Apply returned.
+func Summarize(planning bool, outcome Outcome, err error) Summary {
+	s := Summary{
+		Status:          Applied,
+		Statements:      append([]string{}, outcome.Statements...),
+		Losses:          append([]push.Loss{}, outcome.Losses...),
+		Warnings:        append([]string{}, outcome.Warnings...),
+		SchemaHash:      outcome.SchemaHash,
+		DatabaseMissing: outcome.DatabaseMissing,
+		Record:          outcome.Record,
+	}
+	switch {
+	case err != nil:
+		failed := failure.From(err)
+		s.Status, s.Error = Failed, &SummaryError{failed.Kind, failed.Code, failed.Message, failed.Hint}
+		s.premature = failed.Premature
+		if !planning {
+			// A failed run lists what it committed in its message.
+			s.Statements = []string{}
+		}
+		if failed.Kind == failure.Transient {
+			s.Status = Pending
+		}
+	case planning && (len(s.Statements) > 0 || s.DatabaseMissing):
+		s.Status = Changes
+	case planning:
+		s.Status = InSync
+	}
+	return s
+}
+
+// Err is the failure that the summary tells of, or nil.
+func (s Summary) Err() error {
+	if s.Error == nil {
+		return nil
+	}
+	return &failure.Error{Kind: s.Error.Kind, Code: s.Error.Code, Message: s.Error.Message, Hint: s.Error.Hint}
+}
+
+// Within cuts the statements short, so that the summary fits a reply of that many bytes.
+func (s Summary) Within(limit int) Summary {
+	// Half is left for escapes and for the rest.
+	s.Statements = Bounded(s.Statements, limit/2, limit/2)
+	return s
+}
+
+// Bounded cuts each statement, and the list, to a number of bytes. It ends a cut list with a count of the rest.
+func Bounded(statements []string, each, all int) []string {
+	kept := []string{}
+	for i, statement := range statements {
+		statement = Clipped(statement, each)
+		if all -= len(statement); all < 0 {
+			return append(kept, fmt.Sprintf("-- and %d more", len(statements)-i))
+		}
+		kept = append(kept, statement)
+	}
+	return kept
+}
+
+// Clipped cuts a text to about that many bytes.
+func Clipped(text string, limit int) string {
+	if len(text) > limit {
+		text = text[:limit] + "..."
+	}
+	return strings.ToValidUTF8(text, "")
+}
+
+func (s Summary) outcome() Outcome {
+	return Outcome{
+		Result: push.Result{Statements: s.Statements, Losses: s.Losses, Warnings: s.Warnings},
+		Record: s.Record, SchemaHash: s.SchemaHash, DatabaseMissing: s.DatabaseMissing,
+	}
+}
+
+// Run reads the schema that the settings name, and plans or applies it.
+func Run(ctx context.Context, planning bool, settings Settings, options Options) Summary {
+	source, err := Load(settings)
+	if err != nil {
+		return Summarize(planning, Outcome{}, err)
+	}
+	return source.run(ctx, planning, settings, options)
+}
+
+func (s *Source) run(ctx context.Context, planning bool, settings Settings, options Options) Summary {
+	migration, err := New(settings, s, options)
+	if err != nil {
+		return Summarize(planning, Outcome{Record: options.Record, SchemaHash: s.Hash()}, err)
+	}
+	run := migration.Apply
+	if planning {
+		run = migration.Plan
+	}
+	outcome, err := run(ctx)
+	outcome.SchemaHash, outcome.Warnings = s.Hash(), migration.report.warnings
+	return Summarize(planning, outcome, err)
+}
