@@ -6,7 +6,7 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 clone=${here%/provider/e2e/sdks}
 cd "$1"
-cp -R "$clone"/examples/{typescript,aurora,python,go,java} "$clone"/dist .
+cp -R "$clone"/examples/{typescript,aurora,runner,python,go,java} "$clone"/dist .
 export NPM_CONFIG_AUDIT=false NPM_CONFIG_FUND=false NPM_CONFIG_UPDATE_NOTIFIER=false PIP_DISABLE_PIP_VERSION_CHECK=1
 
 (
@@ -19,6 +19,9 @@ export NPM_CONFIG_AUDIT=false NPM_CONFIG_FUND=false NPM_CONFIG_UPDATE_NOTIFIER=f
   cd aurora
   npm install --silent --include=dev ../dist/pulumi-dbmigrate-*.tgz
   npx tsc --noEmit
+  # The two have the same dependencies, which are large.
+  ln -s ../aurora/node_modules ../runner/node_modules
+  npx tsc --noEmit --project ../runner
 )
 (
   cd python

@@ -38,7 +38,8 @@ func invokeFailure(function string, err error) error {
 		// A function in a VPC is pending while it gets its network interfaces, also after weeks idle.
 		case new(types.ResourceConflictException).ErrorCode(), new(types.ResourceNotReadyException).ErrorCode():
 			failed.Kind, failed.Waiting = failure.Transient, true
-		case new(types.ResourceNotFoundException).ErrorCode():
+		// The update being previewed may make the function, or the permission to call it.
+		case new(types.ResourceNotFoundException).ErrorCode(), "AccessDeniedException":
 			failed.Premature = true
 		}
 	}

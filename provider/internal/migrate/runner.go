@@ -32,6 +32,14 @@ type JobReply struct {
 	Premature bool          `json:"premature,omitempty"`
 }
 
+// credible keeps another function's {"status": "ok"} from passing for an applied schema.
+func (r JobReply) credible() bool {
+	if r.Error != nil {
+		return r.Status == Pending || r.Status == Failed
+	}
+	return r.SchemaHash != "" && (r.Status == Applied || r.Status == InSync || r.Status == Changes)
+}
+
 // delegate has the runner function do the run. The function waits for the database, so the loop
 // here retries only the call itself.
 func (m *Migration) delegate(ctx context.Context, loop retry.Loop, planning bool) (Outcome, error) {
@@ -47,7 +55,7 @@ func (m *Migration) delegate(ctx context.Context, loop retry.Loop, planning bool
 		}
 		m.report.Status("Running in the function " + m.settings.AWS.RunnerFunction)
 		answer, err := m.cloud.account.Invoke(ctx, m.settings.AWS.RunnerFunction, job)
-		if err == nil && (json.Unmarshal(answer, &reply) != nil || reply.Status == "") {
+		if err == nil && (json.Unmarshal(answer, &reply) != nil || !reply.credible()) {
 			return failure.New(failure.Permanent, "", "The function %s does not answer as dbmigrate-lambda does", m.settings.AWS.RunnerFunction)
 		}
 		return err

@@ -101,8 +101,8 @@ func (f *Function) Invoke(event []byte) Result {
 	f.Update(func(s *State) { timeout = s.Timeout })
 	call := &invocation{id: rand.Text(), event: event, timeout: timeout, result: make(chan Result, 1)}
 
-	// As in Lambda, the time that the process takes to start is not the invocation's.
-	var expired <-chan time.Time
+	// As in Lambda, the time that the process takes to start is not the invocation's, and has its own limit.
+	expired := time.After(time.Minute)
 	for next := f.warm.next; ; {
 		select {
 		case next <- call:
