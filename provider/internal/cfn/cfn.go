@@ -118,10 +118,7 @@ func (r Resource) settings(event Event) (migrate.Settings, error) {
 	delete(properties, "ServiceToken")
 	delete(properties, "ServiceTimeout")
 	settings, err := migrate.DecodeSettings(properties)
-	merged := settings.OrDatabaseOf(r.Defaults)
-	// A safeguard holds wherever the cluster is named.
-	merged.AWS.SnapshotBeforeDataLoss = merged.AWS.SnapshotBeforeDataLoss || settings.AWS.SnapshotBeforeDataLoss
-	return merged, err
+	return settings.OrDatabaseOf(r.Defaults), err
 }
 
 // completed always has every attribute: a missing one would fail a stack that refers to it.

@@ -32,6 +32,8 @@ func (s Settings) OrDatabaseOf(defaults Settings) Settings {
 	if s.DatabaseURL != "" || s.Connection.Host != "" || s.AWS.ClusterARN != "" || s.AWS.SecretARN != "" {
 		return s
 	}
+	// A safeguard holds wherever the cluster is named.
+	defaults.AWS.SnapshotBeforeDataLoss = defaults.AWS.SnapshotBeforeDataLoss || s.AWS.SnapshotBeforeDataLoss
 	s.DatabaseURL, s.AWS = defaults.DatabaseURL, defaults.AWS
 	s.Connection = Connection(connection.Fields(s.Connection).Or(connection.Fields(defaults.Connection)))
 	return s
