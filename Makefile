@@ -22,9 +22,10 @@ PULUMI_YAML ?= $(or $(call installed,pulumi-language-yaml),$(BUILT_YAML))
 
 # npm writes this file at the end of an install.
 PRISMA := tools/prisma/node_modules/.package-lock.json
+CDK := sdk/cdk/node_modules/.package-lock.json
 ESLINT := tools/lint/node_modules/.package-lock.json
 
-.PHONY: build tools prisma demo test test-moto test-sdks compare lint generate bench install clean
+.PHONY: build tools prisma demo test test-moto test-sdks test-cdk compare lint generate bench install clean
 
 build:
 	go build -o bin/ $(addprefix ./provider/cmd/,$(COMMANDS))
@@ -52,13 +53,19 @@ test-sdks: tools dist $(BUILT_JAVA)
 	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && export MAVEN_OPTS=-Dmaven.repo.local=$(TOOL_CACHE)/maven && \
 		provider/e2e/sdks/install.sh "$$work" && DBMIGRATE_TEST_EXAMPLES=$$work go test -count=1 -tags sdks ./provider/e2e/sdks
 
+# Also needs Python. The example is installed outside the checkout, as a user's would be.
+test-cdk: dist-cdk $(VENV)/installed
+	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && provider/e2e/cdk/install.sh "$$work" && \
+		DBMIGRATE_TEST_CDK=$$work DBMIGRATE_TEST_CFN_LINT=$(VENV)/bin/cfn-lint go test -count=1 -tags cdk ./provider/e2e/cdk
+
 compare: prisma
 	go test -count=1 -v ./provider/compare
 
-lint: $(BUILT_LINT) $(ESLINT) prisma
+lint: $(BUILT_LINT) $(ESLINT) $(CDK) prisma
 	for module in . tools/sdkgen examples/go; do (cd $$module && $(BUILT_LINT) run --allow-parallel-runners ./...) || exit; done
 	tools/lint/node_modules/.bin/eslint --config tools/lint/eslint.config.mjs .
 	cd tools/prisma && npm run typecheck
+	cd sdk/cdk && npm run typecheck
 
 generate:
 	go run ./provider/internal/generate
@@ -71,7 +78,7 @@ install: build $(PULUMI)
 	$(PULUMI) plugin install resource dbmigrate $(VERSION) --reinstall --file bin/pulumi-resource-dbmigrate
 
 clean:
-	rm -rf bin dist .cache
+	rm -rf bin dist .cache sdk/cdk/lib sdk/cdk/lambda
 
 include dist.mk
 

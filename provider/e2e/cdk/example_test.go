@@ -1,0 +1,62 @@
+//go:build cdk
+
+// Package cdk_test tests the packed CDK construct in the project that install.sh makes. Run it with `make test-cdk`.
+package cdk_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/awstest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+)
+
+func TestMain(m *testing.M) { dbtest.Main(m) }
+
+func TestTemplates(t *testing.T) {
+	t.Parallel()
+	output(t, inProject(t, awstest.New(t), "node", "--test", "bin/wiring.test.js", "bin/props.test.js"))
+}
+
+func TestExamplePassesCfnLint(t *testing.T) {
+	t.Parallel()
+	cloud, outdir := awstest.New(t), t.TempDir()
+	synth := inProject(t, cloud, "node", "bin/app.js")
+	synth.Env = append(synth.Env, "CDK_OUTDIR="+outdir)
+	output(t, synth)
+	template := filepath.Join(outdir, "Notes.template.json")
+	text, err := os.ReadFile(template)
+	require.NoError(t, err)
+	assert.Contains(t, string(text), "Custom::DatabaseMigration")
+	// W3005 is a dependency that a reference already implies, which CDK writes for every function.
+	output(t, inProject(t, cloud, setting(t, "DBMIGRATE_TEST_CFN_LINT"), "--ignore-checks", "W3005", "--template", template))
+}
+
+func setting(t *testing.T, name string) string {
+	if os.Getenv(name) == "" {
+		dbtest.Missing(t, name+" is not set: run make test-cdk")
+	}
+	return os.Getenv(name)
+}
+
+func inProject(t *testing.T, cloud *awstest.Server, program string, arguments ...string) *exec.Cmd {
+	command := exec.CommandContext(t.Context(), program, arguments...)
+	command.Dir = setting(t, "DBMIGRATE_TEST_CDK")
+	command.Env = append(append(os.Environ(), cloud.Env()...), "AWS_REGION="+awstest.Region)
+	return command
+}
+
+func output(t *testing.T, command *exec.Cmd) []byte {
+	t.Helper()
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	stdout, err := command.Output()
+	require.NoError(t, err, "%s\n%s", stdout, &stderr)
+	return stdout
+}

@@ -1,0 +1,73 @@
+//go:build cdk
+
+package cdk_test
+
+import (
+	"path"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+)
+
+func TestLifeOfAStack(t *testing.T) {
+	t.Parallel()
+	const updating, rollingBack = "UPDATE_IN_PROGRESS", "UPDATE_ROLLBACK_IN_PROGRESS"
+	url := dbtest.Postgres(t).NewDatabase(t)
+	version := func(fields string, acceptDataLoss bool) props {
+		return props{
+			"database": path.Base(url), "acceptDataLoss": acceptDataLoss,
+			"schemaText": "datasource db {\n provider = \"postgresql\"\n}\nmodel Note {\n id Int @id\n" + fields + "\n}\n",
+		}
+	}
+	triggered := version("body String?", false)
+	triggered["triggers"] = []any{1}
+	s := newStack(t, url, map[string]props{
+		"old": version("", false), "old, accepting": version("", true),
+		"new": version("body String?", false), "new again": version("body String?", false), "triggered": triggered,
+		"impossible": version("body String?\nowner String", false),
+	})
+	// step sends a request, and checks its outcome and the rows that it leaves.
+	step := func(name, status, requestType, version, outcome string, polls int, rows string) response {
+		t.Log(name)
+		answer := s.send(t, status, requestType, version)
+		require.Equal(t, outcome, answer.Status, answer.Reason)
+		require.Equal(t, polls, answer.polls)
+		require.Equal(t, [][]string{{rows}}, dbtest.Query(t, url, `SELECT string_agg(n::text, '') FROM "Note" n`))
+		if outcome == "SUCCESS" && requestType != "Delete" {
+			assert.Contains(t, answer.Data, "schemaHash", "a missing attribute fails the resources that use it")
+			assert.Contains(t, answer.Data, "snapshotId")
+		}
+		assert.NotContains(t, answer.Reason+s.handler.Logs(), dbtest.Password)
+		return answer
+	}
+
+	created := step("create", "CREATE_IN_PROGRESS", "Create", "old", "SUCCESS", 1, "")
+	dbtest.Exec(t, url, `INSERT INTO "Note" VALUES (1)`)
+	updated := step("update", updating, "Update", "new", "SUCCESS", 1, "(1,)")
+	assert.NotEqual(t, created.Data["schemaHash"], updated.Data["schemaHash"])
+	dbtest.Exec(t, url, `UPDATE "Note" SET body = 'kept'`)
+
+	assert.Equal(t, s.releases["new"].Properties, s.releases["new again"].Properties, "with no change, CloudFormation sends nothing")
+	assert.NotEqual(t, s.releases["new"].Properties, s.releases["triggered"].Properties)
+	again := step("a trigger, and nothing to do", updating, "Update", "triggered", "SUCCESS", 1, "(1,kept)")
+	assert.EqualValues(t, updated.Data["schemaHash"], again.Data["schemaHash"])
+	manual := s.handler.Invoke([]byte(`{"command": "plan"}`))
+	assert.False(t, manual.Failed, "a manual call has its settings from the template: %s", manual.Payload)
+
+	failed := step("our own failure", updating, "Update", "impossible", "FAILED", 1, "(1,kept)")
+	assert.Contains(t, failed.Reason, "Note.owner")
+	step("its rollback", rollingBack, "Update", "new", "SUCCESS", 0, "(1,kept)")
+	step("a rollback for another resource", rollingBack, "Update", "old", "SUCCESS", 0, "(1,kept)")
+	s.current = "new"
+	step("the same with acceptDataLoss", rollingBack, "Update", "old, accepting", "SUCCESS", 0, "(1,kept)")
+
+	s.current = "new"
+	refused := step("a revert on purpose", updating, "Update", "old", "FAILED", 1, "(1,kept)")
+	assert.Regexp(t, `(?s)forbidden.*Note\.body`, refused.Reason)
+	s.current = "new"
+	step("an approved revert", updating, "Update", "old, accepting", "SUCCESS", 1, "(1)")
+	step("delete", "DELETE_IN_PROGRESS", "Delete", "old, accepting", "SUCCESS", 0, "(1)")
+}

@@ -1,0 +1,151 @@
+//go:build cdk
+
+package cdk_test
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/awstest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/lambdatest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+)
+
+type props = map[string]any
+
+// release is one synthesis, as testdata/stacks.ts prints it.
+type release struct {
+	Properties props
+	Functions  map[string]struct {
+		Zip string
+		Env map[string]string
+	}
+}
+
+// response is what CloudFormation is told, and how many polls came before.
+type response struct {
+	Status, Reason, PhysicalResourceID string
+	Data                               map[string]any
+	polls                              int
+}
+
+// stack plays CloudFormation for one migration.
+type stack struct {
+	cloud    *awstest.Server
+	proxy    *dbtest.Proxy
+	releases map[string]release
+	// current is the release that was last sent, and handler its migrating function.
+	current    string
+	handler    *lambdatest.Function
+	physicalID string
+}
+
+func newStack(t *testing.T, url string, versions map[string]props) *stack {
+	s := &stack{cloud: awstest.New(t), proxy: dbtest.NewProxy(t, url)}
+	s.cloud.Host(t, s.proxy.URL)
+	host, port, err := net.SplitHostPort(s.proxy.Addr)
+	require.NoError(t, err)
+	input, err := json.Marshal(props{"outdir": t.TempDir(), "versions": versions, "values": props{
+		"AWS::Partition": "aws", "AWS::Region": awstest.Region, "AWS::AccountId": "123456789012",
+		"AWS::RDS::DBCluster":                         awstest.ClusterID,
+		"AWS::RDS::DBCluster.DBClusterArn":            awstest.ClusterARN,
+		"AWS::RDS::DBCluster.DBClusterResourceId":     "cluster-1",
+		"AWS::RDS::DBCluster.Endpoint.Address":        host,
+		"AWS::RDS::DBCluster.Endpoint.Port":           port,
+		"AWS::SecretsManager::SecretTargetAttachment": awstest.ManagedSecretARN,
+		"AWS::Lambda::Function.Arn":                   lambdatest.ARN("framework"),
+	}})
+	require.NoError(t, err)
+	synth := inProject(t, s.cloud, "node", "bin/stacks.js")
+	synth.Stdin = bytes.NewReader(input)
+	require.NoError(t, json.Unmarshal(output(t, synth), &s.releases))
+	return s
+}
+
+// install runs a release's functions from their own zips, with this machine's build in place of the arm64 one.
+func (s *stack) install(t *testing.T, version string) {
+	functions := map[string]*lambdatest.Function{}
+	for name, function := range s.releases[version].Functions {
+		archive, err := zip.OpenReader(function.Zip)
+		require.NoError(t, err)
+		defer archive.Close()
+		bootstrap, err := fs.Stat(archive, "bootstrap")
+		require.NoError(t, err)
+		require.Equal(t, fs.FileMode(0o755), bootstrap.Mode())
+		dir := t.TempDir()
+		require.NoError(t, os.CopyFS(dir, archive))
+		env := s.cloud.Env()
+		for key, value := range function.Env {
+			env = append(env, key+"="+value)
+		}
+		functions[name] = lambdatest.Start(t, lambdatest.Binary(t), dir, env)
+	}
+	s.handler = functions["isComplete"]
+	s.cloud.Mount("lambda", lambdatest.Handler(functions))
+}
+
+// send deploys a release while the stack has a status. The database sleeps until the first poll has failed.
+func (s *stack) send(t *testing.T, status, requestType, version string) response {
+	s.cloud.Update(func(state *awstest.State) { state.StackStatus = status })
+	s.install(t, version)
+	s.proxy.Sleep(dbtest.Refuse)
+	defer s.proxy.Wake()
+	request := props{
+		"RequestType": requestType, "RequestId": rand.Text(), "StackId": awstest.StackARN, "ResponseURL": s.cloud.URL,
+		"LogicalResourceId": "Migration", "ResourceType": "Custom::DatabaseMigration", "ResourceProperties": s.releases[version].Properties,
+	}
+	if requestType != "Create" {
+		request["PhysicalResourceId"] = s.physicalID
+	}
+	if requestType == "Update" {
+		request["OldResourceProperties"] = s.releases[s.current].Properties
+	}
+	answer := s.drive(t, request)
+	if requestType == "Create" {
+		s.physicalID = answer.PhysicalResourceID
+	}
+	require.Equal(t, s.physicalID, answer.PhysicalResourceID, "a new id would cause a Delete")
+	s.current = version
+	return answer
+}
+
+func (s *stack) drive(t *testing.T, request props) (answer response) {
+	event, err := json.Marshal(request)
+	require.NoError(t, err)
+	// Lambda's Node.js runtime supplies the AWS SDK. Here it is among the construct's development packages.
+	sdk, err := filepath.Abs("../../../sdk/cdk/node_modules")
+	require.NoError(t, err)
+	framework := inProject(t, s.cloud, "node", "bin/request.js", string(event))
+	framework.Env = append(framework.Env, "NODE_PATH="+sdk, "WAITER_STATE_MACHINE_ARN=waiter",
+		"USER_ON_EVENT_FUNCTION_ARN="+lambdatest.ARN("onEvent"), "USER_IS_COMPLETE_FUNCTION_ARN="+lambdatest.ARN("isComplete"))
+	framework.Stderr = t.Output()
+	stdin, err := framework.StdinPipe()
+	require.NoError(t, err)
+	stdout, err := framework.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, framework.Start())
+	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+		if lines.Text() != "pending" {
+			require.LessOrEqual(t, len(lines.Bytes()), 4096, "CloudFormation's limit on a response")
+			require.NoError(t, json.Unmarshal(lines.Bytes(), &answer))
+			continue
+		}
+		answer.polls++
+		require.Equal(t, 1, answer.polls, "the database is awake")
+		s.proxy.Wake()
+		fmt.Fprintln(stdin)
+	}
+	require.NoError(t, framework.Wait())
+	return answer
+}

@@ -1,0 +1,56 @@
+import { createHash } from "node:crypto";
+import * as fs from "node:fs";
+import * as path from "node:path";
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- jsii compiles without esModuleInterop.
+import AdmZip = require("adm-zip");
+import { Stage, aws_lambda as lambda } from "aws-cdk-lib";
+import type { Construct } from "constructs";
+import type { DatabaseMigrationProps } from "./props";
+import { normalize, readSchema, readText } from "./schema";
+
+/** The function's program. It stays in a zip throughout, as a file on Windows has no executable bit to keep. */
+export const PROGRAM = path.join(__dirname, "..", "lambda", "bootstrap.zip");
+
+/** The migrating function's code, and where things are within it. */
+export interface Bundle {
+  readonly code: lambda.Code;
+  readonly schemaPath: string;
+  readonly caCertPath?: string;
+  /** Of the schema and the certificates, so that a new release of the program alone migrates nothing. */
+  readonly contentHash: string;
+}
+
+/** Adds the schema, and any certificates, to a copy of the program's zip. */
+export function bundle(scope: Construct, props: DatabaseMigrationProps): Bundle {
+  const schema = props.schemaPath === undefined ? new Map([["schema.prisma", normalize(props.schemaText ?? "")]]) : readSchema(props.schemaPath);
+  if ([...schema.values()].every((text) => text.trim() === "")) {
+    throw new Error("the schema is empty");
+  }
+  const files = [...schema].map(([name, text]) => [`schema/${name}`, text]);
+  const caCertPath = props.caCert ? "ca.pem" : undefined;
+  if (caCertPath) {
+    files.push([caCertPath, certificates(props.caCert ?? "")]);
+  }
+  const contentHash = createHash("sha256").update(JSON.stringify(files)).digest("hex");
+
+  const program = fs.readFileSync(PROGRAM);
+  const zip = new AdmZip(program);
+  for (const [name, text] of files) {
+    const { header } = zip.addFile(name, Buffer.from(text), "", 0o644);
+    header.time = new Date(2000, 0, 1);
+  }
+  const archive = path.join(Stage.of(scope)?.outdir ?? ".", `dbmigrate.${scope.node.addr}.zip`);
+  fs.mkdirSync(path.dirname(archive), { recursive: true });
+  fs.writeFileSync(archive, zip.toBuffer());
+  // The zip's own bytes depend on the machine that compressed it.
+  const assetHash = createHash("sha256").update(program).update(contentHash).digest("hex");
+  return { code: lambda.Code.fromAsset(archive, { assetHash }), schemaPath: "schema", caCertPath, contentHash };
+}
+
+function certificates(caCert: string): string {
+  const text = fs.existsSync(caCert) ? readText(caCert) : normalize(caCert);
+  if (!text.includes("-----BEGIN CERTIFICATE-----")) {
+    throw new Error("caCert must be PEM certificates, or the path of a file that holds some");
+  }
+  return text;
+}

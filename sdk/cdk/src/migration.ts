@@ -1,0 +1,102 @@
+import { Aws, CfnOutput, CustomResource, Duration, Stack, aws_ec2 as ec2, aws_iam as iam, aws_lambda as lambda, custom_resources as cr } from "aws-cdk-lib";
+import { Construct } from "constructs";
+import { PROGRAM, bundle } from "./bundle";
+import { clusterResource, describeDatabase } from "./database";
+import { connect } from "./network";
+import { grantAccess } from "./permissions";
+import type { DatabaseMigrationProps } from "./props";
+import { CALL_TIMEOUT, budget, checkSize, settings } from "./settings";
+import { problems } from "./validate";
+
+const RUNTIME = { runtime: lambda.Runtime.PROVIDED_AL2023, architecture: lambda.Architecture.ARM_64, handler: "bootstrap" };
+
+/**
+ * Pushes a Prisma schema to a database during the deployment, and waits for a database that is asleep.
+ *
+ * A stack's rollback and the construct's removal leave the database as it is.
+ */
+export class DatabaseMigration extends Construct implements ec2.IConnectable {
+  /** The function that migrates. It also takes manual calls. */
+  public readonly handler: lambda.IFunction;
+  /** The name of that function, which is also an output of the stack. */
+  public readonly functionName: string;
+  /** The hash of the applied schema. A resource that uses it is deployed after the migration. */
+  public readonly schemaHash: string;
+  /** The snapshot that the last run took before an approved loss. Empty if it took none. */
+  public readonly snapshotId: string;
+
+  public constructor(scope: Construct, id: string, props: DatabaseMigrationProps) {
+    super(scope, id);
+    const stack = Stack.of(this);
+    const database = describeDatabase(props);
+    const mistakes = problems(props, database);
+    if (mistakes.length > 0) {
+      throw new Error(`${this.node.path}: ${mistakes.join("; ")}`);
+    }
+    const files = this.withPath(() => bundle(this, props));
+    const network = database.vpc && connect(this, database.vpc, props, database);
+    const clusterArn = (network?.reachesRds ?? true) ? props.cluster?.clusterArn : undefined;
+    const values = settings(props, database, files, clusterArn);
+    this.withPath(() => checkSize(values));
+    const cluster = clusterResource(props.cluster);
+    if (props.dataApi && cluster) {
+      cluster.enableHttpEndpoint = true;
+    }
+
+    this.handler = new lambda.Function(this, "Function", {
+      ...RUNTIME,
+      description: "Pushes the Prisma schema to the database",
+      code: files.code,
+      memorySize: 512,
+      timeout: CALL_TIMEOUT,
+      environment: { DBMIGRATE_SETTINGS: stack.toJsonString(values) },
+      vpc: network?.vpc,
+      vpcSubnets: network?.vpcSubnets,
+      securityGroups: network?.securityGroups,
+      allowPublicSubnet: network && true,
+    });
+    grantAccess(this.handler, props, database, clusterArn);
+
+    const resource = new CustomResource(this, "Resource", {
+      resourceType: "Custom::DatabaseMigration",
+      serviceToken: this.provider(budget(props)).serviceToken,
+      properties: {
+        ...values,
+        triggers: { content: files.contentHash, resourceId: database.resourceId, user: props.triggers && stack.toJsonString(props.triggers) },
+      },
+    });
+    // A cluster's endpoint exists before its writer does. The instances are the cluster's children.
+    resource.node.addDependency(...(database.server ? [database.server] : []), ...(network?.prerequisites ?? []));
+
+    this.functionName = this.handler.functionName;
+    this.schemaHash = resource.getAttString("schemaHash");
+    this.snapshotId = resource.getAttString("snapshotId");
+    new CfnOutput(this, "FunctionName", { value: this.functionName, description: `The function for manual calls of ${this.node.path}` });
+  }
+
+  /** The function's security groups, to admit it to a database that only a secret names. It throws if there is no VPC. */
+  public get connections(): ec2.Connections {
+    return this.handler.connections;
+  }
+
+  private provider(retryBudget: Duration): cr.Provider {
+    // Only the stack's status tells a rollback from a revert, and CloudFormation may be out of reach from the VPC.
+    const onEventHandler = new lambda.Function(this, "OnEvent", {
+      ...RUNTIME,
+      description: "Starts a database migration, unless the stack is rolling back",
+      code: lambda.Code.fromAsset(PROGRAM),
+      timeout: Duration.minutes(2),
+      initialPolicy: [new iam.PolicyStatement({ actions: ["cloudformation:DescribeStacks"], resources: [Aws.STACK_ID] })],
+    });
+    const minutes = Math.ceil(retryBudget.toMinutes({ integral: false })) + CALL_TIMEOUT.toMinutes() + 1;
+    return new cr.Provider(this, "Provider", { onEventHandler, isCompleteHandler: this.handler, totalTimeout: Duration.minutes(minutes) });
+  }
+
+  private withPath<T>(step: () => T): T {
+    try {
+      return step();
+    } catch (cause) {
+      throw new Error(`${this.node.path}: ${(cause as Error).message}`);
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import { Annotations, Resource, Stack, aws_ec2 as ec2 } from "aws-cdk-lib";
+import type { Construct, IConstruct } from "constructs";
+import type { Database } from "./database";
+import type { DatabaseMigrationProps } from "./props";
+
+/** The function's place in a VPC. */
+export interface Network {
+  readonly vpc: ec2.IVpc;
+  readonly vpcSubnets: ec2.SubnetSelection;
+  readonly securityGroups: ec2.ISecurityGroup[];
+  /** Whether a call to the RDS API would arrive. Where it would not, it only times out. */
+  readonly reachesRds: boolean;
+  /** What must exist before the function can connect. */
+  readonly prerequisites: IConstruct[];
+}
+
+/** Opens the paths from the function to the database, and to the AWS services that it calls. */
+export function connect(scope: Construct, vpc: ec2.IVpc, props: DatabaseMigrationProps, database: Database): Network {
+  const { subnets } = vpc.selectSubnets(props.vpcSubnets);
+  const securityGroups = props.securityGroups ?? [new ec2.SecurityGroup(scope, "SecurityGroup", { vpc, description: "Database migration" })];
+  const connections = new ec2.Connections({ securityGroups });
+  const peers: ec2.IConnectable[] = [];
+  const allow = (peer: ec2.IConnectable, port: ec2.Port): void => {
+    // From this side, the rule lands in this stack, and the peer's stack need not depend on it.
+    connections.allowTo(peer, port, "Database migration");
+    peers.push(peer);
+  };
+  if (database.server) {
+    allow(database.server, database.port === undefined ? (database.server.connections.defaultPort ?? ec2.Port.POSTGRES) : ec2.Port.tcp(database.port));
+  }
+
+  // A function gets no public address, so a public subnet is as closed to it as an isolated one.
+  const closedIds = [...vpc.isolatedSubnets, ...vpc.publicSubnets].map((subnet) => subnet.subnetId);
+  const closed = subnets.some((subnet) => closedIds.includes(subnet.subnetId));
+  const { SECRETS_MANAGER, RDS } = ec2.InterfaceVpcEndpointAwsService;
+  const services = closed ? [...(database.secret ? [SECRETS_MANAGER] : []), ...(props.snapshotBeforeDataLoss ? [RDS] : [])] : [];
+  const endpoints = services.flatMap((service) => endpointFor(scope, vpc, service, props));
+  for (const endpoint of endpoints) {
+    if (endpoint.node.scope instanceof ec2.InterfaceVpcEndpoint) {
+      allow(endpoint.node.scope, ec2.Port.HTTPS);
+    }
+  }
+
+  const groups = [...securityGroups, ...peers.flatMap((peer) => peer.connections.securityGroups)];
+  const ids: (string | undefined)[] = securityGroups.map((group) => group.securityGroupId);
+  const rules = groups.flatMap((group) => group.node.children).filter((rule) =>
+    Stack.of(rule) === Stack.of(scope) &&
+    (rule instanceof ec2.CfnSecurityGroupIngress ? ids.includes(rule.sourceSecurityGroupId) : rule instanceof ec2.CfnSecurityGroupEgress && ids.includes(rule.groupId)));
+  return {
+    vpc, vpcSubnets: { subnets }, securityGroups,
+    reachesRds: !closed || services.includes(RDS) || findEndpoints(vpc, RDS).length > 0,
+    prerequisites: [...endpoints, ...rules],
+  };
+}
+
+// A VPC can have only one endpoint with private DNS for a service, so all migrations share it, and it is open to the whole VPC.
+function endpointFor(scope: Construct, vpc: ec2.IVpc, service: ec2.InterfaceVpcEndpointAwsService, props: DatabaseMigrationProps): ec2.CfnVPCEndpoint[] {
+  const found = findEndpoints(vpc, service);
+  if (found.length > 0 || props.createEndpoints === false) {
+    return found;
+  }
+  if (!props.createEndpoints && !Resource.isOwnedResource(vpc)) {
+    Annotations.of(scope).addWarningV2(`cdk-dbmigrate:${service.shortName}Endpoint`, `The function's subnets have no way out, so it needs a VPC endpoint for ${service.shortName}. ` +
+      "Set createEndpoints to true to add one, or to false if the imported VPC has one.");
+    return [];
+  }
+  vpc.addInterfaceEndpoint(`dbmigrate-${service.shortName}`, { service, subnets: { ...props.vpcSubnets, onePerAz: true } });
+  scope.node.addValidation({
+    validate: () => findEndpoints(vpc, service).length > 1
+      ? [`The VPC has two endpoints for ${service.shortName}. Add yours before the migration, or set createEndpoints to false.`]
+      : [],
+  });
+  return findEndpoints(vpc, service);
+}
+
+function findEndpoints(vpc: ec2.IVpc, service: ec2.InterfaceVpcEndpointAwsService): ec2.CfnVPCEndpoint[] {
+  return vpc.node.root.node.findAll().filter((found): found is ec2.CfnVPCEndpoint =>
+    found instanceof ec2.CfnVPCEndpoint && found.vpcId === vpc.vpcId && Boolean(found.privateDnsEnabled) &&
+    JSON.stringify(Stack.of(found).resolve(found.serviceName ?? "")).includes(`.${service.shortName}"`));
+}

@@ -1,0 +1,29 @@
+import { ArnFormat, aws_iam as iam } from "aws-cdk-lib";
+import type { Database } from "./database";
+import type { DatabaseMigrationProps } from "./props";
+
+/** Allows the calls that the function will make, and no others. CDK's own grants for secrets and the Data API allow more. */
+export function grantAccess(grantee: iam.IGrantable, props: DatabaseMigrationProps, database: Database, clusterArn?: string): void {
+  const allow = (actions: string[], ...resourceArns: string[]): iam.Grant => iam.Grant.addToPrincipal({ grantee, actions, resourceArns });
+  const { secret, server } = database;
+  if (secret) {
+    allow(["secretsmanager:GetSecretValue"], secret.secretFullArn ?? `${secret.secretArn}-??????`);
+    secret.encryptionKey?.grantDecrypt(grantee);
+  }
+  if (props.iamAuth && props.username) {
+    server?.grantConnect(grantee, props.username);
+  }
+  if (!clusterArn || !server) {
+    return;
+  }
+  allow(["rds:DescribeDBClusters"], clusterArn);
+  if (props.dataApi) {
+    allow(["rds-data:ExecuteStatement", "rds-data:BeginTransaction", "rds-data:CommitTransaction", "rds-data:RollbackTransaction"], clusterArn);
+  }
+  if (props.snapshotBeforeDataLoss) {
+    const snapshots = server.stack.formatArn({ service: "rds", resource: "cluster-snapshot", resourceName: "dbmigrate-*", arnFormat: ArnFormat.COLON_RESOURCE_NAME });
+    allow(["rds:CreateDBClusterSnapshot", "rds:DescribeDBClusterSnapshots"], clusterArn, snapshots);
+    // CDK's clusters copy their tags to snapshots by default.
+    allow(["rds:AddTagsToResource"], snapshots);
+  }
+}

@@ -1,0 +1,48 @@
+import * as fs from "node:fs";
+import * as path from "node:path";
+
+/** Reads a schema file, or every `.prisma` file below a folder, by its name within the schema. */
+export function readSchema(schemaPath: string): Map<string, string> {
+  if (!fs.existsSync(schemaPath)) {
+    throw new Error(`schemaPath: there is no file or folder at ${path.resolve(schemaPath)}`);
+  }
+  if (!fs.statSync(schemaPath).isDirectory()) {
+    return new Map([["schema.prisma", readText(schemaPath)]]);
+  }
+  const names = schemaFiles(schemaPath, []).map((file) => path.relative(schemaPath, file).split(path.sep).join("/"));
+  if (names.length === 0) {
+    throw new Error(`schemaPath: the folder ${path.resolve(schemaPath)} holds no .prisma file`);
+  }
+  return new Map(names.sort().map((name) => [name, readText(path.join(schemaPath, name))]));
+}
+
+/** Removes what differs between checkouts of the same text: a byte order mark, and carriage returns. */
+export function normalize(text: string): string {
+  return text.replace(/^\uFEFF/, "").replace(/\r\n/g, "\n");
+}
+
+/** Reads UTF-8, or UTF-16 with its byte order mark. Other bytes are an error, since guessing could change a name. */
+export function readText(file: string): string {
+  const bytes = fs.readFileSync(file);
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
+  try {
+    return normalize(new TextDecoder(encoding, { fatal: true }).decode(bytes));
+  } catch {
+    throw new Error(`${path.resolve(file)} is not valid ${encoding}: save it as UTF-8`);
+  }
+}
+
+// Links are followed, and a broken one to a schema file fails when read: a file passed over would have its tables dropped.
+function schemaFiles(folder: string, parents: string[]): string[] {
+  const real = fs.realpathSync(folder);
+  if (parents.includes(real)) {
+    return [];
+  }
+  return fs.readdirSync(folder).flatMap((name) => {
+    const entry = path.join(folder, name);
+    if (fs.statSync(entry, { throwIfNoEntry: false })?.isDirectory()) {
+      return schemaFiles(entry, [...parents, real]);
+    }
+    return name.endsWith(".prisma") ? [entry] : [];
+  });
+}

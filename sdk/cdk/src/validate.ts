@@ -1,0 +1,36 @@
+import { Token } from "aws-cdk-lib";
+import { type Database, clusterResource, refusesDataApi } from "./database";
+import type { DatabaseMigrationProps } from "./props";
+import { MAX_BUDGET, budget } from "./settings";
+
+/** Lists every mistake in the props, so that one synthesis reports them all. */
+export function problems(props: DatabaseMigrationProps, database: Database): string[] {
+  const { cluster, instance, dataApi, iamAuth } = props;
+  const { server, vpc } = database;
+  const family = server?.engine?.engineFamily ?? "POSTGRESQL";
+  const owned = clusterResource(cluster);
+  const placed = props.vpcSubnets ?? props.securityGroups;
+  const attempts = props.retry?.maxAttempts ?? 1;
+  const checks: [unknown, string][] = [
+    [(props.schemaPath === undefined) === (props.schemaText === undefined), "give exactly one of schemaPath and schemaText"],
+    [[props.schemaPath, props.schemaText, props.caCert].some(Token.isUnresolved), "schemaPath, schemaText and caCert are read at synthesis, so they cannot hold tokens"],
+    [cluster && instance, "give cluster or instance, not both"],
+    [!server && !props.secret, "give cluster, instance or secret"],
+    [family !== "POSTGRESQL", `the database's engine is ${family}, and only PostgreSQL is supported`],
+    [server && !iamAuth && !database.secret, "the database has no secret that CDK knows of: give secret, or iamAuth and username"],
+    [server && !dataApi && !vpc, "the database is imported, so its VPC is unknown: give vpc, or dataApi"],
+    [!dataApi && !vpc && placed, "vpcSubnets and securityGroups need vpc"],
+    [dataApi && !cluster, "dataApi needs cluster"],
+    [dataApi && (props.vpc ?? placed), "dataApi needs no VPC: remove vpc, vpcSubnets and securityGroups"],
+    [dataApi && refusesDataApi(cluster), "dataApi cannot go with the cluster's enableDataApi: false"],
+    [dataApi && database.secret && !database.secret.secretFullArn, "dataApi needs the secret's whole ARN: import it with Secret.fromSecretCompleteArn"],
+    [iamAuth && (dataApi || props.secret), "iamAuth cannot go with dataApi or secret, which log in with a password"],
+    [iamAuth && !props.username, "iamAuth needs username"],
+    [iamAuth && server && !(database.resourceId && database.host), "iamAuth needs the imported database's resource id, endpoint and port"],
+    [iamAuth && owned && !owned.enableIamDatabaseAuthentication, "iamAuth needs iamAuthentication: true on the cluster"],
+    [props.snapshotBeforeDataLoss && !cluster, "snapshotBeforeDataLoss needs cluster"],
+    [!Token.isUnresolved(attempts) && !(Number.isInteger(attempts) && attempts >= 1), "retry.maxAttempts must be a whole number, 1 or more"],
+    [budget(props).toMilliseconds() > MAX_BUDGET.toMilliseconds(), `retry.budget is at most ${MAX_BUDGET.toHumanString()}, as CloudFormation waits only an hour`],
+  ];
+  return checks.filter(([wrong]) => wrong).map(([, message]) => message);
+}

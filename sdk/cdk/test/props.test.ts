@@ -1,0 +1,66 @@
+import * as assert from "node:assert/strict";
+import * as fs from "node:fs";
+import * as path from "node:path";
+import { test } from "node:test";
+import { Aws, Duration, aws_rds as rds } from "aws-cdk-lib";
+import type { DatabaseMigrationProps } from "cdk-dbmigrate";
+import { Fixture, SCHEMA, folder, synth } from "./fixture";
+
+const at = (schemaPath: string): DatabaseMigrationProps => ({ schemaText: undefined, schemaPath });
+
+test("the hash follows the schema's content, not its path or encoding", () => {
+  const windows = `\uFEFF${SCHEMA.replace(/\n/g, "\r\n")}`;
+  const linked = folder({ "schema.prisma": SCHEMA });
+  fs.symlinkSync(folder({ "more.prisma": "model More {\n  id Int @id\n}\n" }), path.join(linked, "models"));
+  fs.symlinkSync(linked, path.join(linked, "loop"));
+  const same = [
+    { schemaText: windows },
+    at(path.join(folder({ "app.prisma": windows }), "app.prisma")),
+    at(folder({ "schema.prisma": Buffer.from(windows, "utf16le"), ".env": "not shipped" })),
+  ];
+  const stack = new Fixture(1);
+  const ids = [{}, ...same, { schemaText: SCHEMA.replace("Note", "Memo") }, at(linked)].map((props, i) => stack.migrate(props, `M${i}x`).node.id);
+  const found = ids.map((id) => synth(stack, id));
+  for (const hashes of [found.map((m) => m.properties.triggers.content), found.map((m) => m.handler.Code.S3Key)]) {
+    assert.deepEqual(hashes.map((hash) => hashes.indexOf(hash)), [0, 0, 0, 0, 4, 5]);
+  }
+});
+
+test("options reach the function under their own names, and a large caCert as a file", () => {
+  const options = { acceptDataLossFor: ["A.b"], keepRemoved: true, renames: { "A.c": "A.d" }, ignoreTables: ["x_*"], createDatabase: false };
+  const stack = new Fixture(1);
+  stack.migrate({
+    ...options, triggers: [null, 1], retry: { maxAttempts: 2, budget: Duration.minutes(45) },
+    caCert: `-----BEGIN CERTIFICATE-----\n${"A".repeat(9000)}\n-----END CERTIFICATE-----\n`,
+  });
+  const { template, properties } = synth(stack);
+  assert.deepEqual({ ...properties, ...options }, properties);
+  assert.deepEqual(properties.retry, { maxAttempts: 2, budget: "2700000ms" });
+  assert.equal(properties.connection.caCert, "ca.pem");
+  assert.equal(properties.triggers.user, "[null,1]");
+  assert.match(JSON.stringify(template.findResources("AWS::StepFunctions::StateMachine")), /IntervalSeconds\W+5\W+MaxAttempts\W+720\W/);
+});
+
+test("mistakes stop the synthesis, and name the construct", () => {
+  const stack = new Fixture(1, { enableDataApi: false });
+  const imported = rds.DatabaseCluster.fromDatabaseClusterAttributes(stack, "Old", { clusterIdentifier: "old", engine: rds.DatabaseClusterEngine.AURORA_MYSQL });
+  const broken = folder({ "schema.prisma": SCHEMA });
+  fs.symlinkSync("gone", path.join(broken, "lost.prisma"));
+  const cases: [DatabaseMigrationProps, string][] = [
+    [{ schemaPath: "prisma" }, "exactly one of schemaPath and schemaText"],
+    [{ schemaText: " \n" }, "the schema is empty"],
+    [{ schemaText: Aws.REGION }, "cannot hold tokens"],
+    [at("no/such.prisma"), "no file or folder at"],
+    [at(folder()), "holds no .prisma file"],
+    [at(broken), "lost.prisma"],
+    [at(folder({ "a.prisma": Buffer.from("// caf\xe9 ", "latin1") })), "save it as UTF-8"],
+    [{ caCert: "missing.pem" }, "caCert must be PEM"],
+    [{ cluster: undefined }, "give cluster, instance or secret"],
+    [{ cluster: imported }, "only PostgreSQL.*give secret.*give vpc"],
+    [{ dataApi: true, vpc: stack.vpc }, "needs no VPC.*enableDataApi: false"],
+    [{ iamAuth: true }, "needs username.*iamAuthentication: true"],
+    [{ retry: { maxAttempts: 0, budget: Duration.hours(1) } }, "maxAttempts.*at most 45 minutes"],
+    [{ ignoreTables: Array<string>(400).fill("some_table") }, "environment holds 4096"],
+  ];
+  cases.forEach(([props, message], i) => assert.throws(() => stack.migrate(props, `M${i}`), new RegExp(`Test/M${i}: .*${message}`)));
+});
