@@ -1,0 +1,97 @@
+package prismacli
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+)
+
+const resolveHint = "Prisma records a migration before it runs it, so a failure or a cut connection leaves it marked as failed. See how much of it the database has.\n" +
+	"If none, or once you have undone it:  prisma migrate resolve --rolled-back NAME\n" +
+	"If all of it:                         prisma migrate resolve --applied NAME\n" +
+	"Then deploy again."
+
+var hints = map[string]string{
+	failure.CodeCredentials: "Check the user name and the password.",
+	failure.CodeUnreachable: "Check the host and port, and that this machine has a network path to the server.",
+	"P3005":                 "Record each migration that the database already has:  prisma migrate resolve --applied NAME",
+	"P3009":                 resolveHint,
+	"P3018":                 resolveHint,
+}
+
+var (
+	// leadingCode is a code where only Prisma can have put it: first, or under a validation's headline.
+	leadingCode = regexp.MustCompile(`^(?:(P\d{4})\b:?\s*|(?:.*\n)?Error code: (P\d{4})\b)`)
+	// echoes are the quotations and source lines in a message.
+	echoes = regexp.MustCompile("(?m)^\\s*(\\d*\\s*\\||-->).*|\"[^\"\n]*\"|`[^`\n]*`|\\B'[^'\n]*'")
+	// rejection marks an answer about the schema or a statement, which may quote stored values too.
+	rejection  = regexp.MustCompile(`\bERROR: |(?i:error validating|schema validation|cannot be executed)`)
+	resetOffer = regexp.MustCompile(`(?s)\s*You may use the --force-reset flag.*`)
+)
+
+// symptoms are the transient failures that Prisma passes on from a driver without a code.
+var symptoms = []struct {
+	phrase *regexp.Regexp
+	code   string
+}{
+	{regexp.MustCompile(`(?i)can't reach database|connection refused|(connect )?ECONNREFUSED|server selection timeout`), failure.CodeUnreachable},
+	{regexp.MustCompile(`(?i)the database system is (starting up|shutting down|in recovery mode|not yet accepting)`), failure.CodeUnreachable},
+	{regexp.MustCompile(`(?i)was reached but timed out|connection terminated due to connection timeout`), failure.CodeTimedOut},
+	{regexp.MustCompile(`(?i)server has closed the connection|connection terminated unexpectedly|(read )?ECONNRESET`), failure.CodeClosed},
+}
+
+// classify sorts the CLI's error. mentions tells whether a phrase is in the user's own files.
+func classify(report string, mentions func(string) bool, seen *progress) *failure.Error {
+	message := strings.TrimSpace(strings.TrimPrefix(report, "Error:"))
+	code := ""
+	if match := leadingCode.FindStringSubmatch(message); match != nil {
+		if code = cmp.Or(match[1], match[2]); match[1] != "" {
+			message = message[len(match[0]):]
+		}
+	} else if refused := refusal(message, seen.losses); refused != nil {
+		return refused
+	} else {
+		code = symptomCode(message, mentions, len(seen.started) > 0)
+	}
+
+	problem := failure.New(failure.Permanent, code, "%s", resetOffer.ReplaceAllString(message, ""))
+	problem.Hint = hints[code]
+	if code == failure.CodeUnreachable || code == failure.CodeTimedOut || code == failure.CodeClosed {
+		// A server whose lock is held is wide awake.
+		problem.Kind, problem.Asleep = failure.Transient, !strings.Contains(message, "advisory lock")
+	}
+	return problem
+}
+
+func refusal(message string, losses []string) *failure.Error {
+	switch {
+	case strings.HasPrefix(message, "Use the --accept-data-loss flag"):
+		lines := append([]string{"Prisma warns that this push may lose data, so nothing was changed"}, losses...)
+		return failure.New(failure.Forbidden, "", "%s", strings.Join(lines, "\n  ")).WithHint("To push anyway:  acceptDataLoss: true")
+	case strings.HasPrefix(message, "Prisma Migrate detected that it was invoked by"):
+		// The rest of Prisma's text instructs the agent, and is not passed on.
+		who, _, _ := strings.Cut(message, "\n")
+		return failure.New(failure.Forbidden, "", "Prisma wants a person's consent to accept data loss, so nothing was changed. %s", who).
+			WithHint("dbmigrate never gives that consent. Have a person review the change and run this deployment.")
+	}
+	return nil
+}
+
+// symptomCode goes by text. A phrase that the user's files have too counts only as Prisma's first
+// words, and only before a script has started, since a script can raise any message.
+func symptomCode(message string, mentions func(string) bool, inScript bool) string {
+	if rejection.MatchString(message) {
+		return ""
+	}
+	own := echoes.ReplaceAllString(message, "_")
+	for _, symptom := range symptoms {
+		for _, at := range symptom.phrase.FindAllStringIndex(own, -1) {
+			if at[0] == 0 && !inScript || !mentions(own[at[0]:at[1]]) {
+				return symptom.code
+			}
+		}
+	}
+	return ""
+}
