@@ -12,6 +12,10 @@ type DatabaseMigrationArgs struct {
 	SchemaPath string `pulumi:"schemaPath,optional"`
 	// SchemaText is secret because a datasource block, or a comment, may hold a literal URL.
 	SchemaText        string            `pulumi:"schemaText,optional" provider:"secret"`
+	MigrationsPath    string            `pulumi:"migrationsPath,optional"`
+	Baseline          string            `pulumi:"baseline,optional"`
+	Engine            *Engine           `pulumi:"engine,optional"`
+	PrismaCommand     []string          `pulumi:"prismaCommand,optional"`
 	DatabaseURL       string            `pulumi:"databaseUrl,optional" provider:"secret"`
 	Connection        *Connection       `pulumi:"connection,optional"`
 	AWS               *AWS              `pulumi:"aws,optional"`
@@ -28,8 +32,13 @@ type DatabaseMigrationArgs struct {
 // Annotate describes the inputs.
 func (in *DatabaseMigrationArgs) Annotate(a infer.Annotator) {
 	a.Describe(&in.SchemaPath, "A `.prisma` file, or a folder of them, relative to the program's folder. "+
-		"Editing the content is a change; moving it is not. Give this or `schemaText`.")
-	a.Describe(&in.SchemaText, "The Prisma schema itself. It is stored as a secret, as it may hold a URL. Give this or `schemaPath`.")
+		"Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.")
+	a.Describe(&in.SchemaText, "The Prisma schema itself. It is stored as a secret, as it may hold a URL.")
+	a.Describe(&in.MigrationsPath, "A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.")
+	a.Describe(&in.Baseline, "With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. "+
+		"An empty database runs them all.")
+	a.Describe(&in.Engine, "What does the work. Default `builtin`.")
+	a.Describe(&in.PrismaCommand, "With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.")
 	a.Describe(&in.DatabaseURL, "The database's URL, as written for Prisma. The schema's own `url` is never used.")
 	a.Describe(&in.Connection, "The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.")
 	a.Describe(&in.AWS, "An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.")
@@ -50,6 +59,9 @@ func (in DatabaseMigrationArgs) settings() migrate.Settings {
 	settings := migrate.Settings{
 		SchemaPath:        in.SchemaPath,
 		SchemaText:        in.SchemaText,
+		MigrationsPath:    in.MigrationsPath,
+		Baseline:          in.Baseline,
+		PrismaCommand:     in.PrismaCommand,
 		DatabaseURL:       in.DatabaseURL,
 		AcceptDataLoss:    in.AcceptDataLoss,
 		AcceptDataLossFor: in.AcceptDataLossFor,
@@ -61,6 +73,9 @@ func (in DatabaseMigrationArgs) settings() migrate.Settings {
 	if in.Connection != nil {
 		settings.Connection = in.Connection.settings()
 	}
+	if in.Engine != nil {
+		settings.Engine = string(*in.Engine)
+	}
 	if in.AWS != nil {
 		settings.AWS = migrate.AWS(*in.AWS)
 	}
@@ -68,6 +83,18 @@ func (in DatabaseMigrationArgs) settings() migrate.Settings {
 		settings.Retry = migrate.Retry(*in.Retry)
 	}
 	return settings
+}
+
+// Engine is the engine input.
+type Engine string
+
+// Values lists the engines.
+func (Engine) Values() []infer.EnumValue[Engine] {
+	return []infer.EnumValue[Engine]{
+		{Name: "Builtin", Value: migrate.Builtin, Description: "The provider's own engine. It needs no Node.js and no Prisma."},
+		{Name: "Prisma", Value: migrate.Prisma, Description: "The project's own Prisma CLI, for what the builtin engine lacks. " +
+			"A preview shows no SQL, and a refresh finds no drift."},
+	}
 }
 
 // Retry is the retry input.

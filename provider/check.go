@@ -38,6 +38,8 @@ func (r rawProvider) check(ctx context.Context, req p.CheckRequest) (p.CheckResp
 			hash = property.New(source.Hash())
 		} else if settings.SchemaPath != "" {
 			resp.Failures = append(resp.Failures, checkFailure("schemaPath", err.Error()))
+		} else if settings.MigrationsPath != "" {
+			resp.Failures = append(resp.Failures, checkFailure("migrationsPath", err.Error()))
 		} else {
 			resp.Failures = append(resp.Failures, checkFailure("schemaText", err.Error()))
 		}

@@ -4,12 +4,14 @@ import (
 	"context"
 
 	p "github.com/pulumi/pulumi-go-provider"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 )
 
 // diff compares the checked inputs, in which the hash stands for the schema wherever it came from,
 // and then asks the outputs whether work is left. It is offline, and never asks for a replacement.
 func (r rawProvider) diff(ctx context.Context, req p.DiffRequest) (p.DiffResponse, error) {
-	req.Inputs, req.OldInputs = req.Inputs.Delete(schemaInputs...), req.OldInputs.Delete(schemaInputs...)
+	req.Inputs, req.OldInputs = req.Inputs.Delete(migrate.SourceInputs...), req.OldInputs.Delete(migrate.SourceInputs...)
 	req.IgnoreChanges = nil // as in update
 	resp, err := r.typed.Diff(ctx, req)
 	if err != nil {

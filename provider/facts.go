@@ -46,12 +46,12 @@ func unknownPaths(prefix string, inputs property.Map) []string {
 	return paths
 }
 
-// schemaInputs are the ways to give the schema.
-var schemaInputs = []string{"schemaPath", "schemaText"}
+func isSchemaInput(path string) bool { return slices.Contains(migrate.SourceInputs, path) }
 
-func isSchemaInput(path string) bool { return slices.Contains(schemaInputs, path) }
-
-func (f facts) schemaUnknown() bool { return slices.ContainsFunc(f.unknown, isSchemaInput) }
+// schemaUnknown includes the engine, which decides how a schema is read.
+func (f facts) schemaUnknown() bool {
+	return slices.ContainsFunc(f.unknown, isSchemaInput) || slices.Contains(f.unknown, "engine")
+}
 
 func (f facts) passwordChanged(now migrate.Settings) bool {
 	return f.old != nil && password(*f.old) != password(now)

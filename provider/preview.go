@@ -15,6 +15,10 @@ func preview(ctx context.Context, settings migrate.Settings, old state) error {
 		log.Info("The schema is not known yet, so there is no SQL to show.")
 		return nil
 	}
+	if settings.UsesPrisma() {
+		log.Info("The project's Prisma CLI will run. With that engine there is no SQL to show.")
+		return nil
+	}
 	source, err := migrate.Load(settings)
 	if err != nil {
 		return err
@@ -52,7 +56,7 @@ func planOrEstimate(ctx context.Context, settings migrate.Settings, source, prev
 func describePlan(outcome migrate.Outcome) string {
 	text := "No statements to run."
 	if len(outcome.Statements) > 0 {
-		text = statementCount(outcome.Statements) + " to run:\n" + script(outcome.Statements)
+		text = workCount(outcome) + " to run:\n" + script(outcome.Statements)
 	}
 	return strings.TrimSpace(outcome.Estimated + "\n" + text)
 }

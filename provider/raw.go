@@ -54,6 +54,6 @@ func unknownOutputs() property.Map {
 	unknown := property.New(property.Computed)
 	return property.NewMap(map[string]property.Value{
 		"status": unknown, "attemptCount": unknown, "lastAttemptAt": unknown, hashKey: unknown, "statements": unknown,
-		"snapshotId": unknown, "appliedSchema": unknown.WithSecret(true),
+		"appliedMigrations": unknown, "snapshotId": unknown, "appliedSchema": unknown.WithSecret(true),
 	})
 }

@@ -2,9 +2,9 @@ package provider
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	p "github.com/pulumi/pulumi-go-provider"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
@@ -27,9 +27,9 @@ func (r reporter) Warn(message string)              { r.log.Warning(message) }
 
 func script(statements []string) string { return strings.Join(statements, ";\n") + ";" }
 
-func statementCount(statements []string) string {
-	if len(statements) == 1 {
-		return "1 statement"
+func workCount(outcome migrate.Outcome) string {
+	if len(outcome.Migrations) > 0 {
+		return english.Plural(len(outcome.Migrations), "migration", "")
 	}
-	return fmt.Sprintf("%d statements", len(statements))
+	return english.Plural(len(outcome.Statements), "statement", "")
 }

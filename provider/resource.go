@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
 
@@ -29,7 +30,7 @@ var (
 
 // Annotate describes the resource.
 func (m *DatabaseMigration) Annotate(a infer.Annotator) {
-	a.Describe(m, "Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does.\n\n"+
+	a.Describe(m, "Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does, or deploys its migrations.\n\n"+
 		"The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses "+
 		"to lose data without approval. A preview shows the SQL, and a refresh finds drift. "+
 		"Deleting the resource leaves the database alone.\n\n"+usage)
@@ -69,11 +70,15 @@ func change(ctx context.Context, settings migrate.Settings, old state, dryRun bo
 	}
 	outcome, err := migration.Apply(ctx)
 	if err != nil {
-		outputs := old.afterFailure(outcome.Record, failure.From(err))
+		outputs := old.afterFailure(outcome, failure.From(err))
 		// This error makes Pulumi store the outputs, and users see only its reasons.
 		return outputs, infer.ResourceInitFailedError{Reasons: []string{err.Error() + "\n" + standing(ctx, outputs)}}
 	}
-	log.Status(fmt.Sprintf("%s applied on attempt %d", statementCount(outcome.Statements), outcome.Record.Count))
+	done := workCount(outcome) + " applied"
+	if settings.UsesPrisma() {
+		done = "Prisma finished"
+	}
+	log.Status(fmt.Sprintf("%s on attempt %d", done, outcome.Record.Count))
 	return appliedState(source, outcome), nil
 }
 
@@ -101,7 +106,12 @@ func (DatabaseMigration) Read(ctx context.Context, req infer.ReadRequest[args, s
 		return kept, nil
 	}
 	log := newReporter(ctx)
-	drift, err := findDrift(ctx, req.Inputs.settings(), req.State, log)
+	settings := req.Inputs.settings()
+	if settings.UsesPrisma() {
+		log.Info("The prisma engine does not check for drift.")
+		return kept, nil
+	}
+	drift, err := findDrift(ctx, settings, req.State, log)
 	if err != nil {
 		// The stored password may be out of date, and a failed refresh would block the `up` that fixes that.
 		log.Warn("The database was not checked for drift, and the state is kept.\n" + err.Error())
@@ -109,7 +119,11 @@ func (DatabaseMigration) Read(ctx context.Context, req infer.ReadRequest[args, s
 	}
 	if kept.State.Drift = nil; len(drift) > 0 {
 		kept.State.Drift = bounded(drift)
-		log.Warn("The database has drifted from the applied schema. The next `pulumi up` plans:\n" + script(kept.State.Drift))
+		if settings.MigrationsPath != "" {
+			log.Warn("The database's history differs from the applied migrations:\n" + strings.Join(kept.State.Drift, "\n"))
+		} else {
+			log.Warn("The database has drifted from the applied schema. The next `pulumi up` plans:\n" + script(kept.State.Drift))
+		}
 	}
 	return kept, nil
 }
@@ -124,10 +138,14 @@ func findDrift(ctx context.Context, settings migrate.Settings, current state, lo
 		return nil, err
 	}
 	outcome, err := migration.Plan(ctx)
-	if err != nil && len(outcome.Statements) > 0 && failure.From(err).Kind != failure.Transient {
+	drift := outcome.Statements
+	if settings.MigrationsPath != "" && !outcome.DatabaseMissing {
+		drift = outcome.Drift
+	}
+	if err != nil && len(drift) > 0 && failure.From(err).Kind != failure.Transient {
 		// Drift is still drift when its repair needs approval, or the rows stand in its way.
 		log.Warn("Repairing the drift will fail as things stand.\n" + err.Error())
-		return outcome.Statements, nil
+		return drift, nil
 	}
-	return outcome.Statements, err
+	return drift, err
 }

@@ -12,16 +12,17 @@ import (
 // DatabaseMigrationState holds the resource's outputs. Stored states are decoded strictly, so a
 // new output must be optional, and none may be removed.
 type DatabaseMigrationState struct {
-	Status        Status     `pulumi:"status"`
-	AttemptCount  int        `pulumi:"attemptCount"`
-	LastAttemptAt string     `pulumi:"lastAttemptAt"`
-	LastError     *string    `pulumi:"lastError,optional"`
-	LastErrorKind *ErrorKind `pulumi:"lastErrorKind,optional"`
-	SchemaHash    string     `pulumi:"schemaHash"`
-	Statements    []string   `pulumi:"statements,optional"`
-	Drift         []string   `pulumi:"drift,optional"`
-	SnapshotID    *string    `pulumi:"snapshotId,optional"`
-	AppliedSchema string     `pulumi:"appliedSchema,optional" provider:"secret"`
+	Status            Status     `pulumi:"status"`
+	AttemptCount      int        `pulumi:"attemptCount"`
+	LastAttemptAt     string     `pulumi:"lastAttemptAt"`
+	LastError         *string    `pulumi:"lastError,optional"`
+	LastErrorKind     *ErrorKind `pulumi:"lastErrorKind,optional"`
+	SchemaHash        string     `pulumi:"schemaHash"`
+	Statements        []string   `pulumi:"statements,optional"`
+	AppliedMigrations []string   `pulumi:"appliedMigrations,optional"`
+	Drift             []string   `pulumi:"drift,optional"`
+	SnapshotID        *string    `pulumi:"snapshotId,optional"`
+	AppliedSchema     string     `pulumi:"appliedSchema,optional" provider:"secret"`
 }
 
 // Annotate describes the outputs.
@@ -33,7 +34,8 @@ func (s *DatabaseMigrationState) Annotate(a infer.Annotator) {
 	a.Describe(&s.LastErrorKind, "The kind of `lastError`.")
 	a.Describe(&s.SchemaHash, "A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change.")
 	a.Describe(&s.Statements, "The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.")
-	a.Describe(&s.Drift, "The SQL that would undo the changes that the last refresh found, cut short like `statements`.")
+	a.Describe(&s.AppliedMigrations, "The migrations that the last run applied, cut short like `statements`.")
+	a.Describe(&s.Drift, "What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.")
 	a.Describe(&s.SnapshotID, "The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.")
 	a.Describe(&s.AppliedSchema, "The provider's compressed copy of the applied schema, for refresh and estimates. Its format is private.")
 }
@@ -84,26 +86,28 @@ func (s DatabaseMigrationState) unfinished() migrate.Record {
 
 func appliedState(source *migrate.Source, outcome migrate.Outcome) DatabaseMigrationState {
 	return DatabaseMigrationState{
-		Status:        Applied,
-		AttemptCount:  outcome.Record.Count,
-		LastAttemptAt: timestamp(outcome.Record.LastAt),
-		SchemaHash:    source.Hash(),
-		Statements:    bounded(outcome.Statements),
-		SnapshotID:    optional(outcome.Record.SnapshotID),
-		AppliedSchema: source.Snapshot(),
+		Status:            Applied,
+		AttemptCount:      outcome.Record.Count,
+		LastAttemptAt:     timestamp(outcome.Record.LastAt),
+		SchemaHash:        source.Hash(),
+		Statements:        bounded(outcome.Statements),
+		AppliedMigrations: bounded(outcome.Migrations),
+		SnapshotID:        optional(outcome.Record.SnapshotID),
+		AppliedSchema:     source.Snapshot(),
 	}
 }
 
 // afterFailure keeps the old schema and hash. A refresh makes Pulumi forget that the resource
 // failed, and then only this state says that there is work left.
-func (s DatabaseMigrationState) afterFailure(record migrate.Record, cause *failure.Error) DatabaseMigrationState {
+func (s DatabaseMigrationState) afterFailure(outcome migrate.Outcome, cause *failure.Error) DatabaseMigrationState {
+	record := outcome.Record
 	s.Status = Failed
 	if cause.Kind == failure.Transient {
 		s.Status = Pending
 	}
 	s.AttemptCount, s.LastAttemptAt = record.Count, timestamp(record.LastAt)
 	s.LastError, s.LastErrorKind = new(migrate.Clipped(cause.Reason(), maxTextBytes)), new(ErrorKind(cause.Kind))
-	s.Statements, s.SnapshotID = nil, optional(record.SnapshotID)
+	s.Statements, s.AppliedMigrations, s.SnapshotID = nil, bounded(outcome.Migrations), optional(record.SnapshotID)
 	return s
 }
 

@@ -134,7 +134,7 @@ type stored struct {
 		Status, SchemaHash                      string
 		LastAttemptAt, LastError, LastErrorKind string
 		AttemptCount                            int
-		Statements, Drift                       []string
+		Statements, Drift, AppliedMigrations    []string
 	}
 }
 

@@ -10,7 +10,7 @@ using Pulumi.Serialization;
 namespace Pulumi.Dbmigrate
 {
     /// <summary>
-    /// Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does.
+    /// Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does, or deploys its migrations.
     /// 
     /// The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
     /// 
@@ -28,6 +28,12 @@ namespace Pulumi.Dbmigrate
     public partial class DatabaseMigration : global::Pulumi.CustomResource
     {
         /// <summary>
+        /// The migrations that the last run applied, cut short like `statements`.
+        /// </summary>
+        [Output("appliedMigrations")]
+        public Output<ImmutableArray<string>> AppliedMigrations { get; private set; } = null!;
+
+        /// <summary>
         /// The provider's compressed copy of the applied schema, for refresh and estimates. Its format is private.
         /// </summary>
         [Output("appliedSchema")]
@@ -40,7 +46,7 @@ namespace Pulumi.Dbmigrate
         public Output<int> AttemptCount { get; private set; } = null!;
 
         /// <summary>
-        /// The SQL that would undo the changes that the last refresh found, cut short like `statements`.
+        /// What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.
         /// </summary>
         [Output("drift")]
         public Output<ImmutableArray<string>> Drift { get; private set; } = null!;
@@ -161,6 +167,12 @@ namespace Pulumi.Dbmigrate
         public Input<Inputs.AwsArgs>? Aws { get; set; }
 
         /// <summary>
+        /// With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
+        /// </summary>
+        [Input("baseline")]
+        public Input<string>? Baseline { get; set; }
+
+        /// <summary>
         /// The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
         /// </summary>
         [Input("connection")]
@@ -188,6 +200,12 @@ namespace Pulumi.Dbmigrate
             }
         }
 
+        /// <summary>
+        /// What does the work. Default `builtin`.
+        /// </summary>
+        [Input("engine")]
+        public Input<Pulumi.Dbmigrate.Engine>? Engine { get; set; }
+
         [Input("ignoreTables")]
         private InputList<string>? _ignoreTables;
 
@@ -205,6 +223,24 @@ namespace Pulumi.Dbmigrate
         /// </summary>
         [Input("keepRemoved")]
         public Input<bool>? KeepRemoved { get; set; }
+
+        /// <summary>
+        /// A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+        /// </summary>
+        [Input("migrationsPath")]
+        public Input<string>? MigrationsPath { get; set; }
+
+        [Input("prismaCommand")]
+        private InputList<string>? _prismaCommand;
+
+        /// <summary>
+        /// With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
+        /// </summary>
+        public InputList<string> PrismaCommand
+        {
+            get => _prismaCommand ?? (_prismaCommand = new InputList<string>());
+            set => _prismaCommand = value;
+        }
 
         [Input("renames")]
         private InputMap<string>? _renames;
@@ -225,7 +261,7 @@ namespace Pulumi.Dbmigrate
         public Input<Inputs.RetryArgs>? Retry { get; set; }
 
         /// <summary>
-        /// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give this or `schemaText`.
+        /// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
         /// </summary>
         [Input("schemaPath")]
         public Input<string>? SchemaPath { get; set; }
@@ -234,7 +270,7 @@ namespace Pulumi.Dbmigrate
         private Input<string>? _schemaText;
 
         /// <summary>
-        /// The Prisma schema itself. It is stored as a secret, as it may hold a URL. Give this or `schemaPath`.
+        /// The Prisma schema itself. It is stored as a secret, as it may hold a URL.
         /// </summary>
         public Input<string>? SchemaText
         {

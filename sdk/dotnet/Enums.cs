@@ -8,6 +8,40 @@ using Pulumi;
 namespace Pulumi.Dbmigrate
 {
     [EnumType]
+    public readonly struct Engine : IEquatable<Engine>
+    {
+        private readonly string _value;
+
+        private Engine(string value)
+        {
+            _value = value ?? throw new ArgumentNullException(nameof(value));
+        }
+
+        /// <summary>
+        /// The provider's own engine. It needs no Node.js and no Prisma.
+        /// </summary>
+        public static Engine Builtin { get; } = new Engine("builtin");
+        /// <summary>
+        /// The project's own Prisma CLI, for what the builtin engine lacks. A preview shows no SQL, and a refresh finds no drift.
+        /// </summary>
+        public static Engine Prisma { get; } = new Engine("prisma");
+
+        public static bool operator ==(Engine left, Engine right) => left.Equals(right);
+        public static bool operator !=(Engine left, Engine right) => !left.Equals(right);
+
+        public static explicit operator string(Engine value) => value._value;
+
+        [EditorBrowsable(EditorBrowsableState.Never)]
+        public override bool Equals(object? obj) => obj is Engine other && Equals(other);
+        public bool Equals(Engine other) => string.Equals(_value, other._value, StringComparison.Ordinal);
+
+        [EditorBrowsable(EditorBrowsableState.Never)]
+        public override int GetHashCode() => _value?.GetHashCode() ?? 0;
+
+        public override string ToString() => _value;
+    }
+
+    [EnumType]
     public readonly struct ErrorKind : IEquatable<ErrorKind>
     {
         private readonly string _value;

@@ -8,7 +8,7 @@ import * as enums from "./types/enums";
 import * as utilities from "./utilities";
 
 /**
- * Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does.
+ * Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does, or deploys its migrations.
  *
  * The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
  *
@@ -53,6 +53,10 @@ export class DatabaseMigration extends pulumi.CustomResource {
     }
 
     /**
+     * The migrations that the last run applied, cut short like `statements`.
+     */
+    declare public /*out*/ readonly appliedMigrations: pulumi.Output<string[] | undefined>;
+    /**
      * The provider's compressed copy of the applied schema, for refresh and estimates. Its format is private.
      */
     declare public /*out*/ readonly appliedSchema: pulumi.Output<string | undefined>;
@@ -61,7 +65,7 @@ export class DatabaseMigration extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly attemptCount: pulumi.Output<number>;
     /**
-     * The SQL that would undo the changes that the last refresh found, cut short like `statements`.
+     * What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.
      */
     declare public /*out*/ readonly drift: pulumi.Output<string[] | undefined>;
     /**
@@ -107,16 +111,21 @@ export class DatabaseMigration extends pulumi.CustomResource {
             resourceInputs["acceptDataLoss"] = args?.acceptDataLoss;
             resourceInputs["acceptDataLossFor"] = args?.acceptDataLossFor;
             resourceInputs["aws"] = args?.aws;
+            resourceInputs["baseline"] = args?.baseline;
             resourceInputs["connection"] = args?.connection;
             resourceInputs["createDatabase"] = args?.createDatabase;
             resourceInputs["databaseUrl"] = args?.databaseUrl ? pulumi.secret(args.databaseUrl) : undefined;
+            resourceInputs["engine"] = args?.engine;
             resourceInputs["ignoreTables"] = args?.ignoreTables;
             resourceInputs["keepRemoved"] = args?.keepRemoved;
+            resourceInputs["migrationsPath"] = args?.migrationsPath;
+            resourceInputs["prismaCommand"] = args?.prismaCommand;
             resourceInputs["renames"] = args?.renames;
             resourceInputs["retry"] = args?.retry;
             resourceInputs["schemaPath"] = args?.schemaPath;
             resourceInputs["schemaText"] = args?.schemaText ? pulumi.secret(args.schemaText) : undefined;
             resourceInputs["triggers"] = args?.triggers;
+            resourceInputs["appliedMigrations"] = undefined /*out*/;
             resourceInputs["appliedSchema"] = undefined /*out*/;
             resourceInputs["attemptCount"] = undefined /*out*/;
             resourceInputs["drift"] = undefined /*out*/;
@@ -128,6 +137,7 @@ export class DatabaseMigration extends pulumi.CustomResource {
             resourceInputs["statements"] = undefined /*out*/;
             resourceInputs["status"] = undefined /*out*/;
         } else {
+            resourceInputs["appliedMigrations"] = undefined /*out*/;
             resourceInputs["appliedSchema"] = undefined /*out*/;
             resourceInputs["attemptCount"] = undefined /*out*/;
             resourceInputs["drift"] = undefined /*out*/;
@@ -163,6 +173,10 @@ export interface DatabaseMigrationArgs {
      */
     aws?: pulumi.Input<inputs.AwsArgs | undefined>;
     /**
+     * With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
+     */
+    baseline?: pulumi.Input<string | undefined>;
+    /**
      * The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
      */
     connection?: pulumi.Input<inputs.ConnectionArgs | undefined>;
@@ -175,6 +189,10 @@ export interface DatabaseMigrationArgs {
      */
     databaseUrl?: pulumi.Input<string | undefined>;
     /**
+     * What does the work. Default `builtin`.
+     */
+    engine?: pulumi.Input<enums.Engine | undefined>;
+    /**
      * Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
      */
     ignoreTables?: pulumi.Input<pulumi.Input<string>[] | undefined>;
@@ -182,6 +200,14 @@ export interface DatabaseMigrationArgs {
      * Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
      */
     keepRemoved?: pulumi.Input<boolean | undefined>;
+    /**
+     * A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+     */
+    migrationsPath?: pulumi.Input<string | undefined>;
+    /**
+     * With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
+     */
+    prismaCommand?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
      */
@@ -191,11 +217,11 @@ export interface DatabaseMigrationArgs {
      */
     retry?: pulumi.Input<inputs.RetryArgs | undefined>;
     /**
-     * A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give this or `schemaText`.
+     * A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
      */
     schemaPath?: pulumi.Input<string | undefined>;
     /**
-     * The Prisma schema itself. It is stored as a secret, as it may hold a URL. Give this or `schemaPath`.
+     * The Prisma schema itself. It is stored as a secret, as it may hold a URL.
      */
     schemaText?: pulumi.Input<string | undefined>;
     /**

@@ -13,8 +13,8 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/version"
 )
 
-func newParser(given *commands, options ...kong.Option) *kong.Kong {
-	return kong.Must(given, append(options,
+func newParser(grammar *commands, options ...kong.Option) *kong.Kong {
+	return kong.Must(grammar, append(options,
 		kong.Name("dbmigrate"),
 		kong.Description("Pushes a Prisma schema to a database that may be asleep."),
 		kong.Vars{"version": version.Version},
@@ -28,9 +28,9 @@ func Grammar() *kong.Application { return newParser(&commands{}).Model }
 
 // Run runs one command and returns its exit code.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	var given commands
+	var grammar commands
 	answered := false
-	parsed, err := newParser(&given, kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true })).Parse(args)
+	parsed, err := newParser(&grammar, kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true })).Parse(args)
 	if answered {
 		return 0
 	}
@@ -39,14 +39,18 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return newPrinter(slices.Contains(args, "--json"), stdout, stderr).finish(migrate.Summarize(false, migrate.Outcome{}, usage))
 	}
 
-	chosen, planning := given.Push, parsed.Command() == "plan"
-	if planning {
-		chosen = given.Plan
+	name := parsed.Command()
+	chosen := grammar.named(name)
+	out := newPrinter(chosen.shared().JSON, stdout, stderr)
+	settings, options := chosen.shared().settings(parsed), migrate.Options{Reporter: out}
+	if err = chosen.complete(&settings, &options, parsed); err == nil {
+		if err = settings.Validate().Err(); err != nil {
+			err = failure.New(failure.Permanent, "", "%s", inFlags(failure.From(err).Message))
+		}
 	}
-	out := newPrinter(chosen.JSON, stdout, stderr)
-	settings, err := chosen.settings(parsed)
 	if err != nil {
-		return out.finish(migrate.Summarize(planning, migrate.Outcome{}, err))
+		return out.finish(migrate.Summarize(false, migrate.Outcome{}, err))
 	}
-	return out.finish(migrate.Run(ctx, planning, settings, migrate.Options{Reporter: out}))
+	out.success = func(summary migrate.Summary) string { return success(summary, settings, options.Repair) }
+	return out.finish(migrate.Run(ctx, name == "plan", settings, options))
 }

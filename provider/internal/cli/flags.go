@@ -1,32 +1,21 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 )
 
-type commands struct {
-	Plan    flags            `cmd:"" help:"Print the SQL that a push would run. Changes nothing."`
-	Push    flags            `cmd:"" help:"Bring the database to the schema."`
-	Version kong.VersionFlag `help:"Print the version."`
-}
-
-type flags struct {
-	Schema            string            `placeholder:"PATH" help:"A .prisma file or a folder of them. Default: prisma/schema.prisma, schema.prisma or prisma/schema."`
-	SchemaText        string            `placeholder:"TEXT" help:"The schema itself."`
-	AcceptDataLoss    bool              `help:"Allow changes that discard stored values."`
-	AcceptDataLossFor []string          `placeholder:"NAME" help:"Allow only these losses, such as User.nickname. Repeatable."`
-	KeepRemoved       bool              `help:"Leave the tables, columns and enum values that the schema no longer names."`
-	Renames           map[string]string `placeholder:"OLD=NEW" help:"Rename instead of dropping and adding. Repeatable."`
-	IgnoreTables      []string          `placeholder:"PATTERN" help:"Tables that something else owns. Repeatable."`
-	CreateDatabase    bool              `default:"true" negatable:"" help:"Create the database if it is missing (the default)."`
-	JSON              bool              `help:"Print one JSON object, and progress as JSON lines."`
+// commonFlags are those of every command.
+type commonFlags struct {
+	CreateDatabase bool     `default:"true" negatable:"" help:"Create the database if it is missing (the default)."`
+	Engine         string   `placeholder:"builtin" help:"builtin, or prisma to run the project's own Prisma CLI."`
+	PrismaCommand  []string `placeholder:"WORD" sep:"none" help:"The Prisma CLI. Repeat it for each further word. Default: the nearest node_modules/.bin/prisma."`
+	JSON           bool     `help:"Print one JSON object, and progress as JSON lines."`
 
 	URL            string `group:"Connection" help:"The database's URL. Default: $DATABASE_URL, if no flag of this group is given."`
 	Host           string `group:"Connection" placeholder:"HOST" help:"This and the following flags override the URL's parts."`
@@ -55,34 +44,20 @@ type flags struct {
 	AttemptTimeout string `group:"Retries" placeholder:"30m" help:"The time for a whole attempt."`
 }
 
-// usualPlaces are where Prisma looks for a schema.
-var usualPlaces = []string{"prisma/schema.prisma", "schema.prisma", "prisma/schema"}
+func (f commonFlags) shared() commonFlags { return f }
 
-func (f flags) settings(parsed *kong.Context) (migrate.Settings, error) {
-	// Even an empty flag counts, so that --url "$UNSET" fails and does not reach another database.
-	if !slices.ContainsFunc(parsed.Path, func(step *kong.Path) bool {
-		return step.Flag != nil && step.Flag.Group != nil && step.Flag.Group.Key == "Connection"
-	}) {
+// given counts even an empty flag, so that --url "$UNSET" fails and does not reach another database.
+func given(parsed *kong.Context, matches func(*kong.Flag) bool) bool {
+	return slices.ContainsFunc(parsed.Path, func(step *kong.Path) bool { return step.Flag != nil && matches(step.Flag) })
+}
+
+func (f commonFlags) settings(parsed *kong.Context) migrate.Settings {
+	if !given(parsed, func(flag *kong.Flag) bool { return flag.Group != nil && flag.Group.Key == "Connection" }) {
 		f.URL = os.Getenv("DATABASE_URL")
 	}
-	if f.Password == "" {
-		f.Password = os.Getenv("DBMIGRATE_PASSWORD")
-	}
-	if !slices.ContainsFunc(parsed.Path, func(step *kong.Path) bool {
-		return step.Flag != nil && strings.HasPrefix(step.Flag.Name, "schema")
-	}) {
-		found := slices.IndexFunc(usualPlaces, func(path string) bool {
-			_, err := os.Stat(path)
-			return err == nil
-		})
-		if found < 0 {
-			return migrate.Settings{}, failure.New(failure.Permanent, "", "no schema is at %s", strings.Join(usualPlaces, ", ")).
-				WithHint("Name it with --schema.")
-		}
-		f.Schema = usualPlaces[found]
-	}
-	settings := migrate.Settings{
-		SchemaPath: f.Schema, SchemaText: f.SchemaText, DatabaseURL: f.URL,
+	f.Password = cmp.Or(f.Password, os.Getenv("DBMIGRATE_PASSWORD"))
+	return migrate.Settings{
+		DatabaseURL: f.URL, Engine: f.Engine, PrismaCommand: f.PrismaCommand,
 		Connection: migrate.Connection{
 			Host: f.Host, Port: f.Port, Database: f.Database, Username: f.Username, Password: f.Password,
 			SSLMode: f.SSLMode, CACert: f.CACert,
@@ -91,16 +66,10 @@ func (f flags) settings(parsed *kong.Context) (migrate.Settings, error) {
 			ClusterARN: f.ClusterARN, SecretARN: f.SecretARN, RunnerFunction: f.RunnerFunction, IAMAuth: f.IAMAuth, DataAPI: f.DataAPI,
 			SnapshotBeforeDataLoss: f.SnapshotBeforeDataLoss, Region: f.Region, Profile: f.Profile, AssumeRoleARN: f.AssumeRoleARN,
 		},
-		AcceptDataLoss: f.AcceptDataLoss, AcceptDataLossFor: f.AcceptDataLossFor,
-		KeepRemoved: f.KeepRemoved, Renames: f.Renames, IgnoreTables: f.IgnoreTables,
 		CreateDatabase: &f.CreateDatabase,
 		Retry: migrate.Retry{
 			MaxAttempts: f.MaxAttempts, InitialDelay: f.InitialDelay, MaxDelay: f.MaxDelay,
 			Budget: f.Budget, ConnectTimeout: f.ConnectTimeout, AttemptTimeout: f.AttemptTimeout,
 		},
 	}
-	if err := settings.Validate().Err(); err != nil {
-		return settings, failure.New(failure.Permanent, "", "%s", inFlags(failure.From(err).Message))
-	}
-	return settings, nil
 }

@@ -19,6 +19,8 @@ type printer struct {
 	// Reporter writes to standard error.
 	migrate.Reporter
 	last string
+	// success words a summary that has no error.
+	success func(migrate.Summary) string
 }
 
 func newPrinter(asJSON bool, stdout, stderr io.Writer) *printer {
@@ -68,7 +70,7 @@ func (p *printer) finish(summary migrate.Summary) int {
 		for _, statement := range summary.Statements {
 			text.WriteString(statement + ";\n")
 		}
-		defer p.Reporter.Status(lastWords(summary))
+		defer p.Reporter.Status(p.lastWords(summary))
 	}
 	if text.Len() > 0 {
 		if _, err := io.WriteString(p.stdout, text.String()); err != nil {
@@ -79,15 +81,29 @@ func (p *printer) finish(summary migrate.Summary) int {
 	return exitCode(summary)
 }
 
-func lastWords(summary migrate.Summary) string {
-	count := english.Plural(len(summary.Statements), "statement", "")
-	switch {
-	case summary.Error != nil:
+func (p *printer) lastWords(summary migrate.Summary) string {
+	if summary.Error != nil {
 		return summary.Err().Error()
-	case summary.Status == migrate.Changes:
-		return "A push would run " + count + "."
-	case len(summary.Statements) == 0:
-		return "The database is in sync with the schema."
 	}
-	return fmt.Sprintf("Applied %s on attempt %d.", count, summary.Count)
+	return p.success(summary)
+}
+
+func success(summary migrate.Summary, settings migrate.Settings, repair *migrate.Repair) string {
+	run, goal, count, noun := "push", "schema", len(summary.Statements), "statement"
+	if settings.MigrationsPath != "" {
+		run, goal, count, noun = "deploy", "migrations", len(summary.AppliedMigrations)+len(summary.PendingMigrations), "migration"
+	}
+	switch {
+	case repair != nil && repair.Applied:
+		return "Recorded " + repair.Migration + " as applied."
+	case repair != nil:
+		return "Recorded " + repair.Migration + " as rolled back."
+	case summary.Status == migrate.Changes:
+		return "A " + run + " would run " + english.Plural(count, noun, "") + "."
+	case count == 0 && settings.UsesPrisma():
+		return fmt.Sprintf("Prisma finished the %s on attempt %d.", run, summary.Count)
+	case count == 0:
+		return "The database is in sync with the " + goal + "."
+	}
+	return fmt.Sprintf("Applied %s on attempt %d.", english.Plural(count, noun, ""), summary.Count)
 }

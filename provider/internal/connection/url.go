@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -75,7 +76,7 @@ func checkScheme(raw string, parts []string) error {
 	case "prisma", "prisma+postgres":
 		return errors.New("a Prisma Accelerate URL cannot change a schema; give the direct postgresql:// URL")
 	case "mysql", "file", "sqlserver", "mongodb", "mongodb+srv":
-		return errors.New("only PostgreSQL is supported, and this URL starts with " + scheme + ":")
+		return errors.New("the builtin engine does not cover a URL that starts with " + scheme + `:; with no other connection setting, engine: "prisma" takes it`)
 	}
 	return errors.New("the URL must start with postgresql:// or postgres://")
 }
@@ -107,4 +108,31 @@ func Secrets(rawURL string) []string {
 		secrets = append(secrets, password, decode(password), values["password"], values["sslpassword"])
 	}
 	return secrets
+}
+
+// URL writes the parameters as a URL for Prisma. It keeps what else the original URL's query says.
+func (p Params) URL(original string) string {
+	query := url.Values{}
+	if parts := urlParts.FindStringSubmatch(trim(original)); parts != nil {
+		for name, value := range parseQuery(parts[5]) {
+			if !slices.Contains([]string{"host", "port", "user", "password", "dbname"}, name) {
+				query.Set(name, value)
+			}
+		}
+	}
+	switch p.SSLMode {
+	case Disable, Require:
+		query.Set("sslmode", p.SSLMode)
+	case VerifyCA, VerifyFull:
+		// Prisma reads these two modes as "prefer".
+		query.Set("sslmode", Require)
+		query.Set("sslaccept", "strict")
+	}
+	written := url.URL{Scheme: "postgresql", User: url.UserPassword(p.Username, p.Password), Host: p.Address(), Path: "/" + p.Database}
+	if p.Local() {
+		query.Set("host", p.Host)
+		written.Host = "localhost:" + strconv.Itoa(p.Port)
+	}
+	written.RawQuery = query.Encode()
+	return written.String()
 }

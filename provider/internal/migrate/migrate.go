@@ -14,6 +14,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -31,6 +32,8 @@ type Options struct {
 	PasswordChanged bool
 	// Started is when the change began, for a front whose runs keep no Record. It defaults to now.
 	Started time.Time
+	// Repair, if set, is all that Apply does. It needs a source of migrations.
+	Repair *Repair
 
 	// Clock, Jitter and Dial default to the system's. Jitter returns a number in [0, 1).
 	Clock  retry.Clock
@@ -55,6 +58,9 @@ type Outcome struct {
 	// Result's Warnings have already gone to the Reporter.
 	push.Result
 	Record Record
+	// Migrations are those that a deploy applied, or would. Drift tells of the missing, failed
+	// and edited ones in a plan.
+	Migrations, Drift []string
 	// SchemaHash is set by Run.
 	SchemaHash string
 	// DatabaseMissing is set when a plan is from nothing, because the database does not exist.
@@ -70,8 +76,10 @@ type Migration struct {
 	source   *Source
 	options  Options
 	limits   limits
-	push     *push.Push
-	report   *scrubber
+	// One of engine and prisma is set.
+	engine engine
+	prisma *prismacli.Engine
+	report *scrubber
 	// given is the connection as far as the settings give it, and cloud supplies the rest.
 	given      connection.Params
 	cloud      cloud
@@ -103,47 +111,59 @@ func (m *Migration) prepare() (err error) {
 		return err
 	}
 	m.limits, _ = m.settings.Retry.limits()
-	m.given, _ = m.settings.resolve()
-	if m.settings.AWS == (AWS{}) {
-		fixed, err := m.newTarget(m.given)
-		if err != nil {
-			return err
-		}
-		m.target.Store(fixed)
+	if m.settings.UsesPrisma() && m.options.Repair != nil {
+		return noPlan()
+	} else if m.settings.UsesPrisma() {
+		m.prisma, err = m.newPrisma()
+	} else {
+		m.engine, err = m.newEngine()
 	}
+	if err != nil {
+		return err
+	}
+	return m.aim()
+}
+
+// aim works out as much of the connection as takes no call to AWS.
+func (m *Migration) aim() error {
+	var problems []connection.Problem
+	m.given, problems = m.settings.resolve()
 	if m.settings.Retry.ConnectTimeout == "" && m.given.ConnectTimeout > 0 {
 		m.limits.ConnectTimeout = m.given.ConnectTimeout
 	}
-	for _, name := range m.given.Ignored {
-		m.report.Warn("The URL's parameter " + name + " is not known, and has no effect.")
+	if m.prisma == nil {
+		for _, name := range m.given.Ignored {
+			m.report.Warn("The URL's parameter " + name + " is not known, and has no effect.")
+		}
 	}
-	m.push, err = newPush(m.settings, m.source, m.report, m.safeguard)
+	if m.settings.AWS != (AWS{}) {
+		return nil
+	}
+	fixed, err := m.newTarget(m.given)
+	if m.settings.verbatim() && (err != nil || len(problems) > 0) {
+		fixed, err = m.foreignTarget(), nil
+	}
+	m.target.Store(fixed)
 	return err
 }
 
-// Apply pushes the schema, under retries. A transient error means that the retries ran out or
+// Apply brings the database to the source, under retries. A transient error means that the retries ran out or
 // ctx ended, so that a later run may still succeed.
 func (m *Migration) Apply(ctx context.Context) (Outcome, error) {
 	if m.settings.AWS.RunnerFunction != "" {
 		return m.delegate(ctx, m.loop(), false)
 	}
-	// A server that has let us in and then cut the push would answer a plain probe at once.
-	loop := m.loop()
-	loop.Probe = m.probe(func(ctx context.Context, database transport) bool {
-		if m.admitted.Load() {
-			return database.Rehearse(ctx)
-		}
-		return database.Probe(ctx)
-	})
-	return m.run(ctx, loop, func(ctx context.Context, attempt *retry.Attempt, database *target) (Outcome, error) {
+	if m.prisma != nil {
+		return m.run(ctx, m.loop(), m.applyWithPrisma)
+	}
+	return m.run(ctx, m.loop(), func(ctx context.Context, attempt *retry.Attempt, database *target) (Outcome, error) {
 		db, err := m.connectOrCreate(ctx, attempt, database)
 		if err != nil {
 			return Outcome{}, err
 		}
 		defer db.Close(ctx)
 		m.admitted.Store(true)
-		result, err := m.push.Apply(ctx, db)
-		return Outcome{Result: result}, err
+		return m.engine.apply(ctx, db)
 	})
 }
 
@@ -154,6 +174,9 @@ func (m *Migration) Plan(ctx context.Context) (Outcome, error) {
 }
 
 func (m *Migration) planUnder(ctx context.Context, loop retry.Loop) (Outcome, error) {
+	if m.prisma != nil {
+		return Outcome{}, noPlan()
+	}
 	if m.settings.AWS.RunnerFunction != "" {
 		return m.delegate(ctx, loop, true)
 	}
@@ -163,20 +186,19 @@ func (m *Migration) planUnder(ctx context.Context, loop retry.Loop) (Outcome, er
 func (m *Migration) plan(ctx context.Context, attempt *retry.Attempt, database *target) (Outcome, error) {
 	db, err := attempt.Connect(ctx, database.Connect)
 	if failure.HasCode(err, failure.CodeNoDatabase) {
-		result, err := m.push.Estimate(nil)
+		outcome, _, err := m.engine.estimate(&Source{})
 		next := "A push will create it."
 		if !m.settings.createsDatabase() {
 			next = "A push will fail unless something else creates it, as createDatabase is false."
 		}
-		result.Warnings = append(result.Warnings, database.String()+" does not exist. "+next)
-		return Outcome{Result: result, DatabaseMissing: true}, err
+		outcome.Warnings, outcome.DatabaseMissing = append(outcome.Warnings, database.String()+" does not exist. "+next), true
+		return outcome, err
 	}
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer db.Close(ctx)
-	result, err := m.push.Plan(ctx, db)
-	return Outcome{Result: result}, err
+	return m.engine.plan(ctx, db)
 }
 
 func (m *Migration) connectOrCreate(ctx context.Context, attempt *retry.Attempt, database *target) (session.Session, error) {

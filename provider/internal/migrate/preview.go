@@ -1,11 +1,11 @@
 package migrate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
 
@@ -39,22 +39,21 @@ func (m *Migration) Preview(ctx context.Context, previous *Source) (Outcome, err
 // losses are warnings. The settings' connection may be unknown (left empty). why completes
 // "This is an estimate, because ...", as in "the database's URL is not known yet".
 func Estimate(settings Settings, source, previous *Source, why string, options Options) (Outcome, error) {
-	report := newScrubber(settings, options.Reporter)
-	outcome := Outcome{Record: options.Record}
-	offline, err := newPush(settings, source, report, nil)
+	m := &Migration{settings: settings, source: source, options: options, report: newScrubber(settings, options.Reporter)}
+	offline, err := m.newEngine()
 	if err != nil {
-		return outcome, report.failure(err)
+		return Outcome{Record: options.Record}, m.report.failure(err)
 	}
-	var from *psl.Schema
+	outcome, fromPrevious, err := offline.estimate(cmp.Or(previous, &Source{}))
+	if outcome.Record = options.Record; err != nil {
+		return outcome, m.report.failure(err)
+	}
 	start := "an empty database"
-	if previous != nil {
-		from, start = previous.schema, "the last applied schema"
+	if fromPrevious {
+		start = "the last applied schema"
 	}
-	if outcome.Result, err = offline.Estimate(from); err != nil {
-		return outcome, report.failure(err)
-	}
-	report.warnAll(outcome.Warnings)
-	outcome.Estimated = report.text(fmt.Sprintf("This is an estimate from %s, because %s.", start, why))
+	m.report.warnAll(outcome.Warnings)
+	outcome.Estimated = m.report.text(fmt.Sprintf("This is an estimate from %s, because %s.", start, why))
 	return outcome, nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
 
@@ -43,6 +44,7 @@ type scrubber struct {
 func newScrubber(settings Settings, to Reporter) *scrubber {
 	s := &scrubber{to: to}
 	s.learn(append(connection.Secrets(settings.DatabaseURL), settings.Connection.Password)...)
+	s.learn(prismacli.Secrets(settings.DatabaseURL)...)
 	return s
 }
 

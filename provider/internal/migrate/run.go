@@ -11,13 +11,15 @@ import (
 
 func (m *Migration) loop() retry.Loop {
 	server, options := m.given.Address(), m.settings.AWS
-	if m.given.Host == "" || options.DataAPI {
+	if fixed := m.target.Load(); options == (AWS{}) {
+		server = fixed.server
+	} else if m.given.Host == "" || options.DataAPI {
 		server = cmp.Or(options.ClusterARN, options.SecretARN, options.RunnerFunction)
 	}
 	return retry.Loop{
 		Policy:   m.limits.Policy,
 		Server:   retry.Shared(server),
-		Probe:    m.probe(func(ctx context.Context, database transport) bool { return database.Probe(ctx) }),
+		Probe:    m.probe,
 		Observer: m.report,
 		Clock:    m.options.Clock,
 		Jitter:   m.options.Jitter,
@@ -27,11 +29,13 @@ func (m *Migration) loop() retry.Loop {
 }
 
 // probe asks the database that the last attempt found.
-func (m *Migration) probe(ask func(context.Context, transport) bool) func(context.Context) bool {
-	return func(ctx context.Context) bool {
-		found := m.target.Load()
-		return found != nil && ask(ctx, found)
+func (m *Migration) probe(ctx context.Context) bool {
+	found := m.target.Load()
+	if m.admitted.Load() {
+		// A server that has let us in and then cut the work would answer a plain probe at once.
+		return found.Rehearse(ctx)
 	}
+	return found != nil && found.probe(ctx)
 }
 
 // grace is how long a permanent failure is borne with: rejected credentials, where they may be new.

@@ -23,6 +23,7 @@ type Job struct {
 	Record          Record          `json:"record"`
 	PasswordChanged bool            `json:"passwordChanged"`
 	Started         time.Time       `json:"started"`
+	Repair          *Repair         `json:"repair,omitempty"`
 }
 
 // JobReply tells of failures too, so that their kind and the record reach the caller.
@@ -87,8 +88,8 @@ func (m *Migration) job(attempt *retry.Attempt, planning bool, started time.Time
 		return nil, err
 	}
 	return json.Marshal(Job{
-		Command: RunnerCommand, Planning: planning, Settings: encoded, Source: m.source.Snapshot(), PasswordChanged: m.options.PasswordChanged,
-		Record: Record{Count: attempt.Number() - 1, SnapshotID: m.snapshotID}, Started: started,
+		Command: RunnerCommand, Planning: planning, Settings: encoded, Source: m.source.parcel(), PasswordChanged: m.options.PasswordChanged,
+		Record: Record{Count: attempt.Number() - 1, SnapshotID: m.snapshotID}, Started: started, Repair: m.options.Repair,
 	})
 }
 
@@ -107,6 +108,7 @@ func (j Job) Run(ctx context.Context, defaults Settings, options Options) JobRep
 	}
 	recorder := &retryRecorder{Reporter: newScrubber(settings, options.Reporter)}
 	options.Reporter, options.Record, options.PasswordChanged, options.Started = recorder, j.Record, j.PasswordChanged, j.Started
+	options.Repair = j.Repair
 	summary := source.run(ctx, j.Planning, settings.OrDatabaseOf(defaults), options)
 	return JobReply{Summary: summary.Within(aws.MaxPayload), Retries: recorder.notices, Premature: summary.premature}
 }

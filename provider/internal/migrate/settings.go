@@ -3,8 +3,13 @@ package migrate
 // Settings are a migration's inputs, as every front takes them. The JSON names are the public ones.
 // A zero value or nil pointer means the default.
 type Settings struct {
-	SchemaPath string `json:"schemaPath,omitempty"`
-	SchemaText string `json:"schemaText,omitempty"`
+	SchemaPath     string `json:"schemaPath,omitempty"`
+	SchemaText     string `json:"schemaText,omitempty"`
+	MigrationsPath string `json:"migrationsPath,omitempty"`
+	Baseline       string `json:"baseline,omitempty"`
+
+	Engine        string   `json:"engine,omitempty"`
+	PrismaCommand []string `json:"prismaCommand,omitempty"`
 
 	DatabaseURL string     `json:"databaseUrl,omitempty"`
 	Connection  Connection `json:"connection,omitzero"`

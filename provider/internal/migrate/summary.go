@@ -26,6 +26,10 @@ type Summary struct {
 	Warnings        []string    `json:"warnings"`
 	SchemaHash      string      `json:"schemaHash,omitempty"`
 	DatabaseMissing bool        `json:"databaseMissing,omitempty"`
+	// AppliedMigrations are those of a deploy, even one that then failed. The other two are a plan's.
+	AppliedMigrations []string `json:"appliedMigrations,omitempty"`
+	PendingMigrations []string `json:"pendingMigrations,omitempty"`
+	Drift             []string `json:"drift,omitempty"`
 	Record
 	Error *SummaryError `json:"error,omitempty"`
 
@@ -50,6 +54,12 @@ func Summarize(planning bool, outcome Outcome, err error) Summary {
 		SchemaHash:      outcome.SchemaHash,
 		DatabaseMissing: outcome.DatabaseMissing,
 		Record:          outcome.Record,
+		Drift:           outcome.Drift,
+	}
+	if planning {
+		s.PendingMigrations = outcome.Migrations
+	} else {
+		s.AppliedMigrations = outcome.Migrations
 	}
 	switch {
 	case err != nil:
@@ -111,6 +121,7 @@ func (s Summary) outcome() Outcome {
 	return Outcome{
 		Result: push.Result{Statements: s.Statements, Losses: s.Losses, Warnings: s.Warnings},
 		Record: s.Record, SchemaHash: s.SchemaHash, DatabaseMissing: s.DatabaseMissing,
+		Migrations: append(s.AppliedMigrations, s.PendingMigrations...), Drift: s.Drift,
 	}
 }
 

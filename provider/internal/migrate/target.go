@@ -8,7 +8,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/dataapi"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres/socket"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
@@ -35,6 +35,7 @@ type target struct {
 	params connection.Params
 	// server names where the database is.
 	server string
+	probe  func(context.Context) bool
 }
 
 func (t *target) String() string {
@@ -45,7 +46,8 @@ func (m *Migration) newTarget(params connection.Params) (*target, error) {
 	options := m.settings.AWS
 	if options.DataAPI {
 		where := dataapi.Target{ClusterARN: options.ClusterARN, SecretARN: m.cloud.secret, Database: params.Database}
-		return &target{dataapi.New(m.cloud.account.Config(options.ClusterARN), where, dataapi.PostgreSQL), params, options.ClusterARN}, nil
+		database := dataapi.New(m.cloud.account.Config(options.ClusterARN), where, dataapi.PostgreSQL)
+		return &target{database, params, options.ClusterARN, database.Probe}, nil
 	}
 	if options.IAMAuth {
 		if params.SSLMode == connection.Prefer {
@@ -60,29 +62,26 @@ func (m *Migration) newTarget(params connection.Params) (*target, error) {
 		return nil, err
 	}
 	database, err := socket.New(params, security, m.options.Dial)
-	return &target{database, params, params.Address()}, err
+	return &target{database, params, params.Address(), database.Probe}, err
 }
 
-// checkEngine compares a cluster's engine, if it is known, with the schema's provider.
+// checkEngine compares a cluster's engine, if it is known, with the source's provider.
 func (m *Migration) checkEngine(engine string) error {
 	if engine == "" || strings.Contains(engine, "postgres") {
 		return nil
 	}
-	return failure.New(failure.Permanent, "", "The cluster runs %s, but the schema's provider is %q", engine, m.source.schema.Provider)
+	return failure.New(failure.Permanent, "", "The cluster runs %s, but the schema's provider is %q", engine, m.source.provider())
 }
 
-func newPush(settings Settings, source *Source, report Reporter, beforeLoss func(context.Context) error) (*push.Push, error) {
-	if source.schema.Provider != psl.PostgreSQL {
-		return nil, failure.New(failure.Permanent, "", "the schema's provider is %q, and only postgresql is supported", source.schema.Provider)
+type dialect interface {
+	push.Dialect
+	history.Dialect
+}
+
+func (m *Migration) dialect() (dialect, error) {
+	if provider := m.source.provider(); provider != "" && provider != psl.PostgreSQL {
+		return nil, failure.New(failure.Permanent, "", "the builtin engine does not cover the provider %q", provider).
+			WithHint(`Have the project's own Prisma CLI do the work, with engine: "prisma".`)
 	}
-	options := push.Options{
-		Options:           plan.Options{KeepRemoved: settings.KeepRemoved, Renames: settings.Renames, IgnoreTables: settings.IgnoreTables},
-		AcceptDataLoss:    settings.AcceptDataLoss,
-		AcceptDataLossFor: settings.AcceptDataLossFor,
-		Status:            report.Status,
-	}
-	if settings.AWS.SnapshotBeforeDataLoss {
-		options.BeforeLoss = beforeLoss
-	}
-	return push.New(postgres.Dialect{Namespace: connection.Namespace(settings.DatabaseURL)}, source.schema, options)
+	return postgres.Dialect{Namespace: connection.Namespace(m.settings.DatabaseURL)}, nil
 }

@@ -41,19 +41,31 @@ func (s Settings) Validate(unknown ...string) Problems {
 	return append(s.sourceProblems(unknown), s.runProblems(unknown...)...)
 }
 
+// SourceInputs are the ways to say what a database is brought to.
+var SourceInputs = []string{"schemaPath", "schemaText", "migrationsPath"}
+
 func (s Settings) sourceProblems(unknown []string) Problems {
-	switch {
-	case s.SchemaPath != "" && s.SchemaText != "":
-		return Problems{{"schemaText", "give either schemaPath or schemaText, not both"}}
-	case s.SchemaPath == "" && s.SchemaText == "" && !slices.Contains(unknown, "schemaPath") && !slices.Contains(unknown, "schemaText"):
-		return Problems{{"schemaPath", "give the schema, as schemaPath or schemaText"}}
+	var given []string
+	for i, value := range []string{s.SchemaPath, s.SchemaText, s.MigrationsPath} {
+		if value != "" || slices.Contains(unknown, SourceInputs[i]) {
+			given = append(given, SourceInputs[i])
+		}
 	}
-	return nil
+	switch len(given) {
+	case 0:
+		return Problems{{"schemaPath", "give the schema, as schemaPath or schemaText, or else migrationsPath"}}
+	case 1:
+		return nil
+	}
+	return Problems{{given[1], "give either " + given[0] + " or " + given[1] + ", not both"}}
 }
 
 func (s Settings) runProblems(unknown ...string) Problems {
 	params, found := s.resolve()
-	problems := s.AWS.problems(params, unknown)
+	problems := append(s.AWS.problems(params, unknown), s.conflicts(unknown)...)
+	if s.verbatim() {
+		found = nil
+	}
 	for _, problem := range found {
 		mayArrive := s.AWS.locates() || slices.ContainsFunc(unknown, func(path string) bool {
 			return slices.Contains([]string{"databaseUrl", "connection", "aws", "aws.clusterArn", "aws.secretArn"}, path) || path == problem.Property ||

@@ -5,6 +5,7 @@ import * as path from "node:path";
 import AdmZip = require("adm-zip");
 import { Stage, aws_lambda as lambda } from "aws-cdk-lib";
 import type { Construct } from "constructs";
+import { readMigrations } from "./scripts";
 import type { DatabaseMigrationProps } from "./props";
 import { normalize, readSchema, readText } from "./schema";
 
@@ -14,7 +15,7 @@ export const PROGRAM = path.join(__dirname, "..", "lambda", "bootstrap.zip");
 /** The migrating function's code, and where things are within it. */
 export interface Bundle {
   readonly code: lambda.Code;
-  readonly schemaPath: string;
+  readonly sourcePath: string;
   readonly caCertPath?: string;
   /** Of the schema and the certificates, so that a new release of the program alone migrates nothing. */
   readonly contentHash: string;
@@ -22,21 +23,18 @@ export interface Bundle {
 
 /** Adds the schema, and any certificates, to a copy of the program's zip. */
 export function bundle(scope: Construct, props: DatabaseMigrationProps): Bundle {
-  const schema = props.schemaPath === undefined ? new Map([["schema.prisma", normalize(props.schemaText ?? "")]]) : readSchema(props.schemaPath);
-  if ([...schema.values()].every((text) => text.trim() === "")) {
-    throw new Error("the schema is empty");
-  }
-  const files = [...schema].map(([name, text]) => [`schema/${name}`, text]);
+  const [sourcePath, source] = props.migrationsPath === undefined ? ["schema", schema(props)] : ["migrations", readMigrations(props.migrationsPath)];
+  const files = [...source].map(([name, content]): [string, Buffer] => [`${sourcePath}/${name}`, Buffer.from(content)]);
   const caCertPath = props.caCert ? "ca.pem" : undefined;
   if (caCertPath) {
-    files.push([caCertPath, certificates(props.caCert ?? "")]);
+    files.push([caCertPath, Buffer.from(certificates(props.caCert ?? ""))]);
   }
-  const contentHash = createHash("sha256").update(JSON.stringify(files)).digest("hex");
+  const contentHash = createHash("sha256").update(JSON.stringify(files.map(([name, content]) => [name, normalize(content.toString())]))).digest("hex");
 
   const program = fs.readFileSync(PROGRAM);
   const zip = new AdmZip(program);
-  for (const [name, text] of files) {
-    const { header } = zip.addFile(name, Buffer.from(text), "", 0o644);
+  for (const [name, content] of files) {
+    const { header } = zip.addFile(name, content, "", 0o644);
     header.time = new Date(2000, 0, 1);
   }
   const archive = path.join(Stage.of(scope)?.outdir ?? ".", `dbmigrate.${scope.node.addr}.zip`);
@@ -44,7 +42,15 @@ export function bundle(scope: Construct, props: DatabaseMigrationProps): Bundle 
   fs.writeFileSync(archive, zip.toBuffer());
   // The zip's own bytes depend on the machine that compressed it.
   const assetHash = createHash("sha256").update(program).update(contentHash).digest("hex");
-  return { code: lambda.Code.fromAsset(archive, { assetHash }), schemaPath: "schema", caCertPath, contentHash };
+  return { code: lambda.Code.fromAsset(archive, { assetHash }), sourcePath, caCertPath, contentHash };
+}
+
+function schema(props: DatabaseMigrationProps): Map<string, string> {
+  const files = props.schemaPath === undefined ? new Map([["schema.prisma", normalize(props.schemaText ?? "")]]) : readSchema(props.schemaPath);
+  if ([...files.values()].every((text) => text.trim() === "")) {
+    throw new Error("the schema is empty");
+  }
+  return files;
 }
 
 function certificates(caCert: string): string {

@@ -34,12 +34,16 @@ export interface RetryOptions {
   readonly attemptTimeout?: Duration;
 }
 
-/** What to push, and where. Give one of `schemaPath` and `schemaText`, and a `cluster`, an `instance` or a `secret`. */
+/** What to push, and where. Give one of `schemaPath`, `schemaText` and `migrationsPath`, and a `cluster`, an `instance` or a `secret`. */
 export interface DatabaseMigrationProps {
   /** A `.prisma` file, or a folder of them. A relative path starts where the CDK app runs. */
   readonly schemaPath?: string;
   /** The schema itself. */
   readonly schemaText?: string;
+  /** A Prisma migrations folder, to deploy as `prisma migrate deploy` does. */
+  readonly migrationsPath?: string;
+  /** With `migrationsPath`: if the database has tables but no history, records the migrations up to this one as applied. */
+  readonly baseline?: string;
 
   /** The cluster to migrate. */
   readonly cluster?: rds.IDatabaseCluster;

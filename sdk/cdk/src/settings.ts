@@ -23,7 +23,8 @@ export function settings(props: DatabaseMigrationProps, database: Database, bund
   const { acceptDataLoss, acceptDataLossFor, keepRemoved, renames, ignoreTables, createDatabase, retry } = props;
   const address = dataApi ? {} : { host: database.host, port: database.port };
   return {
-    schemaPath: bundle.schemaPath,
+    [props.migrationsPath === undefined ? "schemaPath" : "migrationsPath"]: bundle.sourcePath,
+    baseline: props.baseline,
     connection: { ...address, database: database.name, username, sslMode, caCert: bundle.caCertPath },
     aws: { clusterArn, secretArn: database.secret?.secretArn, iamAuth, dataApi, snapshotBeforeDataLoss },
     acceptDataLoss, acceptDataLossFor, keepRemoved, renames, ignoreTables, createDatabase,

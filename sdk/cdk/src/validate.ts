@@ -11,9 +11,14 @@ export function problems(props: DatabaseMigrationProps, database: Database): str
   const owned = clusterResource(cluster);
   const placed = props.vpcSubnets ?? props.securityGroups;
   const attempts = props.retry?.maxAttempts ?? 1;
+  const sources = [props.schemaPath, props.schemaText, props.migrationsPath];
+  const guarded = props.keepRemoved || props.snapshotBeforeDataLoss ||
+    [props.acceptDataLossFor, props.renames, props.ignoreTables].some((entries) => Object.keys(entries ?? {}).length > 0);
   const checks: [unknown, string][] = [
-    [(props.schemaPath === undefined) === (props.schemaText === undefined), "give exactly one of schemaPath and schemaText"],
-    [[props.schemaPath, props.schemaText, props.caCert].some(Token.isUnresolved), "schemaPath, schemaText and caCert are read at synthesis, so they cannot hold tokens"],
+    [sources.filter((source) => source !== undefined).length !== 1, "give exactly one of schemaPath, schemaText and migrationsPath"],
+    [props.baseline && !props.migrationsPath, "baseline needs migrationsPath"],
+    [props.migrationsPath && guarded, "acceptDataLossFor, keepRemoved, renames, ignoreTables and snapshotBeforeDataLoss apply to a push, and not to migrationsPath"],
+    [[...sources, props.caCert].some(Token.isUnresolved), "schemaPath, schemaText, migrationsPath and caCert are read at synthesis, so they cannot hold tokens"],
     [cluster && instance, "give cluster or instance, not both"],
     [!server && !props.secret, "give cluster, instance or secret"],
     [family !== "POSTGRESQL", `the database's engine is ${family}, and only PostgreSQL is supported`],

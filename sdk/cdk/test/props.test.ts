@@ -41,13 +41,26 @@ test("options reach the function under their own names, and a large caCert as a 
   assert.match(JSON.stringify(template.findResources("AWS::StepFunctions::StateMachine")), /IntervalSeconds\W+5\W+MaxAttempts\W+720\W/);
 });
 
+test("a migrations folder ships as it is, and a new script is a change", () => {
+  const first = { "migration_lock.toml": 'provider = "postgresql"\n', "0_init/migration.sql": "SELECT 1;\r\n" };
+  const stack = new Fixture(1);
+  const ids = [first, { ...first, "1_more/migration.sql": "SELECT 2;" }].map((files, i) =>
+    stack.migrate({ schemaText: undefined, migrationsPath: folder(files), baseline: "0_init" }, `M${i}x`).node.id);
+  const [one, two] = ids.map((id) => synth(stack, id).properties);
+  assert.deepEqual([one.migrationsPath, one.baseline, one.schemaPath], ["migrations", "0_init", undefined]);
+  assert.notEqual(one.triggers.content, two.triggers.content);
+});
+
 test("mistakes stop the synthesis, and name the construct", () => {
   const stack = new Fixture(1, { enableDataApi: false });
   const imported = rds.DatabaseCluster.fromDatabaseClusterAttributes(stack, "Old", { clusterIdentifier: "old", engine: rds.DatabaseClusterEngine.AURORA_MYSQL });
   const broken = folder({ "schema.prisma": SCHEMA });
   fs.symlinkSync("gone", path.join(broken, "lost.prisma"));
   const cases: [DatabaseMigrationProps, string][] = [
-    [{ schemaPath: "prisma" }, "exactly one of schemaPath and schemaText"],
+    [{ schemaPath: "prisma" }, "exactly one of schemaPath, schemaText and migrationsPath"],
+    [{ baseline: "0_init" }, "baseline needs migrationsPath"],
+    [{ schemaText: undefined, migrationsPath: folder(), keepRemoved: true }, "not to migrationsPath"],
+    [{ schemaText: undefined, migrationsPath: folder() }, "holds no migration"],
     [{ schemaText: " \n" }, "the schema is empty"],
     [{ schemaText: Aws.REGION }, "cannot hold tokens"],
     [at("no/such.prisma"), "no file or folder at"],

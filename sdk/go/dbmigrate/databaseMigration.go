@@ -11,7 +11,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/sdk/go/dbmigrate/internal"
 )
 
-// Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does.
+// Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does, or deploys its migrations.
 //
 // The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
 //
@@ -28,11 +28,13 @@ import (
 type DatabaseMigration struct {
 	pulumi.CustomResourceState
 
+	// The migrations that the last run applied, cut short like `statements`.
+	AppliedMigrations pulumi.StringArrayOutput `pulumi:"appliedMigrations"`
 	// The provider's compressed copy of the applied schema, for refresh and estimates. Its format is private.
 	AppliedSchema pulumi.StringPtrOutput `pulumi:"appliedSchema"`
 	// The attempts that the last change took, counted across `pulumi up` runs until it is applied.
 	AttemptCount pulumi.IntOutput `pulumi:"attemptCount"`
-	// The SQL that would undo the changes that the last refresh found, cut short like `statements`.
+	// What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.
 	Drift pulumi.StringArrayOutput `pulumi:"drift"`
 	// When the last attempt began, in RFC 3339 form and UTC.
 	LastAttemptAt pulumi.StringOutput `pulumi:"lastAttemptAt"`
@@ -106,23 +108,31 @@ type databaseMigrationArgs struct {
 	AcceptDataLossFor []string `pulumi:"acceptDataLossFor"`
 	// An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
 	Aws *Aws `pulumi:"aws"`
+	// With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
+	Baseline *string `pulumi:"baseline"`
 	// The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
 	Connection *Connection `pulumi:"connection"`
 	// Create the database if the server lacks it, with a warning. Default true.
 	CreateDatabase *bool `pulumi:"createDatabase"`
 	// The database's URL, as written for Prisma. The schema's own `url` is never used.
 	DatabaseUrl *string `pulumi:"databaseUrl"`
+	// What does the work. Default `builtin`.
+	Engine *Engine `pulumi:"engine"`
 	// Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
 	IgnoreTables []string `pulumi:"ignoreTables"`
 	// Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
 	KeepRemoved *bool `pulumi:"keepRemoved"`
+	// A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+	MigrationsPath *string `pulumi:"migrationsPath"`
+	// With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
+	PrismaCommand []string `pulumi:"prismaCommand"`
 	// Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
 	Renames map[string]string `pulumi:"renames"`
 	// Limits on waiting for a database that is asleep or busy.
 	Retry *Retry `pulumi:"retry"`
-	// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give this or `schemaText`.
+	// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
 	SchemaPath *string `pulumi:"schemaPath"`
-	// The Prisma schema itself. It is stored as a secret, as it may hold a URL. Give this or `schemaPath`.
+	// The Prisma schema itself. It is stored as a secret, as it may hold a URL.
 	SchemaText *string `pulumi:"schemaText"`
 	// Any values, usually as a list. A change runs the migration again.
 	Triggers interface{} `pulumi:"triggers"`
@@ -136,23 +146,31 @@ type DatabaseMigrationArgs struct {
 	AcceptDataLossFor pulumi.StringArrayInput
 	// An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
 	Aws AwsPtrInput
+	// With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
+	Baseline pulumi.StringPtrInput
 	// The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
 	Connection ConnectionPtrInput
 	// Create the database if the server lacks it, with a warning. Default true.
 	CreateDatabase pulumi.BoolPtrInput
 	// The database's URL, as written for Prisma. The schema's own `url` is never used.
 	DatabaseUrl pulumi.StringPtrInput
+	// What does the work. Default `builtin`.
+	Engine EnginePtrInput
 	// Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
 	IgnoreTables pulumi.StringArrayInput
 	// Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
 	KeepRemoved pulumi.BoolPtrInput
+	// A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+	MigrationsPath pulumi.StringPtrInput
+	// With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
+	PrismaCommand pulumi.StringArrayInput
 	// Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
 	Renames pulumi.StringMapInput
 	// Limits on waiting for a database that is asleep or busy.
 	Retry RetryPtrInput
-	// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give this or `schemaText`.
+	// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
 	SchemaPath pulumi.StringPtrInput
-	// The Prisma schema itself. It is stored as a secret, as it may hold a URL. Give this or `schemaPath`.
+	// The Prisma schema itself. It is stored as a secret, as it may hold a URL.
 	SchemaText pulumi.StringPtrInput
 	// Any values, usually as a list. A change runs the migration again.
 	Triggers pulumi.Input
@@ -195,6 +213,11 @@ func (o DatabaseMigrationOutput) ToDatabaseMigrationOutputWithContext(ctx contex
 	return o
 }
 
+// The migrations that the last run applied, cut short like `statements`.
+func (o DatabaseMigrationOutput) AppliedMigrations() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *DatabaseMigration) pulumi.StringArrayOutput { return v.AppliedMigrations }).(pulumi.StringArrayOutput)
+}
+
 // The provider's compressed copy of the applied schema, for refresh and estimates. Its format is private.
 func (o DatabaseMigrationOutput) AppliedSchema() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *DatabaseMigration) pulumi.StringPtrOutput { return v.AppliedSchema }).(pulumi.StringPtrOutput)
@@ -205,7 +228,7 @@ func (o DatabaseMigrationOutput) AttemptCount() pulumi.IntOutput {
 	return o.ApplyT(func(v *DatabaseMigration) pulumi.IntOutput { return v.AttemptCount }).(pulumi.IntOutput)
 }
 
-// The SQL that would undo the changes that the last refresh found, cut short like `statements`.
+// What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.
 func (o DatabaseMigrationOutput) Drift() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *DatabaseMigration) pulumi.StringArrayOutput { return v.Drift }).(pulumi.StringArrayOutput)
 }

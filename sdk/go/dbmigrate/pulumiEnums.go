@@ -10,6 +10,173 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 )
 
+type Engine string
+
+const (
+	// The provider's own engine. It needs no Node.js and no Prisma.
+	EngineBuiltin = Engine("builtin")
+	// The project's own Prisma CLI, for what the builtin engine lacks. A preview shows no SQL, and a refresh finds no drift.
+	EnginePrisma = Engine("prisma")
+)
+
+func (Engine) ElementType() reflect.Type {
+	return reflect.TypeOf((*Engine)(nil)).Elem()
+}
+
+func (e Engine) ToEngineOutput() EngineOutput {
+	return pulumi.ToOutput(e).(EngineOutput)
+}
+
+func (e Engine) ToEngineOutputWithContext(ctx context.Context) EngineOutput {
+	return pulumi.ToOutputWithContext(ctx, e).(EngineOutput)
+}
+
+func (e Engine) ToEnginePtrOutput() EnginePtrOutput {
+	return e.ToEnginePtrOutputWithContext(context.Background())
+}
+
+func (e Engine) ToEnginePtrOutputWithContext(ctx context.Context) EnginePtrOutput {
+	return Engine(e).ToEngineOutputWithContext(ctx).ToEnginePtrOutputWithContext(ctx)
+}
+
+func (e Engine) ToStringOutput() pulumi.StringOutput {
+	return pulumi.ToOutput(pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e Engine) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return pulumi.ToOutputWithContext(ctx, pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e Engine) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringPtrOutputWithContext(context.Background())
+}
+
+func (e Engine) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringOutputWithContext(ctx).ToStringPtrOutputWithContext(ctx)
+}
+
+type EngineOutput struct{ *pulumi.OutputState }
+
+func (EngineOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Engine)(nil)).Elem()
+}
+
+func (o EngineOutput) ToEngineOutput() EngineOutput {
+	return o
+}
+
+func (o EngineOutput) ToEngineOutputWithContext(ctx context.Context) EngineOutput {
+	return o
+}
+
+func (o EngineOutput) ToEnginePtrOutput() EnginePtrOutput {
+	return o.ToEnginePtrOutputWithContext(context.Background())
+}
+
+func (o EngineOutput) ToEnginePtrOutputWithContext(ctx context.Context) EnginePtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Engine) *Engine {
+		return &v
+	}).(EnginePtrOutput)
+}
+
+func (o EngineOutput) ToStringOutput() pulumi.StringOutput {
+	return o.ToStringOutputWithContext(context.Background())
+}
+
+func (o EngineOutput) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e Engine) string {
+		return string(e)
+	}).(pulumi.StringOutput)
+}
+
+func (o EngineOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o EngineOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e Engine) *string {
+		v := string(e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+type EnginePtrOutput struct{ *pulumi.OutputState }
+
+func (EnginePtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Engine)(nil)).Elem()
+}
+
+func (o EnginePtrOutput) ToEnginePtrOutput() EnginePtrOutput {
+	return o
+}
+
+func (o EnginePtrOutput) ToEnginePtrOutputWithContext(ctx context.Context) EnginePtrOutput {
+	return o
+}
+
+func (o EnginePtrOutput) Elem() EngineOutput {
+	return o.ApplyT(func(v *Engine) Engine {
+		if v != nil {
+			return *v
+		}
+		var ret Engine
+		return ret
+	}).(EngineOutput)
+}
+
+func (o EnginePtrOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o EnginePtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e *Engine) *string {
+		if e == nil {
+			return nil
+		}
+		v := string(*e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+// EngineInput is an input type that accepts values of the Engine enum
+// A concrete instance of `EngineInput` can be one of the following:
+//
+//	EngineBuiltin
+//	EnginePrisma
+type EngineInput interface {
+	pulumi.Input
+
+	ToEngineOutput() EngineOutput
+	ToEngineOutputWithContext(context.Context) EngineOutput
+}
+
+var enginePtrType = reflect.TypeOf((**Engine)(nil)).Elem()
+
+type EnginePtrInput interface {
+	pulumi.Input
+
+	ToEnginePtrOutput() EnginePtrOutput
+	ToEnginePtrOutputWithContext(context.Context) EnginePtrOutput
+}
+
+type enginePtr string
+
+func EnginePtr(v string) EnginePtrInput {
+	return (*enginePtr)(&v)
+}
+
+func (*enginePtr) ElementType() reflect.Type {
+	return enginePtrType
+}
+
+func (in *enginePtr) ToEnginePtrOutput() EnginePtrOutput {
+	return pulumi.ToOutput(in).(EnginePtrOutput)
+}
+
+func (in *enginePtr) ToEnginePtrOutputWithContext(ctx context.Context) EnginePtrOutput {
+	return pulumi.ToOutputWithContext(ctx, in).(EnginePtrOutput)
+}
+
 type ErrorKind string
 
 const (
@@ -375,8 +542,12 @@ func (o StatusPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulum
 }
 
 func init() {
+	pulumi.RegisterInputType(reflect.TypeOf((*EngineInput)(nil)).Elem(), Engine("builtin"))
+	pulumi.RegisterInputType(reflect.TypeOf((*EnginePtrInput)(nil)).Elem(), Engine("builtin"))
 	pulumi.RegisterInputType(reflect.TypeOf((*SSLModeInput)(nil)).Elem(), SSLMode("disable"))
 	pulumi.RegisterInputType(reflect.TypeOf((*SSLModePtrInput)(nil)).Elem(), SSLMode("disable"))
+	pulumi.RegisterOutputType(EngineOutput{})
+	pulumi.RegisterOutputType(EnginePtrOutput{})
 	pulumi.RegisterOutputType(ErrorKindOutput{})
 	pulumi.RegisterOutputType(ErrorKindPtrOutput{})
 	pulumi.RegisterOutputType(SSLModeOutput{})

@@ -7,10 +7,23 @@ import pulumi
 from enum import Enum
 
 __all__ = [
+    'Engine',
     'ErrorKind',
     'SSLMode',
     'Status',
 ]
+
+
+@pulumi.type_token("dbmigrate:index:Engine")
+class Engine(_builtins.str, Enum):
+    BUILTIN = "builtin"
+    """
+    The provider's own engine. It needs no Node.js and no Prisma.
+    """
+    PRISMA = "prisma"
+    """
+    The project's own Prisma CLI, for what the builtin engine lacks. A preview shows no SQL, and a refresh finds no drift.
+    """
 
 
 @pulumi.type_token("dbmigrate:index:ErrorKind")

@@ -24,11 +24,15 @@ class DatabaseMigrationArgs:
                  accept_data_loss: pulumi.Input[Optional[_builtins.bool]] = None,
                  accept_data_loss_for: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  aws: pulumi.Input[Optional['AwsArgs']] = None,
+                 baseline: pulumi.Input[Optional[_builtins.str]] = None,
                  connection: pulumi.Input[Optional['ConnectionArgs']] = None,
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
+                 engine: pulumi.Input[Optional['Engine']] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
+                 migrations_path: pulumi.Input[Optional[_builtins.str]] = None,
+                 prisma_command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  renames: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  retry: pulumi.Input[Optional['RetryArgs']] = None,
                  schema_path: pulumi.Input[Optional[_builtins.str]] = None,
@@ -40,15 +44,19 @@ class DatabaseMigrationArgs:
         :param pulumi.Input[_builtins.bool] accept_data_loss: Allow changes that discard stored values. Default false: such a push fails and changes nothing.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] accept_data_loss_for: Allow only the named losses. `Table` or `Table.column` approves a drop, and `Table.column:cast` a cast that changes values. Names are the database's. An entry that no change needs gets a warning.
         :param pulumi.Input['AwsArgs'] aws: An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
+        :param pulumi.Input[_builtins.str] baseline: With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
         :param pulumi.Input['ConnectionArgs'] connection: The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
         :param pulumi.Input[_builtins.bool] create_database: Create the database if the server lacks it, with a warning. Default true.
         :param pulumi.Input[_builtins.str] database_url: The database's URL, as written for Prisma. The schema's own `url` is never used.
+        :param pulumi.Input['Engine'] engine: What does the work. Default `builtin`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_tables: Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
         :param pulumi.Input[_builtins.bool] keep_removed: Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
+        :param pulumi.Input[_builtins.str] migrations_path: A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] prisma_command: With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] renames: Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
         :param pulumi.Input['RetryArgs'] retry: Limits on waiting for a database that is asleep or busy.
-        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give this or `schemaText`.
-        :param pulumi.Input[_builtins.str] schema_text: The Prisma schema itself. It is stored as a secret, as it may hold a URL. Give this or `schemaPath`.
+        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
+        :param pulumi.Input[_builtins.str] schema_text: The Prisma schema itself. It is stored as a secret, as it may hold a URL.
         :param Any triggers: Any values, usually as a list. A change runs the migration again.
         """
         if accept_data_loss is not None:
@@ -57,16 +65,24 @@ class DatabaseMigrationArgs:
             pulumi.set(__self__, "accept_data_loss_for", accept_data_loss_for)
         if aws is not None:
             pulumi.set(__self__, "aws", aws)
+        if baseline is not None:
+            pulumi.set(__self__, "baseline", baseline)
         if connection is not None:
             pulumi.set(__self__, "connection", connection)
         if create_database is not None:
             pulumi.set(__self__, "create_database", create_database)
         if database_url is not None:
             pulumi.set(__self__, "database_url", database_url)
+        if engine is not None:
+            pulumi.set(__self__, "engine", engine)
         if ignore_tables is not None:
             pulumi.set(__self__, "ignore_tables", ignore_tables)
         if keep_removed is not None:
             pulumi.set(__self__, "keep_removed", keep_removed)
+        if migrations_path is not None:
+            pulumi.set(__self__, "migrations_path", migrations_path)
+        if prisma_command is not None:
+            pulumi.set(__self__, "prisma_command", prisma_command)
         if renames is not None:
             pulumi.set(__self__, "renames", renames)
         if retry is not None:
@@ -116,6 +132,18 @@ class DatabaseMigrationArgs:
 
     @_builtins.property
     @pulumi.getter
+    def baseline(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
+        """
+        return pulumi.get(self, "baseline")
+
+    @baseline.setter
+    def baseline(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "baseline", value)
+
+    @_builtins.property
+    @pulumi.getter
     def connection(self) -> pulumi.Input[Optional['ConnectionArgs']]:
         """
         The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
@@ -151,6 +179,18 @@ class DatabaseMigrationArgs:
         pulumi.set(self, "database_url", value)
 
     @_builtins.property
+    @pulumi.getter
+    def engine(self) -> pulumi.Input[Optional['Engine']]:
+        """
+        What does the work. Default `builtin`.
+        """
+        return pulumi.get(self, "engine")
+
+    @engine.setter
+    def engine(self, value: pulumi.Input[Optional['Engine']]):
+        pulumi.set(self, "engine", value)
+
+    @_builtins.property
     @pulumi.getter(name="ignoreTables")
     def ignore_tables(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
@@ -173,6 +213,30 @@ class DatabaseMigrationArgs:
     @keep_removed.setter
     def keep_removed(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "keep_removed", value)
+
+    @_builtins.property
+    @pulumi.getter(name="migrationsPath")
+    def migrations_path(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+        """
+        return pulumi.get(self, "migrations_path")
+
+    @migrations_path.setter
+    def migrations_path(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "migrations_path", value)
+
+    @_builtins.property
+    @pulumi.getter(name="prismaCommand")
+    def prisma_command(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
+        """
+        return pulumi.get(self, "prisma_command")
+
+    @prisma_command.setter
+    def prisma_command(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "prisma_command", value)
 
     @_builtins.property
     @pulumi.getter
@@ -202,7 +266,7 @@ class DatabaseMigrationArgs:
     @pulumi.getter(name="schemaPath")
     def schema_path(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give this or `schemaText`.
+        A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
         """
         return pulumi.get(self, "schema_path")
 
@@ -214,7 +278,7 @@ class DatabaseMigrationArgs:
     @pulumi.getter(name="schemaText")
     def schema_text(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The Prisma schema itself. It is stored as a secret, as it may hold a URL. Give this or `schemaPath`.
+        The Prisma schema itself. It is stored as a secret, as it may hold a URL.
         """
         return pulumi.get(self, "schema_text")
 
@@ -244,11 +308,15 @@ class DatabaseMigration(pulumi.CustomResource):
                  accept_data_loss: pulumi.Input[Optional[_builtins.bool]] = None,
                  accept_data_loss_for: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  aws: pulumi.Input[Optional[Union['AwsArgs', 'AwsArgsDict']]] = None,
+                 baseline: pulumi.Input[Optional[_builtins.str]] = None,
                  connection: pulumi.Input[Optional[Union['ConnectionArgs', 'ConnectionArgsDict']]] = None,
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
+                 engine: pulumi.Input[Optional['Engine']] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
+                 migrations_path: pulumi.Input[Optional[_builtins.str]] = None,
+                 prisma_command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  renames: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  retry: pulumi.Input[Optional[Union['RetryArgs', 'RetryArgsDict']]] = None,
                  schema_path: pulumi.Input[Optional[_builtins.str]] = None,
@@ -256,7 +324,7 @@ class DatabaseMigration(pulumi.CustomResource):
                  triggers: Optional[Any] = None,
                  __props__=None):
         """
-        Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does.
+        Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does, or deploys its migrations.
 
         The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
 
@@ -277,15 +345,19 @@ class DatabaseMigration(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] accept_data_loss: Allow changes that discard stored values. Default false: such a push fails and changes nothing.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] accept_data_loss_for: Allow only the named losses. `Table` or `Table.column` approves a drop, and `Table.column:cast` a cast that changes values. Names are the database's. An entry that no change needs gets a warning.
         :param pulumi.Input[Union['AwsArgs', 'AwsArgsDict']] aws: An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
+        :param pulumi.Input[_builtins.str] baseline: With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
         :param pulumi.Input[Union['ConnectionArgs', 'ConnectionArgsDict']] connection: The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
         :param pulumi.Input[_builtins.bool] create_database: Create the database if the server lacks it, with a warning. Default true.
         :param pulumi.Input[_builtins.str] database_url: The database's URL, as written for Prisma. The schema's own `url` is never used.
+        :param pulumi.Input['Engine'] engine: What does the work. Default `builtin`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_tables: Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
         :param pulumi.Input[_builtins.bool] keep_removed: Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
+        :param pulumi.Input[_builtins.str] migrations_path: A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] prisma_command: With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] renames: Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
         :param pulumi.Input[Union['RetryArgs', 'RetryArgsDict']] retry: Limits on waiting for a database that is asleep or busy.
-        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give this or `schemaText`.
-        :param pulumi.Input[_builtins.str] schema_text: The Prisma schema itself. It is stored as a secret, as it may hold a URL. Give this or `schemaPath`.
+        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
+        :param pulumi.Input[_builtins.str] schema_text: The Prisma schema itself. It is stored as a secret, as it may hold a URL.
         :param Any triggers: Any values, usually as a list. A change runs the migration again.
         """
         ...
@@ -295,7 +367,7 @@ class DatabaseMigration(pulumi.CustomResource):
                  args: Optional[DatabaseMigrationArgs] = None,
                  opts: Optional[pulumi.ResourceOptions] = None):
         """
-        Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does.
+        Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does, or deploys its migrations.
 
         The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
 
@@ -329,11 +401,15 @@ class DatabaseMigration(pulumi.CustomResource):
                  accept_data_loss: pulumi.Input[Optional[_builtins.bool]] = None,
                  accept_data_loss_for: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  aws: pulumi.Input[Optional[Union['AwsArgs', 'AwsArgsDict']]] = None,
+                 baseline: pulumi.Input[Optional[_builtins.str]] = None,
                  connection: pulumi.Input[Optional[Union['ConnectionArgs', 'ConnectionArgsDict']]] = None,
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
+                 engine: pulumi.Input[Optional['Engine']] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
+                 migrations_path: pulumi.Input[Optional[_builtins.str]] = None,
+                 prisma_command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  renames: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  retry: pulumi.Input[Optional[Union['RetryArgs', 'RetryArgsDict']]] = None,
                  schema_path: pulumi.Input[Optional[_builtins.str]] = None,
@@ -351,16 +427,21 @@ class DatabaseMigration(pulumi.CustomResource):
             __props__.__dict__["accept_data_loss"] = accept_data_loss
             __props__.__dict__["accept_data_loss_for"] = accept_data_loss_for
             __props__.__dict__["aws"] = aws
+            __props__.__dict__["baseline"] = baseline
             __props__.__dict__["connection"] = connection
             __props__.__dict__["create_database"] = create_database
             __props__.__dict__["database_url"] = None if database_url is None else pulumi.Output.secret(database_url)
+            __props__.__dict__["engine"] = engine
             __props__.__dict__["ignore_tables"] = ignore_tables
             __props__.__dict__["keep_removed"] = keep_removed
+            __props__.__dict__["migrations_path"] = migrations_path
+            __props__.__dict__["prisma_command"] = prisma_command
             __props__.__dict__["renames"] = renames
             __props__.__dict__["retry"] = retry
             __props__.__dict__["schema_path"] = schema_path
             __props__.__dict__["schema_text"] = None if schema_text is None else pulumi.Output.secret(schema_text)
             __props__.__dict__["triggers"] = triggers
+            __props__.__dict__["applied_migrations"] = None
             __props__.__dict__["applied_schema"] = None
             __props__.__dict__["attempt_count"] = None
             __props__.__dict__["drift"] = None
@@ -395,6 +476,7 @@ class DatabaseMigration(pulumi.CustomResource):
 
         __props__ = DatabaseMigrationArgs.__new__(DatabaseMigrationArgs)
 
+        __props__.__dict__["applied_migrations"] = None
         __props__.__dict__["applied_schema"] = None
         __props__.__dict__["attempt_count"] = None
         __props__.__dict__["drift"] = None
@@ -406,6 +488,14 @@ class DatabaseMigration(pulumi.CustomResource):
         __props__.__dict__["statements"] = None
         __props__.__dict__["status"] = None
         return DatabaseMigration(resource_name, opts=opts, __props__=__props__)
+
+    @_builtins.property
+    @pulumi.getter(name="appliedMigrations")
+    def applied_migrations(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
+        """
+        The migrations that the last run applied, cut short like `statements`.
+        """
+        return pulumi.get(self, "applied_migrations")
 
     @_builtins.property
     @pulumi.getter(name="appliedSchema")
@@ -427,7 +517,7 @@ class DatabaseMigration(pulumi.CustomResource):
     @pulumi.getter
     def drift(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
         """
-        The SQL that would undo the changes that the last refresh found, cut short like `statements`.
+        What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.
         """
         return pulumi.get(self, "drift")
 

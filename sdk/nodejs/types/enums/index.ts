@@ -2,6 +2,19 @@
 // *** Do not edit by hand unless you're certain you know what you are doing! ***
 
 
+export const Engine = {
+    /**
+     * The provider's own engine. It needs no Node.js and no Prisma.
+     */
+    Builtin: "builtin",
+    /**
+     * The project's own Prisma CLI, for what the builtin engine lacks. A preview shows no SQL, and a refresh finds no drift.
+     */
+    Prisma: "prisma",
+} as const;
+
+export type Engine = (typeof Engine)[keyof typeof Engine];
+
 export const ErrorKind = {
     /**
      * It may pass by itself, so it is retried.

@@ -18,7 +18,7 @@ import java.util.Optional;
 import javax.annotation.Nullable;
 
 /**
- * Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does.
+ * Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does, or deploys its migrations.
  * 
  * The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
  * 
@@ -36,6 +36,20 @@ import javax.annotation.Nullable;
  */
 @ResourceType(type="dbmigrate:index:DatabaseMigration")
 public class DatabaseMigration extends com.pulumi.resources.CustomResource {
+    /**
+     * The migrations that the last run applied, cut short like `statements`.
+     * 
+     */
+    @Export(name="appliedMigrations", refs={List.class,String.class}, tree="[0,1]")
+    private Output</* @Nullable */ List<String>> appliedMigrations;
+
+    /**
+     * @return The migrations that the last run applied, cut short like `statements`.
+     * 
+     */
+    public Output<Optional<List<String>>> appliedMigrations() {
+        return Codegen.optional(this.appliedMigrations);
+    }
     /**
      * The provider&#39;s compressed copy of the applied schema, for refresh and estimates. Its format is private.
      * 
@@ -65,14 +79,14 @@ public class DatabaseMigration extends com.pulumi.resources.CustomResource {
         return this.attemptCount;
     }
     /**
-     * The SQL that would undo the changes that the last refresh found, cut short like `statements`.
+     * What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.
      * 
      */
     @Export(name="drift", refs={List.class,String.class}, tree="[0,1]")
     private Output</* @Nullable */ List<String>> drift;
 
     /**
-     * @return The SQL that would undo the changes that the last refresh found, cut short like `statements`.
+     * @return What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.
      * 
      */
     public Output<Optional<List<String>>> drift() {

@@ -5,6 +5,7 @@ package com.pulumi.dbmigrate;
 
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
+import com.pulumi.dbmigrate.enums.Engine;
 import com.pulumi.dbmigrate.inputs.AwsArgs;
 import com.pulumi.dbmigrate.inputs.ConnectionArgs;
 import com.pulumi.dbmigrate.inputs.RetryArgs;
@@ -68,6 +69,21 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
+     * With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
+     * 
+     */
+    @Import(name="baseline")
+    private @Nullable Output<String> baseline;
+
+    /**
+     * @return With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
+     * 
+     */
+    public Optional<Output<String>> baseline() {
+        return Optional.ofNullable(this.baseline);
+    }
+
+    /**
      * The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
      * 
      */
@@ -113,6 +129,21 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
+     * What does the work. Default `builtin`.
+     * 
+     */
+    @Import(name="engine")
+    private @Nullable Output<Engine> engine;
+
+    /**
+     * @return What does the work. Default `builtin`.
+     * 
+     */
+    public Optional<Output<Engine>> engine() {
+        return Optional.ofNullable(this.engine);
+    }
+
+    /**
      * Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
      * 
      */
@@ -140,6 +171,36 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
      */
     public Optional<Output<Boolean>> keepRemoved() {
         return Optional.ofNullable(this.keepRemoved);
+    }
+
+    /**
+     * A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+     * 
+     */
+    @Import(name="migrationsPath")
+    private @Nullable Output<String> migrationsPath;
+
+    /**
+     * @return A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+     * 
+     */
+    public Optional<Output<String>> migrationsPath() {
+        return Optional.ofNullable(this.migrationsPath);
+    }
+
+    /**
+     * With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
+     * 
+     */
+    @Import(name="prismaCommand")
+    private @Nullable Output<List<String>> prismaCommand;
+
+    /**
+     * @return With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
+     * 
+     */
+    public Optional<Output<List<String>>> prismaCommand() {
+        return Optional.ofNullable(this.prismaCommand);
     }
 
     /**
@@ -173,14 +234,14 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change; moving it is not. Give this or `schemaText`.
+     * A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
      * 
      */
     @Import(name="schemaPath")
     private @Nullable Output<String> schemaPath;
 
     /**
-     * @return A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change; moving it is not. Give this or `schemaText`.
+     * @return A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
      * 
      */
     public Optional<Output<String>> schemaPath() {
@@ -188,14 +249,14 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * The Prisma schema itself. It is stored as a secret, as it may hold a URL. Give this or `schemaPath`.
+     * The Prisma schema itself. It is stored as a secret, as it may hold a URL.
      * 
      */
     @Import(name="schemaText")
     private @Nullable Output<String> schemaText;
 
     /**
-     * @return The Prisma schema itself. It is stored as a secret, as it may hold a URL. Give this or `schemaPath`.
+     * @return The Prisma schema itself. It is stored as a secret, as it may hold a URL.
      * 
      */
     public Optional<Output<String>> schemaText() {
@@ -223,11 +284,15 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         this.acceptDataLoss = $.acceptDataLoss;
         this.acceptDataLossFor = $.acceptDataLossFor;
         this.aws = $.aws;
+        this.baseline = $.baseline;
         this.connection = $.connection;
         this.createDatabase = $.createDatabase;
         this.databaseUrl = $.databaseUrl;
+        this.engine = $.engine;
         this.ignoreTables = $.ignoreTables;
         this.keepRemoved = $.keepRemoved;
+        this.migrationsPath = $.migrationsPath;
+        this.prismaCommand = $.prismaCommand;
         this.renames = $.renames;
         this.retry = $.retry;
         this.schemaPath = $.schemaPath;
@@ -327,6 +392,27 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
+         * @param baseline With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder baseline(@Nullable Output<String> baseline) {
+            $.baseline = baseline;
+            return this;
+        }
+
+        /**
+         * @param baseline With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder baseline(String baseline) {
+            return baseline(Output.of(baseline));
+        }
+
+        /**
          * @param connection The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
          * 
          * @return builder
@@ -390,6 +476,27 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
+         * @param engine What does the work. Default `builtin`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder engine(@Nullable Output<Engine> engine) {
+            $.engine = engine;
+            return this;
+        }
+
+        /**
+         * @param engine What does the work. Default `builtin`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder engine(Engine engine) {
+            return engine(Output.of(engine));
+        }
+
+        /**
          * @param ignoreTables Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
          * 
          * @return builder
@@ -442,6 +549,58 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
+         * @param migrationsPath A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder migrationsPath(@Nullable Output<String> migrationsPath) {
+            $.migrationsPath = migrationsPath;
+            return this;
+        }
+
+        /**
+         * @param migrationsPath A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder migrationsPath(String migrationsPath) {
+            return migrationsPath(Output.of(migrationsPath));
+        }
+
+        /**
+         * @param prismaCommand With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder prismaCommand(@Nullable Output<List<String>> prismaCommand) {
+            $.prismaCommand = prismaCommand;
+            return this;
+        }
+
+        /**
+         * @param prismaCommand With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder prismaCommand(List<String> prismaCommand) {
+            return prismaCommand(Output.of(prismaCommand));
+        }
+
+        /**
+         * @param prismaCommand With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder prismaCommand(String... prismaCommand) {
+            return prismaCommand(List.of(prismaCommand));
+        }
+
+        /**
          * @param renames Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
          * 
          * @return builder
@@ -484,7 +643,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param schemaPath A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change; moving it is not. Give this or `schemaText`.
+         * @param schemaPath A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
          * 
          * @return builder
          * 
@@ -495,7 +654,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param schemaPath A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change; moving it is not. Give this or `schemaText`.
+         * @param schemaPath A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
          * 
          * @return builder
          * 
@@ -505,7 +664,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param schemaText The Prisma schema itself. It is stored as a secret, as it may hold a URL. Give this or `schemaPath`.
+         * @param schemaText The Prisma schema itself. It is stored as a secret, as it may hold a URL.
          * 
          * @return builder
          * 
@@ -516,7 +675,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param schemaText The Prisma schema itself. It is stored as a secret, as it may hold a URL. Give this or `schemaPath`.
+         * @param schemaText The Prisma schema itself. It is stored as a secret, as it may hold a URL.
          * 
          * @return builder
          * 

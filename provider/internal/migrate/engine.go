@@ -1,0 +1,91 @@
+package migrate
+
+import (
+	"context"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// engine is one of the builtin ways to change a database: a push, or a deploy of migrations.
+type engine interface {
+	apply(context.Context, session.Session) (Outcome, error)
+	plan(context.Context, session.Session) (Outcome, error)
+	// estimate plans from previous, and reports false if it had to start from an empty database.
+	estimate(previous *Source) (Outcome, bool, error)
+}
+
+func (m *Migration) newEngine() (engine, error) {
+	dialect, err := m.dialect()
+	if err != nil {
+		return nil, err
+	}
+	settings := m.settings
+	if m.source.folder != nil {
+		deploy, err := history.New(dialect, m.source.folder, history.Options{Baseline: settings.Baseline, Status: m.report.Status})
+		return deployEngine{deploy, m.options.Repair}, err
+	}
+	options := push.Options{
+		Options:           plan.Options{KeepRemoved: settings.KeepRemoved, Renames: settings.Renames, IgnoreTables: settings.IgnoreTables},
+		AcceptDataLoss:    settings.AcceptDataLoss,
+		AcceptDataLossFor: settings.AcceptDataLossFor,
+		Status:            m.report.Status,
+	}
+	if settings.AWS.SnapshotBeforeDataLoss {
+		options.BeforeLoss = m.safeguard
+	}
+	pusher, err := push.New(dialect, m.source.schema, options)
+	return pushEngine{pusher}, err
+}
+
+type pushEngine struct{ *push.Push }
+
+func (e pushEngine) apply(ctx context.Context, db session.Session) (Outcome, error) {
+	result, err := e.Apply(ctx, db)
+	return Outcome{Result: result}, err
+}
+
+func (e pushEngine) plan(ctx context.Context, db session.Session) (Outcome, error) {
+	result, err := e.Plan(ctx, db)
+	return Outcome{Result: result}, err
+}
+
+func (e pushEngine) estimate(previous *Source) (Outcome, bool, error) {
+	result, err := e.Estimate(previous.schema)
+	return Outcome{Result: result}, previous.schema != nil, err
+}
+
+// Repair is a correction of the migration history.
+type Repair struct {
+	Migration string `json:"migration"`
+	// Applied records the migration as applied, and its absence as rolled back.
+	Applied bool `json:"applied"`
+}
+
+type deployEngine struct {
+	*history.Deploy
+	repair *Repair
+}
+
+func (e deployEngine) apply(ctx context.Context, db session.Session) (Outcome, error) {
+	if e.repair != nil {
+		return Outcome{}, e.Resolve(ctx, db, e.repair.Migration, e.repair.Applied)
+	}
+	result, err := e.Apply(ctx, db)
+	return deployed(result), err
+}
+
+func (e deployEngine) plan(ctx context.Context, db session.Session) (Outcome, error) {
+	result, err := e.Plan(ctx, db)
+	return deployed(result), err
+}
+
+func (e deployEngine) estimate(previous *Source) (Outcome, bool, error) {
+	return deployed(e.Estimate(previous.folder)), previous.folder != nil, nil
+}
+
+func deployed(result history.Result) Outcome {
+	return Outcome{Result: push.Result{Statements: result.Statements, Warnings: result.Warnings}, Migrations: result.Migrations, Drift: result.Drift}
+}

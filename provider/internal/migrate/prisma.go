@@ -1,0 +1,66 @@
+package migrate
+
+import (
+	"context"
+	"net"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+)
+
+// The engines.
+const (
+	Builtin = "builtin"
+	Prisma  = "prisma"
+)
+
+// UsesPrisma reports whether the project's own Prisma CLI does the work. It can only apply, not plan.
+func (s Settings) UsesPrisma() bool { return s.Engine == Prisma }
+
+// verbatim reports whether the URL goes to Prisma as it is. It may then be any that Prisma takes.
+func (s Settings) verbatim() bool {
+	return s.UsesPrisma() && s.DatabaseURL != "" && s.Connection == Connection{} && s.AWS == AWS{}
+}
+
+func noPlan() error {
+	return failure.New(failure.Permanent, "", "the prisma engine can only push or deploy").
+		WithHint("Use the builtin engine, or Prisma's own `migrate diff`, `migrate status` or `migrate resolve`.")
+}
+
+func (m *Migration) newPrisma() (*prismacli.Engine, error) {
+	s := m.settings
+	return prismacli.New(prismacli.Options{
+		Command: s.PrismaCommand, SchemaPath: s.SchemaPath, SchemaText: s.SchemaText, MigrationsPath: s.MigrationsPath,
+		AcceptDataLoss: s.AcceptDataLoss, Status: m.report.Status,
+	})
+}
+
+// foreignTarget is a database that only Prisma can talk to. All that we can ask is whether its port is open.
+func (m *Migration) foreignTarget() *target {
+	address, dial := prismacli.Address(m.settings.DatabaseURL), m.options.Dial
+	if dial == nil {
+		dial = new(net.Dialer).DialContext
+	}
+	return &target{server: address, probe: func(ctx context.Context) bool {
+		conn, err := dial(ctx, "tcp", address)
+		return err == nil && conn.Close() == nil
+	}}
+}
+
+func (m *Migration) applyWithPrisma(ctx context.Context, _ *retry.Attempt, database *target) (Outcome, error) {
+	url, params := m.settings.DatabaseURL, database.params
+	if !m.settings.verbatim() {
+		if params.Token != nil {
+			var err error
+			if params.Password, err = params.Token(ctx); err != nil {
+				return Outcome{}, err
+			}
+		}
+		url = params.URL(url)
+		m.report.learn(prismacli.Secrets(url)...)
+	}
+	result, err := m.prisma.Apply(ctx, url)
+	return Outcome{Result: push.Result{Warnings: result.Warnings}, Migrations: result.Migrations}, err
+}

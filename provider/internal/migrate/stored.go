@@ -1,0 +1,71 @@
+package migrate
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+)
+
+// Snapshots live in users' state, so a new format takes a new prefix, and the old ones must still open.
+const (
+	schemaFormat     = "1"
+	migrationsFormat = "m1"
+)
+
+// Snapshot is the source as compressed text for a front's state, with no paths, datasource URLs or
+// scripts. It is empty for a schema of the prisma engine, from which nothing can be planned.
+func (s *Source) Snapshot() string {
+	if s.folder != nil {
+		return pack(migrationsFormat, s.folder.Outline())
+	}
+	return s.parcel()
+}
+
+// parcel is a snapshot that keeps the scripts, and so can be applied.
+func (s *Source) parcel() string {
+	switch {
+	case s.folder != nil:
+		return pack(migrationsFormat, s.folder)
+	case s.schema != nil:
+		return pack(schemaFormat, psl.Portable(s.files))
+	}
+	return ""
+}
+
+func pack(format string, content any) string {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	// Neither step can fail: these are plain values, going to memory.
+	_ = json.NewEncoder(writer).Encode(content)
+	_ = writer.Close()
+	return format + ":" + base64.StdEncoding.EncodeToString(packed.Bytes())
+}
+
+// OpenSnapshot turns what Snapshot returned back into a Source.
+func OpenSnapshot(snapshot string) (*Source, error) {
+	source := &Source{}
+	format, encoded, _ := strings.Cut(snapshot, ":")
+	content, known := map[string]any{schemaFormat: &source.files, migrationsFormat: &source.folder}[format]
+	if !known {
+		return nil, failure.New(failure.Permanent, "", "the stored schema is in a format that this version does not know").
+			WithHint("Use the version of dbmigrate that stored it, or a later one.")
+	}
+	reader, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
+	if err == nil {
+		err = json.NewDecoder(reader).Decode(content)
+	}
+	if err != nil {
+		return nil, failure.New(failure.Permanent, "", "the stored schema is damaged: %v", err)
+	}
+	if source.folder == nil {
+		if source.schema, err = psl.Parse(source.files); err != nil {
+			return nil, failure.From(err)
+		}
+	}
+	return source, nil
+}
