@@ -51,7 +51,8 @@ func (p *progress) failed(problem *failure.Error) Result {
 	}
 	last := len(p.started) - 1
 	if problem.Kind == failure.Transient {
-		problem.Hint = "Migration " + p.started[last] + " was under way, so the next attempt may stop with P3009.\n" + resolveHint
+		problem.Message += "\nMigration " + p.started[last] + " was under way, so the next attempt may stop with P3009."
+		problem.Hint = resolveHint
 	}
 	return Result{Migrations: p.started[:last]}
 }
