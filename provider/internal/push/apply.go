@@ -6,16 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
-)
-
-const (
-	lockPoll = 100 * time.Millisecond
-	// lockPolls make ten seconds, after which Prisma too gives P1002.
-	lockPolls = 100
 )
 
 // Apply brings the database to the schema. A failure changes nothing, unless its message lists
@@ -36,7 +29,7 @@ func (p *Push) Apply(ctx context.Context, db session.Session) (Result, error) {
 // transact runs one transaction: the script's prelude if it has one, or else all of it.
 // Others may write once a prelude has committed, so the rest is planned and checked afresh.
 func (p *Push) transact(ctx context.Context, db session.Session) (result Result, done bool, err error) {
-	if err := p.lock(ctx, db); err != nil {
+	if err := session.BeginLocked(ctx, db, p.dialect.Lock, p.options.Status); err != nil {
 		return result, false, err
 	}
 	defer func() {
@@ -75,35 +68,6 @@ func (p *Push) transact(ctx context.Context, db session.Session) (result Result,
 	}
 	p.committed = append(p.committed, SQL(statements)...)
 	return review.result(), done, nil
-}
-
-// lock opens a transaction that holds the migration lock. It polls between transactions, because
-// a session blocked on the lock would deadlock with the holder's concurrent index build.
-func (p *Push) lock(ctx context.Context, db session.Session) error {
-	for poll := range lockPolls {
-		if err := db.Begin(ctx); err != nil {
-			return err
-		}
-		locked, err := p.dialect.Lock(ctx, db)
-		if locked {
-			return nil
-		}
-		rollback(ctx, db)
-		if err != nil {
-			return err
-		}
-		if poll == 0 {
-			p.options.Status("waiting for another migration to finish")
-		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(lockPoll):
-		}
-	}
-	busy := failure.New(failure.Transient, "P1002", "another migration holds the database's migration lock")
-	busy.Waiting = true
-	return busy
 }
 
 func (p *Push) execute(ctx context.Context, db session.Session, statements []Statement) error {

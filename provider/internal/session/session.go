@@ -2,7 +2,10 @@
 // It is small enough for a socket and for an HTTP API that takes one statement a call.
 package session
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 // Session is a connection to one database. It is not safe for concurrent use.
 //
@@ -25,6 +28,20 @@ type Session interface {
 	Close(ctx context.Context)
 }
 
+// Forker is a Session that can open a second one to the same database. A wrapper of a Session
+// should pass it on.
+type Forker interface {
+	Fork(ctx context.Context) (Session, error)
+}
+
+// Stateless marks a Session that keeps no setting from one statement to the next, outside a transaction.
+type Stateless interface {
+	Stateless()
+}
+
+// ErrNotRun is in the chain of an error that turned a statement away before it reached the database.
+var ErrNotRun = errors.New("the statement was not run")
+
 // Rows is one query's result. NULL reads as the empty string.
 type Rows [][]string
 
@@ -36,6 +53,8 @@ type Error struct {
 	// State is the SQLSTATE.
 	State   string
 	Message string
+	// Position is the character of the statement that the server points at, from 1, or else 0.
+	Position int
 }
 
 func (e *Error) Error() string { return e.Message + " (SQLSTATE " + e.State + ")" }

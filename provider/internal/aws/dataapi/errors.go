@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
 const actions = "rds-data:ExecuteStatement, BeginTransaction, CommitTransaction and RollbackTransaction on the cluster, and secretsmanager:GetSecretValue on the secret"
@@ -15,6 +16,8 @@ const actions = "rds-data:ExecuteStatement, BeginTransaction, CommitTransaction 
 var (
 	// errTimedOut is the cause of a call that ended while its statement may go on.
 	errTimedOut = errors.New("the call timed out")
+	// errUnsupportedResult is the cause of a call whose rows are too large, or of a type such as void.
+	errUnsupportedResult = errors.New("unsupported result")
 	// errNoTransaction is the cause of a call whose transaction has ended.
 	errNoTransaction = errors.New("no such transaction")
 )
@@ -39,7 +42,15 @@ func (d *Database) classify(err error) error {
 		return failure.Unreachable(d.target.ClusterARN, why).WithHint("See the cluster's events in the RDS console.")
 	}
 	switch {
-	case code == "DatabaseResumingException", mixed && says("communications link failure"):
+	case code == "UnsupportedResultException":
+		general.Cause = errUnsupportedResult
+	case code == "ThrottlingException":
+		general.Cause = session.ErrNotRun
+	case code == "DatabaseResumingException":
+		resuming := asleep("it is resuming")
+		resuming.Cause = session.ErrNotRun
+		return resuming
+	case mixed && says("communications link failure"):
 		return asleep("it is resuming")
 	case code == "DatabaseUnavailableException":
 		return asleep("its writer is not available")

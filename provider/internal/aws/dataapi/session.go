@@ -28,6 +28,14 @@ type Session struct {
 
 var _ session.Session = (*Session)(nil)
 
+// Fork implements session.Forker.
+func (s *Session) Fork(context.Context) (session.Session, error) {
+	return &Session{Database: s.Database, name: s.name}, nil
+}
+
+// Stateless implements session.Stateless.
+func (*Session) Stateless() {}
+
 // Query implements session.Session.
 func (s *Session) Query(ctx context.Context, queries ...string) ([]session.Rows, error) {
 	if s.transaction == "" {
@@ -51,7 +59,10 @@ func (s *Session) Query(ctx context.Context, queries ...string) ([]session.Rows,
 // Exec implements session.Session.
 func (s *Session) Exec(ctx context.Context, statements ...string) error {
 	for i, statement := range statements {
-		if _, err := s.run(ctx, statement); err != nil {
+		if _, err := s.run(ctx, statement); errors.Is(err, errUnsupportedResult) {
+			// The statement has run, and no one wants its rows.
+			s.failed, s.unsettled = false, false
+		} else if err != nil {
 			return at(i, err)
 		}
 	}

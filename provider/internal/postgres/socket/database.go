@@ -77,7 +77,7 @@ func (d *Database) open(ctx context.Context, name string) (session.Session, erro
 	if err != nil {
 		return nil, connectFailure(d.params.Address(), err)
 	}
-	return &Session{conn: conn, address: d.params.Address()}, nil
+	return &Session{database: d, conn: conn, address: d.params.Address()}, nil
 }
 
 // ConnectToServer opens a session on a database that servers come with, for Create.

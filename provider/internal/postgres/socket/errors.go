@@ -54,7 +54,7 @@ func rejected(err error, index int) *failure.Error {
 	if !ok {
 		return nil
 	}
-	return postgres.Classify(&session.Error{Index: index, State: sent.Code, Message: sent.Message})
+	return postgres.Classify(&session.Error{Index: index, State: sent.Code, Message: sent.Message, Position: int(sent.Position)})
 }
 
 // networkFault says briefly what the network did, or nothing if err is not its doing.

@@ -17,11 +17,15 @@ const closeTimeout = 3 * time.Second
 // prepared for a pooler to trip over. Outside a transaction a call is one transaction of its own,
 // so a statement that cannot be in one must be alone in its call.
 type Session struct {
-	conn    *pgconn.PgConn
-	address string
+	database *Database
+	conn     *pgconn.PgConn
+	address  string
 }
 
 var _ session.Session = (*Session)(nil)
+
+// Fork implements session.Forker.
+func (s *Session) Fork(ctx context.Context) (session.Session, error) { return s.database.Connect(ctx) }
 
 // Query implements session.Session.
 func (s *Session) Query(ctx context.Context, queries ...string) ([]session.Rows, error) {

@@ -1,0 +1,108 @@
+// Package history deploys a folder of versioned migrations as `prisma migrate deploy` does, with the
+// same table, checksums and lock.
+//
+// A script runs as a series of steps, and most scripts are one step. A step is a transaction, with
+// which the history row commits, or else a single statement that cannot be in one. So the row always
+// says how far the script got, and only such a lone statement can have an unknown outcome.
+package history
+
+import (
+	"context"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// Dialect is one kind of database. Its methods that take a session are called in a transaction,
+// unless they say otherwise.
+type Dialect interface {
+	// Split cuts a script into statements. Where DDL commits by itself, each is Alone.
+	Split(script string) ([]Statement, error)
+	// Remedy says what would let a statement run that was rejected in a transaction.
+	Remedy(*session.Error) Remedy
+
+	// LockHistory reports whether a new transaction got Prisma's migration lock. It does not wait.
+	LockHistory(ctx context.Context, db session.Session) (bool, error)
+	// KeepLock is called now and then on a session that does nothing but hold the lock.
+	KeepLock(ctx context.Context, db session.Session) error
+	// UnlockHistory is called once that transaction has ended, for a lock that outlasts it.
+	UnlockHistory(ctx context.Context, db session.Session)
+
+	// ReadHistory changes nothing.
+	ReadHistory(ctx context.Context, db session.Session) (State, error)
+	// SettleHistory waits for the end of any other transaction that has written to the table.
+	SettleHistory(ctx context.Context, db session.Session) error
+	// CreateHistory makes the table.
+	CreateHistory(ctx context.Context, db session.Session) error
+	// WriteHistory inserts rows that are New, and updates the others, whatever a script has set.
+	WriteHistory(ctx context.Context, db session.Session, rows ...Row) error
+
+	// Enter returns the statements that ready a transaction for a script, given the settings made so far.
+	Enter(settings []Statement) []string
+	// EnterAlone is Enter for one statement outside a transaction, and also returns what to run
+	// after it. It does no I/O, and fails if the session cannot give the statement its settings.
+	EnterAlone(db session.Session, settings []Statement, statement Statement) (before, after []string, err error)
+}
+
+// State is what a database says of its history.
+type State struct {
+	// Exists says that it has the table, and Filled that it has others.
+	Exists, Filled bool
+	// Rows are in the order in which they were started.
+	Rows []Row
+}
+
+// Row is a row of _prisma_migrations.
+type Row struct {
+	ID, Name, Checksum string
+	// Logs is read only for a row that is neither finished nor rolled back.
+	Logs                 string
+	Finished, RolledBack bool
+	// Steps is Prisma's applied_steps_count: 1 for a script that ran to its end. It is not read.
+	Steps int
+	// New says that the row has yet to be inserted.
+	New bool
+}
+
+// Statement is one statement of a script.
+type Statement struct {
+	// SQL is empty for one that only begins or ends a transaction.
+	SQL  string
+	Line int
+	Role Role
+	// Scope is how long it changes the session's settings for.
+	Scope Scope
+	// Early says that no query may come before it in its transaction.
+	Early bool
+}
+
+// Role is how a statement stands to transactions.
+type Role int
+
+// The roles. Alone is that of a statement that cannot be in a transaction.
+const (
+	Plain Role = iota
+	Alone
+	Begin
+	Commit
+	Rollback
+)
+
+// Scope is the reach of a setting.
+type Scope int
+
+// The scopes. ForDeploy reaches the later scripts of the same deploy.
+const (
+	NoSetting Scope = iota
+	ForScript
+	ForDeploy
+)
+
+// Remedy is a way around a rejection.
+type Remedy int
+
+// The remedies: none, to run the statement outside a transaction, or to commit those before it.
+const (
+	NoRemedy Remedy = iota
+	RunAlone
+	CommitFirst
+)

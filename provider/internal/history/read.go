@@ -1,0 +1,85 @@
+package history
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+)
+
+// MaxSize is the most bytes that a folder's scripts may hold together.
+const MaxSize = 256 << 20
+
+const folderHint = "Give the folder that holds a folder for each migration, with a migration.sql in it. That is usually prisma/migrations."
+
+// Read loads a migrations folder, in the byte order of its names.
+func Read(dir string) (*Folder, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	folder, room := &Folder{}, int64(MaxSize)
+	for _, entry := range entries {
+		// Stat follows links.
+		info, err := os.Stat(filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return nil, unreadable(err)
+		}
+		if !info.IsDir() {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name(), "migration.sql")
+		switch info, err = os.Stat(path); {
+		case errors.Is(err, fs.ErrNotExist) && strings.HasPrefix(entry.Name(), "."):
+			continue
+		case errors.Is(err, fs.ErrNotExist), err == nil && !info.Mode().IsRegular():
+			return nil, failure.New(failure.Permanent, "P3015", "there is no migration file at %s", path).
+				WithHint("Restore the file, or delete its folder. " + folderHint)
+		case err != nil:
+			return nil, unreadable(err)
+		}
+		if room -= info.Size(); room < 0 {
+			return nil, failure.New(failure.Permanent, "", "the migrations in %s are larger than the limit of %d MiB", dir, MaxSize>>20)
+		}
+		script, err := os.ReadFile(path) //nolint:gosec // The user names the folder.
+		if err != nil {
+			return nil, unreadable(err)
+		}
+		folder.Migrations = append(folder.Migrations, NewMigration(entry.Name(), string(script)))
+	}
+	if len(folder.Migrations) == 0 {
+		return nil, failure.New(failure.Permanent, "", "the folder %s holds no migration", dir).WithHint(folderHint)
+	}
+	if folder.Provider, err = readProvider(filepath.Join(dir, "migration_lock.toml")); err != nil {
+		return nil, err
+	}
+	return folder, nil
+}
+
+func readProvider(path string) (psl.Provider, error) {
+	var lock struct{ Provider psl.Provider }
+	if _, err := toml.DecodeFile(path, &lock); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", failure.New(failure.Permanent, "", "cannot read %s: %v", path, err).WithHint(`It needs only a line such as: provider = "postgresql"`)
+	}
+	switch lock.Provider {
+	case "postgres":
+		return psl.PostgreSQL, nil
+	case "mssql":
+		return psl.SQLServer, nil
+	}
+	return lock.Provider, nil
+}
+
+func unreadable(cause error) error {
+	// A URL given in place of the path may hold a password.
+	if path, ok := errors.AsType[*fs.PathError](cause); ok && strings.Contains(path.Path, "://") {
+		cause = path.Err
+	}
+	return failure.New(failure.Permanent, "", "cannot read the migrations: %v", cause).WithHint(folderHint)
+}

@@ -1,0 +1,125 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// runStepwise runs a script that takes more than the one transaction, while a second session holds the lock.
+func (d *Deploy) runStepwise(ctx context.Context, db session.Session, s *script) error {
+	release, held, err := d.holdLock(ctx, db)
+	if err != nil {
+		return err
+	}
+	defer release()
+	found, err := d.settled(ctx, db)
+	// Another deploy may have got in while the lock changed hands.
+	if err != nil || found.refusal != nil || len(found.pending) == 0 || found.pending[0].Name != s.Name {
+		return err
+	}
+	// Without the lock, a row that this deploy did not write may be that of one still at work.
+	if !held && found.begun != nil && !s.committing && s.witnessed == nil {
+		return earlierFailure([]Row{*found.begun})
+	}
+	if s, err = d.take(found); err != nil {
+		return err
+	}
+	if err := d.checkAlone(db, *s); err != nil {
+		return err
+	}
+	for d.current == s && (err == nil || errors.Is(err, errRegrouped)) {
+		if next := s.next(); next.alone {
+			err = d.runAlone(ctx, db, s)
+		} else {
+			err = within(ctx, db, func() error { return d.transact(ctx, db, s, next) })
+		}
+	}
+	if failed, ok := errors.AsType[*scriptFailure](err); ok {
+		return failed.explain(within(ctx, db, func() error { return d.commitRow(ctx, db, s, failed.logs(), false) }))
+	}
+	return err
+}
+
+// settled reads the history once a commit that a lost connection had sent has ended.
+func (d *Deploy) settled(ctx context.Context, db session.Session) (found survey, err error) {
+	if err := db.Begin(ctx); err != nil {
+		return found, err
+	}
+	defer rollback(ctx, db)
+	if err := d.dialect.SettleHistory(ctx, db); err != nil {
+		return found, err
+	}
+	state, err := d.dialect.ReadHistory(ctx, db)
+	if err != nil {
+		return found, err
+	}
+	return d.review(state), nil
+}
+
+// checkAlone finds, before any of the script has run, a lone statement that the session cannot run.
+func (d *Deploy) checkAlone(db session.Session, s script) error {
+	for ; s.done < len(s.statements); s.done = s.next().to {
+		if !s.next().alone {
+			continue
+		}
+		if _, _, err := d.enterAlone(db, &s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Deploy) enterAlone(db session.Session, s *script) (before, after []string, err error) {
+	before, after, err = d.dialect.EnterAlone(db, slices.Concat(d.settings, s.settings(ForScript)), s.statements[s.done])
+	if err != nil {
+		err = failure.New(failure.Permanent, "", "migration %s can't run %s: %v", s.Name, s.locate(s.done, 0), err)
+	}
+	return before, after, err
+}
+
+// runAlone records that a statement is in doubt, runs it, and records that it is done.
+func (d *Deploy) runAlone(ctx context.Context, db session.Session, s *script) error {
+	before, after, err := d.enterAlone(db, s)
+	if err != nil {
+		return err
+	}
+	at, logs := s.done, s.inDoubt()
+	s.witnessed = &testimony{logs, at}
+	if err := within(ctx, db, func() error { return d.commitRow(ctx, db, s, logs, false) }); err != nil {
+		return s.interrupted(err)
+	}
+	if err := db.Exec(ctx, before...); err != nil {
+		return s.interrupted(err)
+	}
+	// These only tidy up, and a broken session shows at its next use.
+	defer func() { _ = db.Exec(ctx, after...) }()
+	err = db.Exec(ctx, s.statements[at].SQL)
+	if errors.Is(err, session.ErrNotRun) {
+		return s.interrupted(err)
+	}
+	if err != nil {
+		s.witnessed = nil
+		if rejection, rejected := errors.AsType[*session.Error](err); rejected && !failure.From(err).Asleep {
+			return &scriptFailure{script: s, where: s.locate(at, rejection.Position), statement: s.statements[at].SQL, alone: true, cause: err}
+		}
+		return s.unknownOutcome(err)
+	}
+	s.witnessed.done++
+	return within(ctx, db, func() error { return d.commitProgress(ctx, db, s, at+1) })
+}
+
+// within calls work in a transaction, which work must commit.
+func within(ctx context.Context, db session.Session, work func() error) error {
+	if err := db.Begin(ctx); err != nil {
+		return err
+	}
+	err := work()
+	if err != nil {
+		rollback(ctx, db)
+	}
+	return err
+}

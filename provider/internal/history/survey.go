@@ -1,0 +1,107 @@
+package history
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// survey is a history held against the folder.
+type survey struct {
+	State
+	// baseline is to be recorded without running, and pending to be run.
+	baseline, pending []Migration
+	// begun is the row of the first pending migration, if it can go on from statement resumeAt.
+	begun           *Row
+	resumeAt        int
+	warnings, drift []string
+	refusal         error
+}
+
+func (r Row) open() bool { return !r.Finished && !r.RolledBack }
+
+func (d *Deploy) survey(state State) survey {
+	s := survey{State: state}
+	live := make(map[string]Row, len(state.Rows))
+	var failed []Row
+	for _, row := range state.Rows {
+		if row.open() {
+			failed = append(failed, row)
+		}
+		if !row.RolledBack {
+			live[row.Name] = row
+		}
+	}
+	migrations := d.folder.Migrations
+	switch {
+	case state.Filled && len(live) == 0 && d.options.Baseline != "":
+		end := d.folder.index(d.options.Baseline) + 1
+		s.baseline, migrations = migrations[:end], migrations[end:]
+	case state.Filled && !state.Exists:
+		s.refusal = needsBaseline()
+	}
+	for _, m := range migrations {
+		row, recorded := live[m.Name]
+		delete(live, m.Name)
+		switch {
+		case !recorded:
+			s.pending = append(s.pending, m)
+			s.drift = append(s.drift, comment(m.Name+" has not been applied"))
+		case row.open():
+			if at, known := d.resumePoint(row); known && len(failed) == 1 && m.matches(row.Checksum) {
+				s.begun, s.resumeAt, failed = &row, at, nil
+				s.pending = slices.Insert(s.pending, 0, m)
+				s.drift = append(s.drift, comment(m.Name+" has been applied in part"))
+			}
+		case !m.matches(row.Checksum):
+			s.warnings = append(s.warnings, fmt.Sprintf("Migration %s was edited after it was applied. The edit will not be run: put it in a new migration.", m.Name))
+			s.drift = append(s.drift, comment(m.Name+" was edited after it was applied"))
+		}
+	}
+	var absent []string
+	for name, row := range live {
+		if row.Finished {
+			absent = append(absent, name)
+		}
+	}
+	if slices.Sort(absent); len(absent) > 0 {
+		s.warnings = append(s.warnings, "The database has migrations that the folder lacks: "+strings.Join(absent, ", "))
+	}
+	for _, row := range failed {
+		s.drift = append(s.drift, comment(row.Name+" failed"))
+	}
+	if len(failed) > 0 {
+		s.refusal = earlierFailure(failed)
+	}
+	return s
+}
+
+// resumePoint is the number of statements that an unfinished row's script has behind it, if that is certain.
+func (d *Deploy) resumePoint(row Row) (at int, known bool) {
+	if s := d.current; s != nil && s.row.ID == row.ID && s.witnessed != nil && s.witnessed.logs == row.Logs {
+		return s.witnessed.done, true
+	}
+	_, err := fmt.Sscanf(row.Logs, pausedFormat, &at)
+	return at, err == nil && at >= 0
+}
+
+// newRow derives the id from the name and the rows so far. So two deploys that both took a
+// migration for pending, as when a lock is lost, collide on the primary key.
+func (s State) newRow(m Migration) Row {
+	for n := 0; ; n++ {
+		sum := sha256.Sum256(fmt.Appendf(nil, "%d %s", n, m.Name))
+		sum[6], sum[8] = sum[6]&0x0f|0x40, sum[8]&0x3f|0x80
+		id := fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
+		if !slices.ContainsFunc(s.Rows, func(row Row) bool { return row.ID == id }) {
+			return Row{ID: id, Name: m.Name, Checksum: m.Checksum, New: true}
+		}
+	}
+}
+
+// markedApplied is the row of a migration that is recorded without being run.
+func (s State) markedApplied(m Migration) Row {
+	row := s.newRow(m)
+	row.Finished = true
+	return row
+}

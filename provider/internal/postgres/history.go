@@ -1,0 +1,145 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+var _ history.Dialect = Dialect{}
+
+// asConnected undoes, for one transaction, a script's change of role.
+var asConnected = []string{"SET LOCAL session_authorization TO DEFAULT", "SET LOCAL role TO DEFAULT"}
+
+// historyTable is always qualified, so that no script's search path can move it.
+func (d Dialect) historyTable() string { return quote(d.home()) + "._prisma_migrations" }
+
+// LockHistory pins no settings, since scripts run under the server's own, as they do with Prisma.
+// Under a stricter isolation level, the history could be read as it was before the lock.
+func (Dialect) LockHistory(ctx context.Context, db session.Session) (bool, error) {
+	results, err := db.Query(ctx, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", "SELECT pg_try_advisory_xact_lock("+migrationLock+")::text")
+	return err == nil && results[1][0][0] == "true", err
+}
+
+// KeepLock also ends the last query's portal, whose snapshot a concurrent index build would wait for.
+func (Dialect) KeepLock(ctx context.Context, db session.Session) error {
+	return db.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = 0")
+}
+
+// UnlockHistory has nothing to do: the lock ended with its transaction.
+func (Dialect) UnlockHistory(context.Context, session.Session) {}
+
+// ReadHistory does not count an extension's tables as filling the database.
+func (d Dialect) ReadHistory(ctx context.Context, db session.Session) (history.State, error) {
+	tables := "SELECT FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE n.nspname = " +
+		literal(d.home()) + " AND c.relkind IN ('r', 'p') AND c.relname "
+	results, err := db.Query(ctx, append(slices.Clip(asConnected), "SELECT EXISTS ("+tables+"= '_prisma_migrations')::text, EXISTS ("+tables+`<> '_prisma_migrations'
+  AND NOT EXISTS (SELECT FROM pg_catalog.pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e'))::text`)...)
+	if err != nil {
+		return history.State{}, err
+	}
+	found := results[len(asConnected)][0]
+	state := history.State{Exists: found[0] == "true", Filled: found[1] == "true"}
+	if !state.Exists {
+		return state, nil
+	}
+	if results, err = db.Query(ctx, `SELECT id::text, migration_name::text, checksum::text, (finished_at IS NOT NULL)::text, (rolled_back_at IS NOT NULL)::text,
+  CASE WHEN finished_at IS NULL AND rolled_back_at IS NULL THEN logs END FROM `+d.historyTable()+" ORDER BY started_at, id"); err != nil {
+		return state, err
+	}
+	for _, row := range results[0] {
+		state.Rows = append(state.Rows, history.Row{ID: row[0], Name: row[1], Checksum: row[2], Finished: row[3] == "true", RolledBack: row[4] == "true", Logs: row[5]})
+	}
+	return state, nil
+}
+
+// SettleHistory takes a lock that conflicts with any writer's.
+func (d Dialect) SettleHistory(ctx context.Context, db session.Session) error {
+	return db.Exec(ctx, append(slices.Clip(asConnected), "LOCK TABLE "+d.historyTable()+" IN SHARE MODE")...)
+}
+
+// CreateHistory also makes the schema. It looks first, as IF NOT EXISTS needs the privilege to create one.
+func (d Dialect) CreateHistory(ctx context.Context, db session.Session) error {
+	results, err := db.Query(ctx, "SELECT nspname::text FROM pg_catalog.pg_namespace WHERE nspname = "+literal(d.home()))
+	if err != nil {
+		return err
+	}
+	var statements []string
+	if len(results[0]) == 0 {
+		statements = append(statements, "CREATE SCHEMA "+quote(d.home()))
+	}
+	return db.Exec(ctx, append(statements, "CREATE TABLE "+d.historyTable()+` (
+  id varchar(36) PRIMARY KEY NOT NULL, checksum varchar(64) NOT NULL, finished_at timestamptz, migration_name varchar(255) NOT NULL,
+  logs text, rolled_back_at timestamptz, started_at timestamptz NOT NULL DEFAULT now(), applied_steps_count integer NOT NULL DEFAULT 0)`)...)
+}
+
+// WriteHistory gives rows of one call different start times, since Prisma orders the history by them.
+func (d Dialect) WriteHistory(ctx context.Context, db session.Session, rows ...history.Row) error {
+	statements := slices.Clone(asConnected)
+	for i, row := range rows {
+		finished, logs := "NULL", "nullif("+literal(row.Logs)+", '')"
+		if row.Finished {
+			finished = "clock_timestamp()"
+		}
+		switch {
+		case row.New:
+			statements = append(statements, fmt.Sprintf("INSERT INTO %s (id, checksum, migration_name, started_at, finished_at, logs, applied_steps_count) "+
+				"VALUES (%s, %s, %s, now() + interval '%d microseconds', %s, %s, %d)",
+				d.historyTable(), literal(row.ID), literal(row.Checksum), literal(row.Name), i, finished, logs, row.Steps))
+		case row.RolledBack:
+			statements = append(statements, fmt.Sprintf("UPDATE %s SET rolled_back_at = now() WHERE id = %s", d.historyTable(), literal(row.ID)))
+		default:
+			statements = append(statements, fmt.Sprintf("UPDATE %s SET finished_at = %s, logs = %s, applied_steps_count = %d WHERE id = %s",
+				d.historyTable(), finished, logs, row.Steps, literal(row.ID)))
+		}
+	}
+	return db.Exec(ctx, statements...)
+}
+
+// Enter repeats the settings, because this transaction may be on another connection than the last.
+func (d Dialect) Enter(settings []history.Statement) []string {
+	return append(slices.Clip(asConnected), d.replay("SET LOCAL", settings)...)
+}
+
+// replay starts from the search path that Prisma gives a connection.
+func (d Dialect) replay(set string, settings []history.Statement) []string {
+	statements := []string{set + " search_path TO DEFAULT"}
+	if d.Namespace != "" {
+		statements[0] = set + " search_path TO " + quote(d.Namespace)
+	}
+	for _, setting := range settings {
+		statements = append(statements, setting.SQL)
+	}
+	return statements
+}
+
+// EnterAlone refuses a statement that could land in the wrong schema.
+func (d Dialect) EnterAlone(db session.Session, settings []history.Statement, statement history.Statement) (before, after []string, err error) {
+	moved := d.home() != "public" || slices.ContainsFunc(settings, func(setting history.Statement) bool {
+		return setsSearchPath(tokens(setting.SQL))
+	})
+	if _, stateless := db.(session.Stateless); stateless {
+		if moved && !slices.Contains(tokens(strings.SplitN(statement.SQL, "(", 2)[0]), ".") {
+			err = errors.New("outside a transaction, the Data API has no search path. Write the schema before the name of the table or index")
+		}
+		return nil, nil, err
+	}
+	return append([]string{"RESET session_authorization", "RESET role"}, d.replay("SET", settings)...), []string{"RESET search_path"}, nil
+}
+
+// Remedy knows the statements that only the server can tell apart, such as a procedure that commits.
+func (Dialect) Remedy(rejection *session.Error) history.Remedy {
+	switch rejection.State {
+	case "25001", "2D000":
+		return history.RunAlone
+	// A new enum value is not yet committed.
+	case "55P04":
+		return history.CommitFirst
+	}
+	return history.NoRemedy
+}
