@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -83,6 +84,24 @@ func TestTheCLIPlansAndPushesThroughTheFunction(t *testing.T) {
 	_, progress = r.cli(0, "push", "", "--accept-data-loss-for", "User.nickname", "--accept-data-loss-for", "Unused")
 	assert.Equal(t, 1, strings.Count(progress, "Unused"), progress)
 	assert.Equal(t, [][]string{{"1"}}, dbtest.Query(t, r.url, `TABLE "User"`))
+}
+
+func TestMigrationsAreDeployedAndResolvedThroughTheFunction(t *testing.T) {
+	newRunner(t)
+	folder := t.TempDir()
+	require.NoError(t, os.CopyFS(folder, fstest.MapFS{
+		"1_table/migration.sql": {Data: []byte("CREATE TABLE a (n int);")}, "2_by_hand/migration.sql": {Data: []byte("SELECT 1 / 0;")},
+	}))
+	run := func(exit int, args ...string) object {
+		var out strings.Builder
+		args = append(args, "--json", "--migrations", folder, "--runner-function", lambdatest.ARN("runner"))
+		require.Equal(t, exit, cli.Run(t.Context(), args, &out, io.Discard), out.String())
+		return decode(t, out.String())
+	}
+	assert.Equal(t, []any{"1_table", "2_by_hand"}, run(2, "plan")["pendingMigrations"])
+	assert.Equal(t, []any{"1_table"}, run(1, "deploy")["appliedMigrations"])
+	run(0, "resolve", "--applied", "2_by_hand")
+	assert.Equal(t, "in-sync", run(0, "plan")["status"])
 }
 
 func TestKindsAndAttemptsComeBackIntact(t *testing.T) {

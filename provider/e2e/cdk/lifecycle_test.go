@@ -3,8 +3,10 @@
 package cdk_test
 
 import (
+	"os"
 	"path"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -70,4 +72,14 @@ func TestLifeOfAStack(t *testing.T) {
 	s.current = "new"
 	step("an approved revert", updating, "Update", "old, accepting", "SUCCESS", 1, "(1)")
 	step("delete", "DELETE_IN_PROGRESS", "Delete", "old, accepting", "SUCCESS", 0, "(1)")
+}
+
+func TestAStackDeploysMigrations(t *testing.T) {
+	t.Parallel()
+	url, folder := dbtest.Postgres(t).NewDatabase(t), t.TempDir()
+	require.NoError(t, os.CopyFS(folder, fstest.MapFS{"0_init/migration.sql": {Data: []byte("CREATE TABLE note (id int);\r\n")}}))
+	s := newStack(t, url, map[string]props{"first": {"database": path.Base(url), "migrationsPath": folder}})
+	answer := s.send(t, "CREATE_IN_PROGRESS", "Create", "first")
+	require.Equal(t, "SUCCESS", answer.Status, answer.Reason)
+	assert.Equal(t, [][]string{{"0_init"}}, dbtest.Query(t, url, "TABLE note; SELECT migration_name FROM _prisma_migrations WHERE finished_at IS NOT NULL"))
 }

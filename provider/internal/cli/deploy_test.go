@@ -51,7 +51,7 @@ func TestOptionsThatCannotBeHonouredAreRefused(t *testing.T) {
 		"--prisma-command: needs --engine":     {"push", "--prisma-command", "prisma"},
 		"--renames: the prisma engine cannot":  {"push", "--engine", "prisma", "--renames", "a=b"},
 		"--engine: must be":                    {"push", "--engine", "atlas"},
-		"the prisma engine can only push":      {"plan", "--engine", "prisma"},
+		"the prisma engine can only push":      {"plan", "--engine", "prisma", "--prisma-command", os.Args[0]},
 		"give either --schema or --migrations": {"plan", "--schema", "s", "--migrations", "m"},
 	} {
 		_, got := run(t, 1, args...)

@@ -59,7 +59,7 @@ func TestBadURLsNameTheCauseAndNotThePassword(t *testing.T) {
 		`"postgres://u:hunter2@h/d"`:               "quotes",
 		"hunter2://h":                              "must start with",
 		"host=h password=hunter2":                  "must start with",
-		"mysql://u:hunter2@h/d":                    "only PostgreSQL",
+		"mysql://u:hunter2@h/d":                    `engine: "prisma"`,
 		"prisma+postgres://h/?api_key=hunter2":     "direct",
 		"postgres://u@h/d?sslmode=hunter2":         "verify-full",
 		"postgres://u@h/d?sslidentity=hunter2":     "sslkey",
