@@ -27,8 +27,9 @@ var (
 	// echoes are the quotations and source lines in a message.
 	echoes = regexp.MustCompile("(?m)^\\s*(\\d*\\s*\\||-->).*|\"[^\"\n]*\"|`[^`\n]*`|\\B'[^'\n]*'")
 	// rejection marks an answer about the schema or a statement, which may quote stored values too.
-	rejection  = regexp.MustCompile(`\bERROR: |(?i:error validating|schema validation|cannot be executed)`)
-	resetOffer = regexp.MustCompile(`(?s)\s*You may use the --force-reset flag.*`)
+	rejection    = regexp.MustCompile(`\bERROR: |(?i:error validating|schema validation|cannot be executed)`)
+	resetOffer   = regexp.MustCompile(`(?s)\s*You may use the --force-reset flag.*`)
+	serverAdvice = regexp.MustCompile(`\nPlease (make sure|try again).*`)
 )
 
 // symptoms are the transient failures that Prisma passes on from a driver without a code.
@@ -45,7 +46,7 @@ var symptoms = []struct {
 // classify sorts the CLI's error. mentions tells whether a phrase is in the user's own files.
 func classify(report string, mentions func(string) bool, seen *progress) *failure.Error {
 	message := strings.TrimSpace(strings.TrimPrefix(report, "Error:"))
-	code := ""
+	var code string
 	if match := leadingCode.FindStringSubmatch(message); match != nil {
 		if code = cmp.Or(match[1], match[2]); match[1] != "" {
 			message = message[len(match[0]):]
@@ -61,6 +62,10 @@ func classify(report string, mentions func(string) bool, seen *progress) *failur
 	if code == failure.CodeUnreachable || code == failure.CodeTimedOut || code == failure.CodeClosed {
 		// A server whose lock is held is wide awake.
 		problem.Kind, problem.Asleep = failure.Transient, !strings.Contains(message, "advisory lock")
+		// It is shown on every retry, so it is one line.
+		problem.Message = strings.TrimSuffix(strings.Join(strings.Fields(serverAdvice.ReplaceAllString(message, "")), " "), ".")
+	} else if code == "" && (len(seen.started) > 0 || strings.Contains(message, "with migration_name=")) {
+		problem.Hint = resolveHint
 	}
 	return problem
 }

@@ -66,3 +66,8 @@ func TestACutDeploySaysHowToGoOn(t *testing.T) {
 	assert.Contains(t, got.Message, "Migration 2_b was under way")
 	assert.Contains(t, got.Hint, "prisma migrate resolve --rolled-back")
 }
+
+func TestATransientFailureIsOneLine(t *testing.T) {
+	_, got := failing(t, schema, "", "Error: P1001: Can't reach database server at `h:1`\n\nPlease make sure your database server is running at `h:1`.")
+	assert.Equal(t, "P1001 Can't reach database server at `h:1`", got.Reason())
+}
