@@ -120,7 +120,7 @@ func (d *Deploy) transact(ctx context.Context, db session.Session, s *script, ne
 		}
 	}
 	if err := db.Exec(ctx, batch...); err != nil {
-		rejection := permanentRejection(err)
+		rejection := permanentRejection(ctx, err)
 		if rejection == nil || rejection.Index < head {
 			return s.interrupted(err)
 		}
@@ -149,7 +149,7 @@ func (d *Deploy) commitProgress(ctx context.Context, db session.Session, s *scri
 	}
 	if err := d.commitRow(ctx, db, s, logs, finished); err != nil {
 		// Deferred constraints are checked only now.
-		if s.committing && permanentRejection(err) != nil {
+		if s.committing && permanentRejection(ctx, err) != nil {
 			return &scriptFailure{script: s, where: "its commit", cause: err}
 		}
 		return s.interrupted(err)

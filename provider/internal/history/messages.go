@@ -1,6 +1,7 @@
 package history
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -98,8 +99,9 @@ func (s *script) interrupted(err error) error {
 	return &named
 }
 
-func permanentRejection(err error) *session.Error {
-	if rejection, ok := errors.AsType[*session.Error](err); ok && failure.From(err).Kind == failure.Permanent {
+// permanentRejection does not blame a script for a statement that we cancelled.
+func permanentRejection(ctx context.Context, err error) *session.Error {
+	if rejection, ok := errors.AsType[*session.Error](err); ok && ctx.Err() == nil && failure.From(err).Kind == failure.Permanent {
 		return rejection
 	}
 	return nil

@@ -103,7 +103,7 @@ func (d *Deploy) runAlone(ctx context.Context, db session.Session, s *script) er
 	}
 	if err != nil {
 		s.witnessed = nil
-		if rejection, rejected := errors.AsType[*session.Error](err); rejected && !failure.From(err).Asleep {
+		if rejection, rejected := errors.AsType[*session.Error](err); rejected && ctx.Err() == nil && !failure.From(err).Asleep {
 			return &scriptFailure{script: s, where: s.locate(at, rejection.Position), statement: s.statements[at].SQL, alone: true, cause: err}
 		}
 		return s.unknownOutcome(err)

@@ -91,7 +91,13 @@ func (s *Session) Commit(ctx context.Context) error {
 }
 
 // Rollback implements session.Session.
-func (s *Session) Rollback(ctx context.Context) error { return s.Exec(ctx, "ROLLBACK") }
+func (s *Session) Rollback(ctx context.Context) error {
+	// The server would log a warning.
+	if s.conn.TxStatus() == 'I' {
+		return nil
+	}
+	return s.Exec(ctx, "ROLLBACK")
+}
 
 // Close implements session.Session.
 func (s *Session) Close(ctx context.Context) {
@@ -102,10 +108,8 @@ func (s *Session) Close(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
 	defer cancel()
-	if s.conn.TxStatus() != 'I' {
-		// Leaving would roll back too, but the locks would outlast this call.
-		_ = s.Rollback(ctx)
-	}
+	// Leaving would roll back too, but the locks would outlast this call.
+	_ = s.Rollback(ctx)
 	_ = s.conn.Close(ctx)
 	select {
 	case <-s.conn.CleanupDone():
