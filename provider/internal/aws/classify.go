@@ -39,7 +39,8 @@ func Classify(what, action string, err error) *failure.Error {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case answered && strings.HasPrefix(answer.ErrorCode(), "AccessDenied"):
-		classified.Code, classified.Hint = failure.CodeDenied, "Allow "+action+"."
+		// The update being previewed may grant the permission.
+		classified.Code, classified.Hint, classified.Premature = failure.CodeDenied, "Allow "+action+".", true
 	case answered && passing(answer.ErrorCode()), status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:
 		classified.Kind = failure.Transient
 	case answered:

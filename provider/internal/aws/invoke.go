@@ -38,8 +38,8 @@ func invokeFailure(function string, err error) error {
 		// A function in a VPC is pending while it gets its network interfaces, also after weeks idle.
 		case new(types.ResourceConflictException).ErrorCode(), new(types.ResourceNotReadyException).ErrorCode():
 			failed.Kind, failed.Waiting = failure.Transient, true
-		// The update being previewed may make the function, or the permission to call it.
-		case new(types.ResourceNotFoundException).ErrorCode(), "AccessDeniedException":
+		// The update being previewed may make the function.
+		case new(types.ResourceNotFoundException).ErrorCode():
 			failed.Premature = true
 		}
 	}
@@ -56,5 +56,7 @@ func functionFailure(function string, payload []byte) error {
 		failed.Kind = failure.Transient
 		return failed.WithHint("Raise the function's timeout.")
 	}
+	// The update being previewed may replace the function's code.
+	failed.Premature = true
 	return failed.WithHint("See its log, and check that it runs dbmigrate-lambda of this version or a later one.")
 }

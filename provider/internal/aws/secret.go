@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"strconv"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager/types"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
@@ -18,7 +20,12 @@ import (
 func (a *Account) Secret(ctx context.Context, secretARN string) (connection.Fields, error) {
 	value, err := secretsmanager.NewFromConfig(a.Config(secretARN)).GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &secretARN})
 	if err != nil {
-		return connection.Fields{}, Classify("read the secret "+secretARN, "secretsmanager:GetSecretValue, and kms:Decrypt if the key is your own", err)
+		unread := Classify("read the secret "+secretARN, "secretsmanager:GetSecretValue, and kms:Decrypt if the key is your own", err)
+		// A secret's value is a resource of its own, which the update being previewed may make.
+		if _, absent := errors.AsType[*types.ResourceNotFoundException](err); absent {
+			unread.Premature = true
+		}
+		return connection.Fields{}, unread
 	}
 	text := string(value.SecretBinary)
 	if value.SecretString != nil {

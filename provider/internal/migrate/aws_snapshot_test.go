@@ -143,3 +143,11 @@ func TestAWSNoSnapshotWithoutALoss(t *testing.T) {
 	assert.False(t, a.intact())
 	assert.Empty(t, a.Calls("CreateDBClusterSnapshot"))
 }
+
+func TestAWSSnapshotThatNeverStartedIsNotRecorded(t *testing.T) {
+	a := aboutToLose(t)
+	a.cluster(func(c *awstest.Cluster) { c.Status = "backing-up" })
+	assert.Empty(t, a.fails("InvalidDBClusterState").SnapshotID)
+	assert.Empty(t, a.snapshots())
+	assert.True(t, a.intact())
+}

@@ -3,7 +3,6 @@ package migrate
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
@@ -20,6 +19,8 @@ type cloud struct {
 	warned      bool
 	// secret is the ARN of the one in use.
 	secret string
+	// snapshot is the name under which one is asked for. The record gets it once RDS has confirmed it.
+	snapshot string
 }
 
 // locate finds the database for one attempt. The secret is read each time, as it may be rotating.
@@ -68,17 +69,16 @@ func (m *Migration) describe(ctx context.Context, attempt *retry.Attempt) error 
 	ctx, cancel := attempt.Bounded(ctx)
 	defer cancel()
 	cluster, err := m.cloud.account.Describe(ctx, m.settings.AWS.ClusterARN)
-	// The Data API checks the cluster's ARN by itself.
-	direct := m.settings.AWS.DataAPI && m.settings.AWS.SecretARN != "" && m.given.Database != ""
 	switch {
 	case err == nil:
 		m.cloud.cluster = cluster
 	case failure.From(err).Kind == failure.Transient:
 		// An outage of the RDS API need not hold up a connection that is known without it.
-		if !direct && (m.given.Host == "" || m.given.Database == "" || m.given.Password == "" && m.settings.AWS.SecretARN == "") {
+		if !m.knownWithoutCluster() {
 			return err
 		}
-	case direct, failure.HasCode(err, failure.CodeDenied):
+	// The Data API checks the cluster's ARN by itself.
+	case m.settings.AWS.DataAPI && m.knownWithoutCluster(), failure.HasCode(err, failure.CodeDenied):
 		m.cloud.undescribed = err
 	default:
 		return err
@@ -86,12 +86,14 @@ func (m *Migration) describe(ctx context.Context, attempt *retry.Attempt) error 
 	return nil
 }
 
-func (m *Migration) warnUndescribed() {
-	if m.cloud.undescribed != nil && !m.cloud.warned {
-		m.cloud.warned = true
-		m.report.Warn(failure.From(m.cloud.undescribed).Message +
-			"\nWithout rds:DescribeDBClusters, a cluster that is stopped or still being made looks like one that sleeps.")
+// knownWithoutCluster reports whether the settings, with the secret that they name, are enough to connect.
+func (m *Migration) knownWithoutCluster() bool {
+	options, given := m.settings.AWS, m.given
+	if options.DataAPI {
+		return options.SecretARN != "" && given.Database != ""
 	}
+	login := options.SecretARN != "" || given.Username != "" && (given.Password != "" || options.IAMAuth)
+	return login && given.Host != "" && given.Database != ""
 }
 
 // gather merges all that is known of the connection. The cluster's host wins over the secret's,
@@ -107,7 +109,7 @@ func (m *Migration) gather(ctx context.Context) (connection.Params, error) {
 	if m.cloud.secret != "" && (!options.DataAPI || m.given.Database == "") {
 		var err error
 		if secret, err = m.cloud.account.Secret(ctx, m.cloud.secret); err != nil {
-			return connection.Params{}, err
+			return connection.Params{}, m.explainSecret(*failure.From(err))
 		}
 		m.report.learn(secret.Password)
 	}
@@ -130,52 +132,4 @@ func (m *Migration) gather(ctx context.Context) (connection.Params, error) {
 		return params, m.incomplete(lacks)
 	}
 	return params, nil
-}
-
-func (m *Migration) incomplete(lacks []string) error {
-	hint := "Give " + strings.Join(lacks, ", ") + "."
-	if m.cloud.undescribed != nil {
-		denied := *failure.From(m.cloud.undescribed)
-		return denied.WithHint("%s Or else: %s", denied.Hint, hint)
-	}
-	unknown := failure.New(failure.Permanent, "", "AWS does not say all that it takes to connect").WithHint("%s", hint)
-	// A new cluster gets its endpoint and its secret while it is being made.
-	if m.cloud.cluster.Status == "creating" {
-		unknown.Kind = failure.Transient
-	}
-	return unknown
-}
-
-// explainLogin replaces the advice to check the password where none was given.
-func (m *Migration) explainLogin(rejected failure.Error) error {
-	switch {
-	case m.settings.AWS.IAMAuth:
-		rejected.Premature = true
-		return rejected.WithHint("Check that the cluster has IAM authentication on, that the user has the role rds_iam, and that the caller is allowed rds-db:connect.")
-	case m.cloud.cluster.ARN != "" && m.cloud.secret == "" && m.given.Password == "":
-		return rejected.WithHint("RDS does not manage this cluster's password. Give aws.secretArn, aws.iamAuth or connection.password.")
-	}
-	return &rejected
-}
-
-// explain adds what AWS knows to a failure. The cluster's status decides a transient one.
-func (m *Migration) explain(ctx context.Context, attempt *retry.Attempt, err error) error {
-	if failure.HasCode(err, failure.CodeCredentials) {
-		return m.explainLogin(*failure.From(err))
-	}
-	if err == nil || ctx.Err() != nil || m.cloud.cluster.ARN == "" || failure.From(err).Kind != failure.Transient {
-		return err
-	}
-	// If RDS does not answer now, the last description will do.
-	_ = m.describe(ctx, attempt)
-	m.warnUndescribed()
-	failed := *failure.From(err)
-	if failed.Code == failure.CodeUnreachable && !m.settings.AWS.DataAPI && !m.admitted.Load() {
-		failed.Hint = "The cluster is available, so what is missing may be a network path. Check that its security groups admit this " +
-			"machine, and that its subnets can be reached from here. With aws.dataApi, no path is needed."
-		if m.cloud.cluster.Instances == 0 {
-			failed.Hint += "\nThe cluster has no instance: make the migration depend on its writer."
-		}
-	}
-	return m.cloud.cluster.Explain(failed)
 }

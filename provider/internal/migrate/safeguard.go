@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -20,11 +21,14 @@ const (
 
 // safeguard takes the cluster's snapshot, and returns once it is whole.
 func (m *Migration) safeguard(ctx context.Context) error {
-	m.snapshotID = m.nameSnapshot()
+	m.cloud.snapshot = m.nameSnapshot()
+	if m.snapshotID != m.cloud.snapshot {
+		m.snapshotID = ""
+	}
 	for {
 		// The SDK would wait for a lost answer until the attempt's time is up.
 		asking, cancel := context.WithTimeout(ctx, m.limits.ConnectTimeout)
-		snapshot, err := m.cloud.account.Snapshot(asking, m.settings.AWS.ClusterARN, m.snapshotID)
+		snapshot, err := m.cloud.account.Snapshot(asking, m.settings.AWS.ClusterARN, m.cloud.snapshot)
 		cancel()
 		if err != nil {
 			failed := *failure.From(err)
@@ -34,6 +38,7 @@ func (m *Migration) safeguard(ctx context.Context) error {
 			failed.Message += "\nNothing is dropped without the snapshot."
 			return &failed
 		}
+		m.snapshotID = m.cloud.snapshot
 		if snapshot.Ready {
 			m.report.Warn("The snapshot " + m.snapshotID + " holds the data that this push discards. It stays until you delete it.")
 			return nil
@@ -47,7 +52,7 @@ func (m *Migration) safeguard(ctx context.Context) error {
 func (m *Migration) nameSnapshot() string {
 	change := sha256.Sum256([]byte(m.settings.AWS.ClusterARN + "\x00" + m.target.Load().params.Database + "\x00" + m.source.Hash()))
 	prefix := fmt.Sprintf("dbmigrate-%x-", change[:6])
-	earlier := m.snapshotID
+	earlier := cmp.Or(m.cloud.snapshot, m.snapshotID)
 	if taken, err := time.Parse(snapshotTime, strings.TrimPrefix(earlier, prefix)); err == nil && m.options.Clock.Now().Sub(taken) < snapshotLife {
 		return earlier
 	}
