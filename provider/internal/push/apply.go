@@ -17,7 +17,7 @@ func (p *Push) Apply(ctx context.Context, db session.Session) (Result, error) {
 	for {
 		result, done, err := p.transact(ctx, db)
 		if err != nil {
-			return Result{Losses: result.Losses}, p.withCommitted(err)
+			return Result{Losses: result.Losses, Partial: len(p.committed) > 0}, p.withCommitted(err)
 		}
 		if done {
 			result.Statements = p.committed

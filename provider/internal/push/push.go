@@ -27,6 +27,8 @@ type Result struct {
 	Statements []string `json:"statements"`
 	Warnings   []string `json:"warnings,omitempty"`
 	Losses     []Loss   `json:"losses,omitempty"`
+	// Partial comes with an error after which the database may have some of the changes.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // Push is one schema on its way to one database, over any number of attempts.
