@@ -12,4 +12,5 @@
 //	}
 //
 // PostgreSQL's programs come from $DBMIGRATE_TEST_PG_BIN, else from an installation, else from a download.
+// MySQL's and MariaDB's come from $DBMIGRATE_TEST_MYSQL_BIN and $DBMIGRATE_TEST_MARIADB_BIN, else from an installation.
 package dbtest

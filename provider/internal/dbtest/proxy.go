@@ -19,7 +19,7 @@ const (
 	Refuse Mode = "refuse"
 	// Hold accepts connections and serves them only after the wake, as a resuming Aurora does.
 	Hold Mode = "hold"
-	// Starting answers each login with SQLSTATE 57P03.
+	// Starting answers each login with SQLSTATE 57P03, or with MySQL's error 1053.
 	Starting Mode = "starting"
 	// Cut serves a connection until the client sends CREATE, ALTER or DROP, then breaks it.
 	Cut Mode = "cut"
@@ -36,6 +36,7 @@ type Proxy struct {
 	Addr string
 
 	upstream string
+	mysql    bool
 	ctx      context.Context
 	stop     context.CancelFunc
 
@@ -68,7 +69,7 @@ func StartProxy(databaseURL string) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{Addr: listener.Addr().String(), upstream: target.Host, listener: listener, changed: make(chan struct{})}
+	p := &Proxy{Addr: listener.Addr().String(), upstream: target.Host, mysql: isMySQL(databaseURL), listener: listener, changed: make(chan struct{})}
 	p.ctx, p.stop = context.WithCancel(context.Background())
 	target.Host = p.Addr
 	p.URL = target.String()

@@ -12,8 +12,8 @@ import (
 
 const cannotConnectNow = "57P03"
 
-// ddl matches at the start of a statement only, which follows a NUL or a length in the protocol.
-var ddl = regexp.MustCompile(`(?s)(\x00|Q\x00...|;\s*)(CREATE|ALTER|DROP) `)
+// ddl matches at the start of a statement only, which follows a NUL, a length or a command in the protocol.
+var ddl = regexp.MustCompile(`(?s)(\x00\x03?|Q\x00...|;\s*)(CREATE|ALTER|DROP) `)
 
 func (p *Proxy) serve(client net.Conn) {
 	ctx, hangUp := context.WithCancel(p.ctx)
@@ -38,9 +38,11 @@ func (p *Proxy) serve(client net.Conn) {
 			return
 		}
 	}
-	switch mode {
-	case Refuse:
-	case Starting:
+	switch {
+	case mode == Refuse:
+	case mode == Starting && p.mysql:
+		_, _ = client.Write(MySQLRefusal(1053, "Server shutdown in progress"))
+	case mode == Starting:
 		answerStarting(client, chunks)
 	default:
 		p.relay(client, chunks, mode == Cut)

@@ -13,7 +13,6 @@ import (
 	"strconv"
 	"sync/atomic"
 	"syscall"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
@@ -103,15 +102,11 @@ func (s *Server) initialize(files map[string]string) (err error) {
 	return nil
 }
 
-// supervisor runs its arguments until its standard input closes. That also happens when this
-// process panics or is killed, so no server outlives its tests.
-const supervisor = `exec 3<&0; "$@" & server=$!; (read -r _ <&3; kill -QUIT $server) & wait $server; rm -rf data download`
-
 func (s *Server) launch(settings []string) (err error) {
 	if s.Port, err = freePort(); err != nil {
 		return err
 	}
-	args := []string{"-c", supervisor, "sh", filepath.Join(s.Bin, "postgres"), "-D", "data", "-p", strconv.Itoa(s.Port)}
+	args := []string{"-c", supervisor("QUIT"), "sh", filepath.Join(s.Bin, "postgres"), "-D", "data", "-p", strconv.Itoa(s.Port)}
 	for _, setting := range append([]string{
 		"listen_addresses=127.0.0.1", "unix_socket_directories=", "timezone=UTC",
 		"fsync=off", "synchronous_commit=off", "full_page_writes=off",
@@ -125,17 +120,10 @@ func (s *Server) launch(settings []string) (err error) {
 	defer log.Close()
 	cmd := s.command("/bin/sh", args...)
 	cmd.Stdout, cmd.Stderr = log, log
-	if s.lifeline, err = cmd.StdinPipe(); err != nil {
+	if s.lifeline, err = supervise(cmd, s.exited); err != nil {
 		return err
 	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	go func() {
-		_ = cmd.Wait()
-		close(s.exited)
-	}()
-	if err := s.awaitReady(); err != nil {
+	if err := awaitReady(s.exited, s.ping); err != nil {
 		err = fmt.Errorf("postgres: %w\n%s", err, s.Log())
 		s.Stop()
 		return err
@@ -149,26 +137,16 @@ func (s *Server) Log() string {
 	return string(text)
 }
 
-func (s *Server) awaitReady() error {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-	defer cancel()
-	for {
-		conn, err := pgconn.Connect(ctx, s.URL("postgres"))
-		if err == nil {
-			return conn.Close(ctx)
-		}
-		// A private pg_hba.conf may turn us away, which still shows that the server is up.
-		if rejection, ok := errors.AsType[*pgconn.PgError](err); ok && rejection.Code != cannotConnectNow {
-			return nil
-		}
-		select {
-		case <-s.exited:
-			return errors.New("exited while starting")
-		case <-ctx.Done():
-			return err
-		case <-time.After(20 * time.Millisecond):
-		}
+func (s *Server) ping(ctx context.Context) error {
+	conn, err := pgconn.Connect(ctx, s.URL("postgres"))
+	if err == nil {
+		return conn.Close(ctx)
 	}
+	// A private pg_hba.conf may turn us away, which still shows that the server is up.
+	if rejection, ok := errors.AsType[*pgconn.PgError](err); ok && rejection.Code != cannotConnectNow {
+		return nil
+	}
+	return err
 }
 
 func (s *Server) command(name string, args ...string) *exec.Cmd {

@@ -18,11 +18,16 @@ var shared struct {
 	err    error
 }
 
-// Main runs a package's tests, then stops the shared server if one was started. Call it from TestMain.
+// Main runs a package's tests, then stops the shared servers that were started. Call it from TestMain.
 func Main(m *testing.M) {
 	m.Run()
 	if shared.server != nil {
 		shared.server.Stop()
+	}
+	for _, product := range Products {
+		if product.shared != nil {
+			product.shared.Stop()
+		}
 	}
 }
 
@@ -45,7 +50,7 @@ func PrivatePostgres(t testing.TB, options Options) *Server {
 
 func requireStarted(t testing.TB, err error) {
 	t.Helper()
-	if errors.Is(err, ErrNoPostgres) {
+	if errors.Is(err, ErrNoPostgres) || errors.Is(err, errNoMySQL) {
 		Missing(t, err.Error())
 	}
 	require.NoError(t, err)
@@ -88,6 +93,9 @@ func Query(t testing.TB, url, sql string) [][]string {
 
 // Run is Query outside a test, or where an error is expected.
 func Run(ctx context.Context, url, sql string) ([][]string, error) {
+	if isMySQL(url) {
+		return runMySQL(ctx, url, sql)
+	}
 	conn, err := pgconn.Connect(ctx, url)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 )
 
 // Session is a connection to one database. It is not safe for concurrent use.
@@ -51,10 +52,17 @@ type Error struct {
 	// Index is the statement's place in the call.
 	Index int
 	// State is the SQLSTATE.
-	State   string
+	State string
+	// Number is MySQL's error number, or else 0.
+	Number  int
 	Message string
 	// Position is the character of the statement that the server points at, from 1, or else 0.
 	Position int
 }
 
-func (e *Error) Error() string { return e.Message + " (SQLSTATE " + e.State + ")" }
+func (e *Error) Error() string {
+	if e.Number != 0 {
+		return fmt.Sprintf("%s (error %d)", e.Message, e.Number)
+	}
+	return e.Message + " (SQLSTATE " + e.State + ")"
+}
