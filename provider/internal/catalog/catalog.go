@@ -2,7 +2,10 @@
 // schema wants and what a live database has, so that the two can be compared field by field.
 package catalog
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Name identifies a table, an enum or a sequence.
 type Name struct {
@@ -22,6 +25,13 @@ type Database struct {
 	PartialIndexes bool
 	// Others are a live database's views, sequences and the like, by what each is.
 	Others map[Name]string
+	// RigidKeys is true where a foreign key needs an index on its own columns, and no key lasts
+	// through a new name or a change to its columns.
+	RigidKeys bool
+	// FoldsTables and FoldsColumns say that a live database takes no notice of case in those names.
+	FoldsTables, FoldsColumns bool
+	// Variant tells apart the servers that share a dialect.
+	Variant string
 }
 
 // Label is the shortest name by which a user can refer to the object.
@@ -69,6 +79,8 @@ type Table struct {
 	Parents, Children []*Table
 	// Partitioned marks a live table whose rows are all in its partitions.
 	Partitioned bool
+	// Engine and Collation are a live table's storage engine, and what its new columns get.
+	Engine, Collation string
 }
 
 // Column returns the column of that name, or nil.
@@ -87,8 +99,19 @@ type Type struct {
 	Raw bool
 	// Enum is set in place of Name for a named enum.
 	Enum Name
-	List bool
+	// Inline holds the values of an enum that each column spells out for itself. See WithValues.
+	Inline string
+	List   bool
 }
+
+// WithValues returns the type as an inline enum of those values.
+func (t Type) WithValues(values []string) Type {
+	t.Inline = "\x00" + strings.Join(values, "\x00")
+	return t
+}
+
+// Values returns the values of an inline enum.
+func (t Type) Values() []string { return strings.Split(t.Inline, "\x00")[1:] }
 
 // IsEnum reports whether the type is a named enum, or a list of one.
 func (t Type) IsEnum() bool { return t.Enum.Name != "" }
@@ -115,6 +138,12 @@ type Column struct {
 	// Identity, Generated, Domain and Collation are set by hand, and a push preserves them.
 	Identity, Generated bool
 	Domain, Collation   string
+	// Declared is a live column's type as the server spells it. With the rest, it is what must be
+	// said again where a change replaces the column's whole definition.
+	Declared, Expression, OnUpdate, Comment, Check string
+	Materialized, Invisible                        bool
+	// Relabeled maps the stored values of a live inline enum to their new names, where they have any.
+	Relabeled map[string]string
 }
 
 // Filled reports whether the database supplies a value when an insert has none.

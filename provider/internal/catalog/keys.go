@@ -10,6 +10,8 @@ type Index struct {
 	// Where is a partial index's predicate.
 	Where string
 
+	// Expressions is the SQL of a live index's keys that have no column, where a dialect needs it.
+	Expressions string
 	// Constraint marks a live index that belongs to a constraint, and goes with it.
 	Constraint bool
 	// HandMade marks a live index with something that the schema language cannot say.
@@ -24,6 +26,8 @@ type Index struct {
 type Key struct {
 	Column     string
 	Descending bool
+	// Length is how much of the value is indexed, or 0 for all of it.
+	Length int
 	// Class is the operator class. DefaultClass says that a live key's would be chosen unasked.
 	Class        string
 	DefaultClass bool

@@ -14,12 +14,15 @@ func (p *Plan) diffColumns(table Pair[catalog.Table], replacedEnums map[catalog.
 			p.add(Step{Kind: AddColumn, Table: table, Column: Pair[catalog.Column]{To: to}})
 			continue
 		}
+		to = p.withKeptValues(table.From, from, to)
 		conversion := p.rules.Convert(from.Type, to.Type)
 		if conversion == Unchanged && replacedEnums[to.Type.Enum] {
 			conversion = Cast
 		}
 		to = p.withHandMade(from, to, conversion)
-		if conversion != Unchanged || from.Required != to.Required || from.Default != to.Default || from.Autoincrement != to.Autoincrement {
+		redefined := conversion != Unchanged || from.Required != to.Required || from.Autoincrement != to.Autoincrement
+		p.redefined[from] = redefined
+		if redefined || from.Default != to.Default {
 			p.conversions[from] = conversion
 			p.add(Step{Kind: AlterColumn, Table: table, Column: Pair[catalog.Column]{From: from, To: to}, Conversion: conversion})
 		}

@@ -17,8 +17,9 @@ const historyTable = "_prisma_migrations"
 func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan, error) {
 	p := &Plan{
 		Live: live, Wanted: wanted, rules: rules, options: options,
-		conversions: map[*catalog.Column]Conversion{},
+		conversions: map[*catalog.Column]Conversion{}, redefined: map[*catalog.Column]bool{},
 	}
+	p.respellTables()
 	for _, table := range live.Tables {
 		table.Foreign = table.Foreign || p.ignored(table.Name)
 		table.Stored = table.Name
@@ -33,6 +34,9 @@ func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan,
 		return nil, err
 	}
 	p.pairTables()
+	if err := p.alignInlineEnums(); err != nil {
+		return nil, err
+	}
 	for _, table := range wanted.Tables {
 		if what, taken := live.Others[table.Name]; taken && !p.ignored(table.Name) {
 			label := wanted.Label(table.Name)
@@ -45,6 +49,9 @@ func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan,
 
 func (p *Plan) ignored(name catalog.Name) bool {
 	return name.Name == historyTable || slices.ContainsFunc(p.options.IgnoreTables, func(pattern string) bool {
+		if p.Live.FoldsTables {
+			return matches(strings.ToLower(pattern), strings.ToLower(name.Name))
+		}
 		return matches(pattern, name.Name) || strings.Contains(pattern, ".") && matches(pattern, name.Namespace+"."+name.Name)
 	})
 }

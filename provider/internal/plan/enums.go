@@ -93,6 +93,15 @@ func (p *Plan) dropEnums() {
 	}
 }
 
+// valueChanges returns the values that a column's enum loses and gains, other than by renames.
+func (p *Plan) valueChanges(column Pair[catalog.Column]) (removed, added []string) {
+	from, to := labels(column.From), column.To.Type.Values()
+	if name := column.To.Type.Enum; len(to) == 0 {
+		from, to = enumsByName(p.Live)[name].Values, enumsByName(p.Wanted)[name].Values
+	}
+	return missing(from, to), missing(to, from)
+}
+
 func retired(name catalog.Name) catalog.Name {
 	return catalog.Name{Namespace: name.Namespace, Name: interim(name.Name)}
 }

@@ -112,6 +112,15 @@ func (h Hazard) Object() Object {
 	return object
 }
 
+// RemovesValues reports whether the hazard is that of a column whose enum loses values.
+func (h Hazard) RemovesValues() bool {
+	if h.Risk != RejectedValues {
+		return false
+	}
+	from, to := h.Step.Column.From.Type, h.Step.Column.To.Type
+	return from.Enum == to.Enum && from.List == to.List
+}
+
 // Describe says what the hazard's step does, given how the dialect spells a type.
 func (p *Plan) Describe(h Hazard, spell func(catalog.Type) string) string {
 	name, step := p.Label(h.Object()), h.Step
@@ -124,8 +133,8 @@ func (p *Plan) Describe(h Hazard, spell func(catalog.Type) string) string {
 		return fmt.Sprintf("remake column %s (no cast from %s to %s)", name, spell(step.Column.From.Type), spell(step.Column.To.Type))
 	case AlteredValues, RejectedValues:
 		from, to := step.Column.From.Type, step.Column.To.Type
-		if from == to {
-			removed := missing(enumsByName(p.Live)[from.Enum].Values, enumsByName(p.Wanted)[to.Enum].Values)
+		if h.RemovesValues() {
+			removed, _ := p.valueChanges(step.Column)
 			return fmt.Sprintf("remove %s from enum %s of column %s", strings.Join(removed, ", "), p.Label(Object{Parent: to.Enum}), name)
 		}
 		return fmt.Sprintf("cast column %s from %s to %s", name, spell(from), spell(to))

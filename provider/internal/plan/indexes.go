@@ -44,7 +44,7 @@ func (p *Plan) diffIndexes(table Pair[catalog.Table], dropped map[tableIndex]boo
 				renamed.Name = to.Name
 				from = &renamed
 			}
-			return sameIndex(from, to) && (from.Where == "" || !retyped || from.HandMade)
+			return sameIndex(from, to) && !p.remakesUnder(table.From, from) && (from.Where == "" || !retyped || from.HandMade)
 		})
 	needed := map[string]bool{}
 	for _, pair := range pairs {
@@ -89,6 +89,9 @@ func (p *Plan) indexStays(table Pair[catalog.Table], index *catalog.Index) bool 
 	if index.Primary || index.Invalid {
 		return false
 	}
+	if p.servesForeignKey(table, index) {
+		return true
+	}
 	stays := false
 	for _, name := range index.Columns() {
 		column := table.From.Column(name)
@@ -116,7 +119,7 @@ func sameIndex(from, to *catalog.Index) bool {
 		return slices.Equal(from.Columns(), to.Columns())
 	}
 	return from.Method == to.Method && slices.EqualFunc(from.Keys, to.Keys, func(a, b catalog.Key) bool {
-		return a.Column == b.Column && a.Descending == b.Descending && (a.Class == b.Class || a.DefaultClass && b.Class == "")
+		return a.Column == b.Column && a.Descending == b.Descending && a.Length == b.Length && (a.Class == b.Class || a.DefaultClass && b.Class == "")
 	})
 }
 

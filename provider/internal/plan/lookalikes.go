@@ -25,10 +25,10 @@ func (p *Plan) Lookalike(h Hazard) (from, to Object, found bool) {
 		}
 	case RejectedValues:
 		name := h.Step.Column.To.Type.Enum
-		if live, wanted := enumsByName(p.Live)[name], enumsByName(p.Wanted)[name]; h.Step.Column.From.Type.Enum == name {
-			if removed := missing(live.Values, wanted.Values); len(removed) == 1 {
+		if h.Step.Column.From.Type.Enum == name {
+			if removed, added := p.valueChanges(h.Step.Column); len(removed) == 1 {
 				from = Object{name, removed[0]}
-				for _, value := range missing(wanted.Values, live.Values) {
+				for _, value := range added {
 					candidates = append(candidates, Object{name, value})
 				}
 			}

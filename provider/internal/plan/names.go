@@ -94,11 +94,14 @@ func (p *Plan) Resolver(input string) func(spelling string) (Object, bool, error
 		for _, index := range table.Indexes {
 			members = append(members, index.Name)
 		}
+		formers := append(p.formerNames(table.Name), table.Stored)
 		for _, member := range members {
 			object := Object{table.Name, member}
 			d.add(object)
-			for _, spelling := range (Object{table.Stored, member}).Spellings() {
-				d.alias(spelling, object)
+			for _, former := range formers {
+				for _, spelling := range (Object{former, member}).Spellings() {
+					d.alias(spelling, object)
+				}
 			}
 		}
 	}

@@ -20,6 +20,7 @@ func (p *Plan) rename() error {
 		}
 		p.followJoinTables()
 	}
+	p.respellColumns()
 	p.turnJoinTables()
 	p.followSequences()
 	return nil
@@ -67,8 +68,11 @@ func (p *Plan) liveDirectory() directory {
 		}
 	}
 	for _, table := range p.Live.Tables {
+		formers := append(p.formerNames(table.Name), table.Stored)
 		for _, column := range table.Columns {
-			alias(table.Stored, table.Name, column.Name)
+			for _, former := range formers {
+				alias(former, table.Name, column.Name)
+			}
 		}
 	}
 	for _, enum := range p.Live.Enums {
@@ -105,13 +109,29 @@ func (p *Plan) destination(old string, from Object, wanted directory) (Object, e
 		WithHint("Use the names that the database has, after @map. Remove the entry if %q is to be dropped.", old)
 }
 
+// formerNames are those that the renames lead to name, and that no table has now. They still count
+// once the rename has run, since a push may have stopped between a table and its columns.
+func (p *Plan) formerNames(name catalog.Name) []catalog.Name {
+	var formers []catalog.Name
+	for _, old := range slices.Sorted(maps.Keys(p.options.Renames)) {
+		former := catalog.Name{Namespace: name.Namespace, Name: old}
+		if p.options.Renames[old] == name.Name && findTable(p.Live, former) == nil {
+			formers = append(formers, former)
+		}
+	}
+	return formers
+}
+
 // memberOf reads spelling as a member of parent: bare, or under the parent's former name.
 func (p *Plan) memberOf(parent catalog.Name, spelling string) string {
+	formers := p.formerNames(parent)
 	for _, step := range p.Steps {
-		if step.New != parent {
-			continue
+		if step.New == parent {
+			formers = append(formers, step.Old)
 		}
-		for _, prefix := range (Object{Parent: step.Old}).Spellings() {
+	}
+	for _, former := range formers {
+		for _, prefix := range (Object{Parent: former}).Spellings() {
 			if member, ok := strings.CutPrefix(spelling, prefix+"."); ok {
 				return member
 			}

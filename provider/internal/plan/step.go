@@ -115,6 +115,8 @@ type Plan struct {
 	// tables pairs each managed table by its wanted name.
 	tables      map[catalog.Name]Pair[catalog.Table]
 	conversions map[*catalog.Column]Conversion
+	// redefined marks the live columns of which more than the default changes.
+	redefined map[*catalog.Column]bool
 }
 
 // Conversion says how the plan converts a live column.

@@ -17,7 +17,7 @@ func (p *Push) Apply(ctx context.Context, db session.Session) (Result, error) {
 	for {
 		result, done, err := p.transact(ctx, db)
 		if err != nil {
-			return Result{Losses: result.Losses, Partial: len(p.committed) > 0}, p.withCommitted(err)
+			return Result{Losses: result.Losses, Partial: len(p.committed) > 0 || p.doubtful != ""}, p.withCommitted(err)
 		}
 		if done {
 			result.Statements = p.committed
@@ -34,7 +34,7 @@ func (p *Push) transact(ctx context.Context, db session.Session) (result Result,
 	}
 	defer func() {
 		if err != nil {
-			rollback(ctx, db)
+			p.rollback(ctx, db)
 		}
 	}()
 	review, err := p.review(ctx, db)
@@ -45,7 +45,8 @@ func (p *Push) transact(ctx context.Context, db session.Session) (result Result,
 	if done = len(statements) == 0; done {
 		statements = review.script.Statements
 	}
-	if done && review.refusal() == nil {
+	stepwise, isStepwise := p.dialect.(Stepwise)
+	if done && !isStepwise && review.refusal() == nil {
 		if err := review.confirm(ctx, db, p.options.BeforeLoss != nil); err != nil {
 			return result, false, err
 		}
@@ -54,11 +55,14 @@ func (p *Push) transact(ctx context.Context, db session.Session) (result Result,
 		return review.result(), false, err
 	}
 	if p.options.BeforeLoss != nil && len(review.losses()) > 0 {
-		rollback(ctx, db)
+		p.rollback(ctx, db)
 		if err = p.options.BeforeLoss(ctx); err == nil {
 			p.options.BeforeLoss = nil
 		}
 		return result, false, err
+	}
+	if isStepwise {
+		return p.step(ctx, db, stepwise, review)
 	}
 	if err := p.execute(ctx, db, statements); err != nil {
 		return result, false, err
@@ -89,10 +93,15 @@ func (p *Push) execute(ctx context.Context, db session.Session, statements []Sta
 }
 
 func (p *Push) withCommitted(err error) error {
-	if len(p.committed) == 0 {
+	if len(p.committed) == 0 && p.doubtful == "" {
 		return err
 	}
 	explained := *failure.From(err)
-	explained.Message += "\nThese statements had already been committed:" + bulleted(slices.Clone(p.committed))
+	if len(p.committed) > 0 {
+		explained.Message += "\nThese statements had already been committed:" + bulleted(slices.Clone(p.committed))
+	}
+	if p.doubtful != "" {
+		explained.Message += "\nThis statement got no answer, and may have been committed:" + bulleted([]string{p.doubtful})
+	}
 	return &explained
 }

@@ -39,6 +39,15 @@ type Dialect interface {
 	Hold(ctx context.Context, db session.Session, tables []*catalog.Table) error
 }
 
+// Stepwise is a Dialect whose statements each commit as they run. Its script has no prelude, and
+// has the renames of tables and columns first.
+type Stepwise interface {
+	// Unhold ends a Hold.
+	Unhold(ctx context.Context, db session.Session) error
+	// Release undoes what Observe or Lock did to the connection, which outlasts the transaction.
+	Release(ctx context.Context, db session.Session) error
+}
+
 // Some is the count for a cast that the server rejected: at least one value does not fit at all.
 const Some = -1
 
@@ -58,6 +67,8 @@ type Statement struct {
 	SQL string
 	// Hint is the next step if the server rejects it.
 	Hint string
+	// Steps are those that it carries out. Only a Stepwise dialect needs to say.
+	Steps []plan.Step
 }
 
 // Casualty is a hand-made object that goes with a change to Object.

@@ -46,6 +46,8 @@ type review struct {
 	approvals *approvals
 	hazards   []plan.Hazard
 	counts    []int64
+	// begun says that a Stepwise dialect has run some of the script.
+	begun bool
 }
 
 // confirm counts again, with writers held off, whatever was let through only because no row would
@@ -53,19 +55,32 @@ type review struct {
 // With evenApproved, that includes approved changes.
 func (r *review) confirm(ctx context.Context, db session.Session, evenApproved bool) error {
 	var places []int
-	var hazards []plan.Hazard
 	var tables []*catalog.Table
 	for i, hazard := range r.hazards {
-		if !hazard.Risk.Loses() || r.counts[i] > 0 || !evenApproved && r.approvals.cover(hazard.Object(), hazard.Risk) {
+		if !r.unproven(i, evenApproved) {
 			continue
 		}
-		places, hazards = append(places, i), append(hazards, hazard)
+		places = append(places, i)
 		if table := hazard.Step.Table.From; !slices.Contains(tables, table) {
 			tables = append(tables, table)
 		}
 	}
-	if len(hazards) == 0 {
+	if len(places) == 0 {
 		return nil
+	}
+	return r.countHeld(ctx, db, tables, places)
+}
+
+// unproven reports whether a hazard was let through only because no row would be lost.
+func (r *review) unproven(place int, evenApproved bool) bool {
+	hazard := r.hazards[place]
+	return hazard.Risk.Loses() && r.counts[place] <= 0 && (evenApproved || !r.approvals.cover(hazard.Object(), hazard.Risk))
+}
+
+func (r *review) countHeld(ctx context.Context, db session.Session, tables []*catalog.Table, places []int) error {
+	hazards := make([]plan.Hazard, len(places))
+	for i, place := range places {
+		hazards[i] = r.hazards[place]
 	}
 	if err := r.dialect.Hold(ctx, db, tables); err != nil {
 		return err

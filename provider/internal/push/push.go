@@ -38,6 +38,8 @@ type Push struct {
 	options Options
 	// committed is what earlier transactions of this push have changed for good.
 	committed []string
+	// doubtful is a statement that was sent, and never answered.
+	doubtful string
 }
 
 // New checks that the dialect can build the schema. It needs no database.
@@ -57,7 +59,7 @@ func (p *Push) Plan(ctx context.Context, db session.Session) (Result, error) {
 	if err := db.Begin(ctx); err != nil {
 		return Result{}, err
 	}
-	defer rollback(ctx, db)
+	defer p.rollback(ctx, db)
 	if err := p.dialect.Observe(ctx, db); err != nil {
 		return Result{}, err
 	}
@@ -131,7 +133,8 @@ func (p *Push) review(ctx context.Context, db session.Session) (*review, error) 
 }
 
 // rollback ends a transaction that is still open. If that fails, closing the session ends it.
-func rollback(ctx context.Context, db session.Session) {
+func (p *Push) rollback(ctx context.Context, db session.Session) {
+	p.release(ctx, db)
 	_ = db.Rollback(ctx)
 }
 

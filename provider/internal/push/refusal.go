@@ -51,7 +51,7 @@ func (r *review) impossible() error {
 			hints = append(hints, hint)
 		}
 	}
-	return failure.New(failure.Permanent, "", "what the database holds makes this push impossible, so it was not applied%s", bulleted(lines)).
+	return failure.New(failure.Permanent, "", "what the database holds makes this push impossible, so %s%s", r.outcome("it was not applied"), bulleted(lines)).
 		WithHint("%s", strings.Join(hints, "\n"))
 }
 
@@ -59,7 +59,7 @@ func diagnose(hazard plan.Hazard, count int64) (finding, hint string) {
 	switch {
 	case count == Some:
 		return "holds values that the new type rejects", "Correct the values that do not fit, then push again."
-	case hazard.Risk == plan.RejectedValues && hazard.Step.Column.From.Type == hazard.Step.Column.To.Type:
+	case hazard.RemovesValues():
 		return "still used by " + counted(count, "row"), "Update those rows first, or leave the enum value in place with keepRemoved: true"
 	case hazard.Risk == plan.RejectedValues:
 		return counted(count, "value") + " not in the enum", "Correct the values that do not fit, then push again."
@@ -95,8 +95,16 @@ func (r *review) forbidden() error {
 		hints = append(hints, "To leave it in place:   keepRemoved: true")
 	}
 	hints = append(hints, "To accept the loss:     acceptDataLossFor: ["+strings.Join(names, ", ")+"]   (acceptDataLoss: true accepts any)")
-	return failure.New(failure.Forbidden, "", "this push would lose data, so nothing was changed%s", bulleted(aligned(rows))).
+	return failure.New(failure.Forbidden, "", "this push would lose data, so %s%s", r.outcome("nothing was changed"), bulleted(aligned(rows))).
 		WithHint("%s", strings.Join(append(hints, renames...), "\n"))
+}
+
+// outcome is untouched, unless some of the script has run.
+func (r *review) outcome(untouched string) string {
+	if r.begun {
+		return "it was stopped"
+	}
+	return untouched
 }
 
 func (r *review) renameHint(hazard plan.Hazard) string {

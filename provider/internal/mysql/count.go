@@ -1,0 +1,151 @@
+package mysql
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// counter writes the queries that count rows against a plan. They use stored names, and those for
+// one table name it only once and without an alias, as a table lock demands.
+type counter struct {
+	*renderer
+}
+
+// Count returns how many rows make each hazard real.
+func (Dialect) Count(ctx context.Context, db session.Session, p *plan.Plan, hazards []plan.Hazard) ([]int64, error) {
+	if len(hazards) == 0 {
+		return nil, nil
+	}
+	c, queries := counter{newRenderer(p)}, make([]string, len(hazards))
+	for i, hazard := range hazards {
+		queries[i] = c.query(hazard)
+	}
+	results, err := db.Query(ctx, queries...)
+	if err != nil {
+		return nil, err
+	}
+	counts := make([]int64, len(hazards))
+	for i, rows := range results {
+		if counts[i], err = strconv.ParseInt(rows[0][0], 10, 64); err != nil {
+			return nil, err
+		}
+	}
+	return counts, nil
+}
+
+const nothing = "SELECT '0'"
+
+func countWhere(table *catalog.Table, condition string) string {
+	return "SELECT CAST(COUNT(*) AS CHAR) FROM " + quote(table.Stored.Name) + " WHERE " + condition
+}
+
+func (c counter) query(hazard plan.Hazard) string {
+	step := hazard.Step
+	table, from := step.Table.From, step.Column.From
+	// IS NULL can be true of a zero date, and of the last generated key.
+	present := func() string { return "NOT (" + quote(from.Stored) + " <=> NULL)" }
+	switch hazard.Risk {
+	case plan.DroppedRows:
+		return countWhere(table, "TRUE")
+	case plan.DroppedValues, plan.RemadeValues:
+		return countWhere(table, present())
+	case plan.AlteredValues:
+		verdict := c.cast(step.Table, from, step.Column.To)
+		return fmt.Sprintf("SELECT CAST(IF(MAX(verdict) = 2, %d, COALESCE(SUM(verdict), 0)) AS CHAR) FROM "+
+			"(SELECT CASE WHEN %s THEN 2 WHEN %s THEN 1 ELSE 0 END AS verdict FROM %s WHERE %s) verdicts",
+			push.Some, verdict.rejected, verdict.changed, quote(table.Stored.Name), present())
+	case plan.RejectedValues:
+		accepted := slices.AppendSeq(step.Column.To.Type.Values(), maps.Keys(from.Relabeled))
+		return countWhere(table, asBytes(asText(quote(from.Stored)))+" NOT IN ("+join(accepted, func(value string) string { return fmt.Sprintf("X'%X'", value) })+")")
+	case plan.MissingValues:
+		if from == nil || step.Conversion == plan.Remake {
+			return countWhere(table, "TRUE")
+		}
+		return countWhere(table, quote(from.Stored)+" <=> NULL")
+	case plan.Duplicates:
+		return c.duplicates(step.Table, step.Index.To)
+	default:
+		return c.orphans(step)
+	}
+}
+
+func (r *renderer) cast(table plan.Pair[catalog.Table], from, to *catalog.Column) cast {
+	return castOf(quote(from.Stored), from.Type, to.Type, r.collation(table, to), r.plan.Live.Variant)
+}
+
+func (c counter) duplicates(table plan.Pair[catalog.Table], index *catalog.Index) string {
+	rows, names, known := c.future(table, index.Keys)
+	if !known {
+		return nothing
+	}
+	return fmt.Sprintf("SELECT CAST(COALESCE(SUM(n), 0) AS CHAR) FROM (SELECT COUNT(*) AS n FROM %s t WHERE %s IS NOT NULL GROUP BY %s HAVING COUNT(*) > 1) repeated",
+		rows, strings.Join(names, " IS NOT NULL AND "), strings.Join(names, ", "))
+}
+
+func wholeKeys(columns []string) []catalog.Key {
+	keys := make([]catalog.Key, len(columns))
+	for i, column := range columns {
+		keys[i].Column = column
+	}
+	return keys
+}
+
+func (c counter) orphans(step plan.Step) string {
+	key := step.ForeignKey.To
+	children, names, known := c.future(step.Table, wholeKeys(key.Columns))
+	if !known || c.mismatch(step) != "" {
+		return nothing
+	}
+	query := "SELECT CAST(COUNT(*) AS CHAR) FROM " + children + " child WHERE " + strings.Join(names, " IS NOT NULL AND ") + " IS NOT NULL"
+	if step.Target.From == nil {
+		return query
+	}
+	parents, _, known := c.future(step.Target, wholeKeys(key.References))
+	if !known {
+		return nothing
+	}
+	for i, name := range names {
+		names[i] = "parent." + name + " = child." + name
+	}
+	return query + " AND NOT EXISTS (SELECT 1 FROM " + parents + " parent WHERE " + strings.Join(names, " AND ") + ")"
+}
+
+// future selects the keys as they will be after the push, and returns their aliases. It fails where
+// that depends on a default that differs from row to row.
+func (c counter) future(table plan.Pair[catalog.Table], keys []catalog.Key) (query string, names []string, known bool) {
+	values := make([]string, len(keys))
+	for i, key := range keys {
+		from, to := table.From.Column(key.Column), table.To.Column(key.Column)
+		value, fresh := "NULL", true
+		switch conversion := c.plan.Conversion(from); {
+		case from == nil && table.From.Foreign:
+			return "", nil, false
+		case from != nil && conversion == plan.Cast:
+			value = c.cast(table, from, to).value
+		case from != nil && conversion != plan.Remake:
+			value, fresh = quote(from.Stored), false
+		case to.Constant || clockCall.MatchString(to.Default):
+			value = to.Default
+		case to.Filled():
+			return "", nil, false
+		}
+		if collation := c.collation(table, to); fresh && collation != "" {
+			value = "CONVERT(" + value + " USING " + charsetOf(collation) + ") COLLATE " + collation
+		}
+		if key.Length > 0 {
+			value = fmt.Sprintf("LEFT(%s, %d)", value, key.Length)
+		}
+		names = append(names, fmt.Sprint("k", i))
+		values[i] = value + " AS " + names[i]
+	}
+	return "(SELECT " + strings.Join(values, ", ") + " FROM " + quote(table.From.Stored.Name) + ")", names, true
+}

@@ -1,0 +1,127 @@
+package mysql
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// check is a table's hand-made check.
+type check struct {
+	name, clause string
+	enforced     bool
+}
+
+// preparation finds the hand-made objects that a plan would destroy or break.
+type preparation struct {
+	*renderer
+	script push.Script
+}
+
+// Prepare writes a plan's SQL, and finds out what the server would reject halfway through it.
+func (Dialect) Prepare(ctx context.Context, db session.Session, p *plan.Plan) (push.Script, error) {
+	r := &preparation{renderer: newRenderer(p)}
+	if slices.ContainsFunc(r.changes, (*change).takesNames) {
+		if err := r.dependents(ctx, db); err != nil {
+			return push.Script{}, err
+		}
+	}
+	r.checkForeignKeys()
+	if err := r.shorten(ctx, db); err != nil {
+		return push.Script{}, err
+	}
+	r.script.Statements = r.statements()
+	if len(r.script.Statements) > 1 {
+		return r.script, r.rehearse(ctx, db)
+	}
+	return r.script, nil
+}
+
+// shorten cuts the strings that are too long for their new type. If there are any, the push needs approval.
+func (r *preparation) shorten(ctx context.Context, db session.Session) error {
+	for _, step := range r.plan.Steps {
+		if step.Conversion != plan.Cast {
+			continue
+		}
+		cut := r.cast(step.Table, step.Column.From, step.Column.To).cut
+		if cut == "" {
+			continue
+		}
+		results, err := db.Query(ctx, countWhere(step.Table.From, cut))
+		if err != nil {
+			return err
+		}
+		if results[0][0][0] != "0" {
+			name, to := quote(step.Column.From.Name), step.Column.To.Type
+			size := cmp.Or(to.Size, strconv.Itoa(builtinOf(to).capacity))
+			statement := update(step, "LEFT("+name+", "+size+")", "CHAR_LENGTH("+name+") > "+size)
+			statement.Steps = []plan.Step{step}
+			c := r.byName[step.Table.From.Name.Name]
+			c.shortened = append(c.shortened, statement)
+		}
+	}
+	return nil
+}
+
+// takesNames reports whether something that a hand-made object could refer to goes or is renamed.
+func (c *change) takesNames() bool {
+	return c.lossy || c.has(plan.DropTable, plan.DropColumn, plan.RenameTable, plan.RenameColumn)
+}
+
+// dropped reports whether a live column is dropped, if only to be made anew.
+func (c *change) dropped(column *catalog.Column) bool {
+	return slices.ContainsFunc(c.steps, func(step plan.Step) bool {
+		return step.Column.From == column && (step.Kind == plan.DropColumn || step.Conversion == plan.Remake)
+	})
+}
+
+// vanishes reports whether nothing has the column's stored name afterwards.
+func (c *change) vanishes(column *catalog.Column) bool {
+	return !strings.EqualFold(column.Name, column.Stored) || c.dropped(column) && c.To.Column(column.Name) == nil
+}
+
+func (r *preparation) obstacle(format string, args ...any) {
+	r.script.Obstacles = append(r.script.Obstacles, fmt.Sprintf(format, args...))
+}
+
+func (r *preparation) dependents(ctx context.Context, db session.Session) error {
+	variant := r.plan.Live.Variant
+	results, err := db.Query(ctx, checksQuery(variant), viewsQuery, triggersQuery, partitionsQuery)
+	if err != nil {
+		return err
+	}
+	for _, c := range r.changes {
+		if !c.takesNames() {
+			continue
+		}
+		own := func(rows session.Rows) session.Rows {
+			return slices.DeleteFunc(slices.Clone(rows), func(row []string) bool { return !r.names(c, row[0]) })
+		}
+		for _, row := range own(results[0]) {
+			c.checks = append(c.checks, check{name: row[1], clause: storedExpression(row[2], variant), enforced: row[3] == "YES"})
+		}
+		for _, row := range results[1] {
+			r.checkView(c, row[0], words(row[1]))
+		}
+		for _, row := range own(results[2]) {
+			r.checkTrigger(c, row[1], words(row[2]))
+		}
+		for _, column := range c.From.Columns {
+			r.checkColumn(c, column, own(results[3]))
+		}
+	}
+	return nil
+}
+
+// names reports whether the server means the table by that name.
+func (r *preparation) names(c *change, name string) bool {
+	return name == c.From.Stored.Name || r.plan.Live.FoldsTables && strings.EqualFold(name, c.From.Stored.Name)
+}

@@ -1,0 +1,152 @@
+package mysql
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+)
+
+// change is all that a plan does to one table.
+type change struct {
+	plan.Pair[catalog.Table]
+	steps []plan.Step
+	// lossy says that the table's main ALTER may discard values.
+	lossy bool
+	// doomed are the clauses that drop what cannot outlive the table's dropped columns.
+	doomed []string
+	// shortened are the statements that cut strings to a new length.
+	shortened []push.Statement
+	// checks are the table's hand-made ones, where a change to its columns bears on them.
+	checks []check
+}
+
+func (c *change) name() string { return cmp.Or(c.From, c.To).Name.Name }
+
+func (c *change) of(kinds ...plan.Kind) []plan.Step {
+	return slices.DeleteFunc(slices.Clone(c.steps), func(step plan.Step) bool { return !slices.Contains(kinds, step.Kind) })
+}
+
+func (c *change) has(kinds ...plan.Kind) bool { return len(c.of(kinds...)) > 0 }
+
+// renderer writes a plan as statements that each leave a database from which the next push can go on.
+type renderer struct {
+	Dialect
+	plan    *plan.Plan
+	changes []*change
+	byName  map[string]*change
+}
+
+func newRenderer(p *plan.Plan) *renderer {
+	r := &renderer{plan: p, byName: map[string]*change{}}
+	for _, step := range p.Steps {
+		name := cmp.Or(step.Table.From, step.Table.To).Name.Name
+		c := r.byName[name]
+		if c == nil {
+			c = &change{}
+			r.byName[name], r.changes = c, append(r.changes, c)
+		}
+		c.From, c.To, c.steps = step.Table.From, cmp.Or(step.Table.To, c.To), append(c.steps, step)
+		c.lossy = c.lossy || step.Conversion == plan.Remake || step.Conversion == plan.Cast && !step.Column.To.Type.IsEnum() ||
+			step.Kind == plan.DropColumn && step.Column.From.Autoincrement
+	}
+	return r
+}
+
+// Render writes a plan's SQL without a database.
+func (Dialect) Render(p *plan.Plan) push.Script {
+	return push.Script{Statements: newRenderer(p).statements()}
+}
+
+// statements puts what may lose values last: casts, then the drops of columns, then those of tables.
+func (r *renderer) statements() []push.Statement {
+	statements := r.renameTables()
+	phases := []func(*change) []push.Statement{
+		r.renameColumns, r.dropForeignKeys, r.createTable,
+		func(c *change) []push.Statement { return r.alterTable(c, false) },
+		func(c *change) []push.Statement { return r.addForeignKeys(c, false) },
+		func(c *change) []push.Statement { return r.alterTable(c, true) },
+		func(c *change) []push.Statement { return r.addForeignKeys(c, true) },
+		r.dropColumns, r.dropTable,
+	}
+	for _, phase := range phases {
+		for _, c := range r.changes {
+			statements = append(statements, phase(c)...)
+		}
+	}
+	return statements
+}
+
+func (c *change) alter(steps []plan.Step, clauses []string) []push.Statement {
+	if len(clauses) == 0 {
+		return nil
+	}
+	separator := cmp.Or(when(len(clauses) > 1, "\n    "), " ")
+	return []push.Statement{{SQL: "ALTER TABLE " + quote(c.name()) + separator + strings.Join(clauses, ","+separator), Steps: steps}}
+}
+
+// renameTables is one statement, so that a model and its join tables move together.
+func (r *renderer) renameTables() []push.Statement {
+	steps := slices.DeleteFunc(slices.Clone(r.plan.Steps), func(step plan.Step) bool { return step.Kind != plan.RenameTable })
+	if len(steps) == 0 {
+		return nil
+	}
+	pairs := join(steps, func(step plan.Step) string { return quote(step.Old.Name) + " TO " + quote(step.New.Name) })
+	return []push.Statement{{SQL: "RENAME TABLE " + pairs, Steps: steps}}
+}
+
+// renameColumns goes straight to the final names, which the columns of one statement may trade.
+func (r *renderer) renameColumns(c *change) []push.Statement {
+	if !c.has(plan.RenameColumn) {
+		return nil
+	}
+	var clauses []string
+	for _, column := range c.From.Columns {
+		if column.Name != column.Stored {
+			clauses = append(clauses, "RENAME COLUMN "+quote(column.Stored)+" TO "+quote(column.Name))
+		}
+	}
+	// MariaDB rewrites its checks itself.
+	for _, k := range c.checks {
+		if clause := afterRenames(k.clause, c.From); clause != k.clause && r.plan.Live.Variant != mariaDB {
+			clauses = append(clauses, "DROP CHECK "+quote(k.name), "ADD CONSTRAINT "+quote(k.name)+" CHECK ("+clause+")"+when(!k.enforced, " NOT ENFORCED"))
+		}
+	}
+	return c.alter(c.of(plan.RenameColumn), clauses)
+}
+
+// dropForeignKeys stands apart, since one statement cannot drop a key and add another of its name.
+func (r *renderer) dropForeignKeys(c *change) []push.Statement {
+	var clauses []string
+	for _, step := range c.of(plan.DropForeignKey) {
+		clauses = append(clauses, "DROP FOREIGN KEY "+quote(step.ForeignKey.From.Name))
+	}
+	return c.alter(c.of(plan.DropForeignKey), clauses)
+}
+
+// addForeignKeys writes either the keys that must wait for a lossy statement, or the others.
+func (r *renderer) addForeignKeys(c *change, late bool) []push.Statement {
+	var steps []plan.Step
+	var clauses []string
+	for _, step := range c.of(plan.AddForeignKey) {
+		key := step.ForeignKey.To
+		if target := r.byName[key.Target.Name]; late != (c.lossy || target != nil && target.lossy) {
+			continue
+		}
+		steps = append(steps, step)
+		clauses = append(clauses, fmt.Sprintf("ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s) ON DELETE %s ON UPDATE %s",
+			quote(key.Name), quoteAll(key.Columns), quote(key.Target.Name), quoteAll(key.References), key.OnDelete, key.OnUpdate))
+	}
+	return c.alter(steps, clauses)
+}
+
+func (r *renderer) dropTable(c *change) []push.Statement {
+	if !c.has(plan.DropTable) {
+		return nil
+	}
+	return []push.Statement{{SQL: "DROP TABLE " + quote(c.name()), Steps: c.of(plan.DropTable)}}
+}

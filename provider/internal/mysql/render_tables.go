@@ -1,0 +1,150 @@
+package mysql
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+)
+
+func (r *renderer) createTable(c *change) []push.Statement {
+	if !c.has(plan.CreateTable) {
+		return nil
+	}
+	return []push.Statement{{SQL: "CREATE TABLE " + quote(c.name()) + " " + r.tableBody(c.Pair, c.To.Indexes), Steps: c.of(plan.CreateTable, plan.CreateIndex)}}
+}
+
+// tableBody defines the wanted table as a new one.
+func (r *renderer) tableBody(table plan.Pair[catalog.Table], indexes []*catalog.Index) string {
+	var lines []string
+	for _, wanted := range table.To.Columns {
+		column := *wanted
+		// Prisma leaves the defaults of JSON and bytes to its client.
+		if column.AnyDefault && column.Constant {
+			column.Default = ""
+		}
+		lines = append(lines, r.newColumn(table, &column))
+	}
+	for _, index := range indexes {
+		lines = append(lines, indexDefinition(index))
+	}
+	collation := cmp.Or(table.From, table.To).Collation
+	return "(\n    " + strings.Join(lines, ",\n    ") + "\n) DEFAULT CHARACTER SET " + charsetOf(collation) + " COLLATE " + collation
+}
+
+func indexDefinition(index *catalog.Index) string {
+	keys := "(" + join(index.Keys, func(key catalog.Key) string {
+		return quote(key.Column) + when(key.Length > 0, fmt.Sprintf("(%d)", key.Length)) + when(key.Descending, " DESC")
+	}) + ")"
+	if index.Primary {
+		return "PRIMARY KEY " + keys
+	}
+	return when(index.Unique, "UNIQUE ") + when(index.Method != "", index.Method+" ") + "INDEX " + quote(index.Name) + keys
+}
+
+// dropsApart reports whether the table's columns are dropped by a statement of their own, after all
+// that loses nothing. They go with the rest where that is lossy too, or only makes way for them.
+func (c *change) dropsApart() bool {
+	return !c.lossy && c.has(plan.AddColumn, plan.AlterColumn, plan.CreateIndex, plan.RenameIndex)
+}
+
+// alterTable writes the table's main ALTER, if it belongs in this phase.
+func (r *renderer) alterTable(c *change, lossy bool) []push.Statement {
+	if c.From == nil || c.lossy != lossy || !lossy && !c.dropsApart() && c.has(plan.DropColumn) {
+		return nil
+	}
+	return slices.Concat(r.relabel(c), c.shortened, r.mainAlter(c, lossy))
+}
+
+func (r *renderer) dropColumns(c *change) []push.Statement {
+	switch {
+	case c.lossy || !c.has(plan.DropColumn):
+		return nil
+	case c.dropsApart():
+		return c.alter(c.of(plan.DropColumn), c.dropClauses())
+	default:
+		return r.mainAlter(c, true)
+	}
+}
+
+func (c *change) dropClauses() []string {
+	clauses := slices.Clone(c.doomed)
+	for _, step := range c.of(plan.DropColumn) {
+		clauses = append(clauses, "DROP COLUMN "+quote(step.Column.From.Name))
+	}
+	return clauses
+}
+
+func (r *renderer) mainAlter(c *change, withDrops bool) []push.Statement {
+	var clauses []string
+	steps := c.of(plan.DropIndex, plan.RenameIndex, plan.AlterColumn, plan.AddColumn, plan.CreateIndex)
+	// An index that goes by way of an interim name needs none here: one statement's renames are simultaneous.
+	renames := c.of(plan.RenameIndex)
+	for _, step := range steps {
+		switch from, to := step.Index.From, step.Index.To; step.Kind {
+		case plan.DropIndex:
+			clauses = append(clauses, cmp.Or(when(from.Primary, "DROP PRIMARY KEY"), "DROP INDEX "+quote(from.Name)))
+		case plan.RenameIndex:
+			if first := slices.IndexFunc(renames, func(s plan.Step) bool { return s.Index == step.Index }); renames[first] == step {
+				clauses = append(clauses, "RENAME INDEX "+quote(from.Name)+" TO "+quote(to.Name))
+			}
+		case plan.AlterColumn:
+			clauses = append(clauses, r.alterColumn(step)...)
+		case plan.AddColumn:
+			clauses = append(clauses, "ADD COLUMN "+r.newColumn(step.Table, step.Column.To))
+		default:
+			clauses = append(clauses, "ADD "+indexDefinition(to))
+		}
+	}
+	for _, index := range c.indexesForKeys() {
+		clauses = append(clauses, "ADD "+indexDefinition(index))
+	}
+	if withDrops {
+		steps, clauses = append(steps, c.of(plan.DropColumn)...), append(clauses, c.dropClauses()...)
+	}
+	return c.alter(steps, clauses)
+}
+
+// keysLeft returns the live foreign keys that are never dropped. c is nil for a table that has no steps.
+func (c *change) keysLeft(table *catalog.Table) []*catalog.ForeignKey {
+	return slices.DeleteFunc(slices.Clone(table.ForeignKeys), func(key *catalog.ForeignKey) bool {
+		return c != nil && slices.ContainsFunc(c.of(plan.DropForeignKey), func(step plan.Step) bool { return step.ForeignKey.From == key })
+	})
+}
+
+// indexesLeft returns the indexes that a live table has after its main ALTER.
+func (c *change) indexesLeft() []*catalog.Index {
+	indexes := slices.Clone(c.From.Indexes)
+	for _, step := range c.of(plan.DropIndex, plan.CreateIndex) {
+		if step.Kind == plan.CreateIndex {
+			indexes = append(indexes, step.Index.To)
+		} else {
+			indexes = slices.DeleteFunc(indexes, func(index *catalog.Index) bool { return index == step.Index.From })
+		}
+	}
+	return indexes
+}
+
+// covered reports whether a foreign key on those columns could rest on one of the indexes.
+func covered(columns []string, indexes []*catalog.Index) bool {
+	return slices.ContainsFunc(indexes, func(index *catalog.Index) bool {
+		return index.Method == "" && len(index.Keys) >= len(columns) &&
+			slices.EqualFunc(index.Keys[:len(columns)], columns, func(key catalog.Key, name string) bool { return key.Column == name && key.Length == 0 })
+	})
+}
+
+// indexesForKeys returns those that the server would have made for the foreign keys whose index goes.
+func (c *change) indexesForKeys() []*catalog.Index {
+	var needed []*catalog.Index
+	left := c.indexesLeft()
+	for _, key := range c.keysLeft(c.From) {
+		if !covered(key.Columns, slices.Concat(left, needed)) {
+			needed = append(needed, &catalog.Index{Name: key.Name, Keys: wholeKeys(key.Columns)})
+		}
+	}
+	return needed
+}
