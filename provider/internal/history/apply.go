@@ -105,6 +105,10 @@ func (d *Deploy) take(found survey) (s *script, err error) {
 	s.row, s.done = found.newRow(m), 0
 	if found.begun != nil {
 		s.row, s.done = *found.begun, min(found.resumeAt, len(s.statements))
+		at := slices.IndexFunc(s.statements[:s.done], func(statement Statement) bool { return statement.Lingers })
+		if at >= 0 && s.done < len(s.statements) {
+			return nil, s.stateLost(at)
+		}
 	}
 	return s, nil
 }

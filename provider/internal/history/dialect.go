@@ -43,6 +43,12 @@ type Dialect interface {
 	EnterAlone(db session.Session, settings []Statement, statement Statement) (before, after []string, err error)
 }
 
+// Undoer is a Dialect in which some lone statements are all or nothing.
+type Undoer interface {
+	// Undone reports whether a lone statement that the server rejected has left nothing behind.
+	Undone(Statement, *session.Error) bool
+}
+
 // State is what a database says of its history.
 type State struct {
 	// Exists says that it has the table, and Filled that it has others.
@@ -73,6 +79,9 @@ type Statement struct {
 	Scope Scope
 	// Early says that no query may come before it in its transaction.
 	Early bool
+	// Lingers says that it leaves something in its connection, such as a variable, that a new one
+	// could not be given.
+	Lingers bool
 }
 
 // Role is how a statement stands to transactions.

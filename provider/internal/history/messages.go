@@ -92,10 +92,18 @@ func (s *script) unknownOutcome(cause error) error {
 		s.Name, failure.From(cause).Message, s.inDoubt()).WithHint("See what became of the statement.\n%s", repairHint(s.Name))
 }
 
+func (s *script) stateLost(at int) error {
+	return failure.New(failure.Permanent, codeFailed, "migration %s was cut short, and can't go on: what the statement at %s set was lost with its connection.\n%s",
+		s.Name, s.locate(at, 0), s.committed()).WithHint("%s", repairHint(s.Name))
+}
+
 // interrupted names the migration in an error that is not its script's fault.
 func (s *script) interrupted(err error) error {
 	named := *failure.From(err)
 	named.Message += "\nThat was in migration " + s.Name + "."
+	if s.done > 0 && s.done < len(s.statements) {
+		named.Message += " The statements before " + s.locate(s.done, 0) + " were committed."
+	}
 	return &named
 }
 
@@ -128,7 +136,7 @@ func (f *scriptFailure) logs() string {
 	case f.untouched():
 		return text + "\nThe script was rolled back, and changed nothing."
 	case f.alone:
-		text += "\nThat statement ran outside a transaction, so it may have left something, such as an invalid index."
+		text += "\nThat statement ran outside a transaction, so it may have left something, such as an invalid index or a part of its work."
 	}
 	return text + "\n" + f.script.committed()
 }

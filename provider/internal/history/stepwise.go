@@ -98,18 +98,27 @@ func (d *Deploy) runAlone(ctx context.Context, db session.Session, s *script) er
 	// These only tidy up, and a broken session shows at its next use.
 	defer func() { _ = db.Exec(ctx, after...) }()
 	err = db.Exec(ctx, s.statements[at].SQL)
-	if errors.Is(err, session.ErrNotRun) {
+	undone := ctx.Err() == nil && d.undone(s.statements[at], err)
+	if errors.Is(err, session.ErrNotRun) || undone && failure.From(err).Kind == failure.Transient {
+		// If this cannot be recorded, only this deploy knows that the statement may be sent again.
+		_ = within(ctx, db, func() error { return d.commitProgress(ctx, db, s, at) })
 		return s.interrupted(err)
 	}
 	if err != nil {
 		s.witnessed = nil
 		if rejection, rejected := errors.AsType[*session.Error](err); rejected && ctx.Err() == nil && !failure.From(err).Asleep {
-			return &scriptFailure{script: s, where: s.locate(at, rejection.Position), statement: s.statements[at].SQL, alone: true, cause: err}
+			return &scriptFailure{script: s, where: s.locate(at, rejection.Position), statement: s.statements[at].SQL, alone: !undone, cause: err}
 		}
 		return s.unknownOutcome(err)
 	}
 	s.witnessed.done++
 	return within(ctx, db, func() error { return d.commitProgress(ctx, db, s, at+1) })
+}
+
+func (d *Deploy) undone(statement Statement, err error) bool {
+	undoer, knows := d.dialect.(Undoer)
+	rejection, rejected := errors.AsType[*session.Error](err)
+	return knows && rejected && undoer.Undone(statement, rejection)
 }
 
 // within calls work in a transaction, which work must commit.

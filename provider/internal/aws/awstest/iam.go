@@ -23,20 +23,23 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 )
 
-// IAMGate is RDS's IAM login in front of a real PostgreSQL. It speaks only TLS, and takes as a
+// IAMGate is RDS's IAM login in front of a real server. It speaks only TLS, and takes as a
 // password only a token that is signed for its address, the user and Region.
 type IAMGate struct {
 	// Port is on localhost, the name that CACert vouches for.
 	Port   int
 	CACert string
 
-	upstream *dbtest.Server
 	security *tls.Config
 	granted  func(token, accessKey string) bool
 }
 
-// NewIAMGate starts a gate. granted is asked about each valid token, from the connection's goroutine.
+// NewIAMGate starts a gate for PostgreSQL. granted is asked about each valid token, from the connection's goroutine.
 func NewIAMGate(t testing.TB, upstream *dbtest.Server, granted func(token, accessKey string) bool) *IAMGate {
+	return newGate(t, granted, func(g *IAMGate, client net.Conn) { g.serve(t.Context(), client, upstream) })
+}
+
+func newGate(t testing.TB, granted func(token, accessKey string) bool, serve func(*IAMGate, net.Conn)) *IAMGate {
 	t.Helper()
 	certificate, key := dbtest.SelfSigned(t)
 	pair, err := tls.X509KeyPair([]byte(certificate), []byte(key))
@@ -46,17 +49,17 @@ func NewIAMGate(t testing.TB, upstream *dbtest.Server, granted func(token, acces
 	t.Cleanup(func() { _ = listener.Close() })
 	g := &IAMGate{
 		Port: listener.Addr().(*net.TCPAddr).Port, CACert: certificate,
-		upstream: upstream, security: &tls.Config{Certificates: []tls.Certificate{pair}}, granted: granted,
+		security: &tls.Config{Certificates: []tls.Certificate{pair}}, granted: granted,
 	}
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			go g.serve(t.Context(), client)
+			go serve(g, client)
 		}
 	}()
 	return g
 }
 
-func (g *IAMGate) serve(ctx context.Context, plain net.Conn) {
+func (g *IAMGate) serve(ctx context.Context, plain net.Conn, upstream *dbtest.Server) {
 	defer plain.Close()
 	first, _ := pgproto3.NewBackend(plain, plain).ReceiveStartupMessage()
 	if _, wantsTLS := first.(*pgproto3.SSLRequest); !wantsTLS {
@@ -65,7 +68,7 @@ func (g *IAMGate) serve(ctx context.Context, plain net.Conn) {
 	_, _ = plain.Write([]byte("S"))
 	client := tls.Server(plain, g.security)
 	backend := pgproto3.NewBackend(client, client)
-	server, err := g.login(ctx, backend)
+	server, err := g.login(ctx, backend, upstream)
 	if rejection, ok := errors.AsType[*pgconn.PgError](err); ok {
 		backend.Send(&pgproto3.ErrorResponse{Severity: "FATAL", Code: rejection.Code, Message: rejection.Message})
 		_ = backend.Flush()
@@ -84,7 +87,7 @@ func (g *IAMGate) serve(ctx context.Context, plain net.Conn) {
 	_, _ = io.Copy(server.Conn, client)
 }
 
-func (g *IAMGate) login(ctx context.Context, backend *pgproto3.Backend) (*pgconn.HijackedConn, error) {
+func (g *IAMGate) login(ctx context.Context, backend *pgproto3.Backend, upstream *dbtest.Server) (*pgconn.HijackedConn, error) {
 	message, _ := backend.ReceiveStartupMessage()
 	startup, ok := message.(*pgproto3.StartupMessage)
 	if !ok {
@@ -101,7 +104,7 @@ func (g *IAMGate) login(ctx context.Context, backend *pgproto3.Backend) (*pgconn
 	if accessKey, valid := g.verify(ctx, password.Password, user); !valid || !g.granted(password.Password, accessKey) {
 		return nil, &pgconn.PgError{Code: "28000", Message: fmt.Sprintf("PAM authentication failed for user %q", user)}
 	}
-	conn, err := pgconn.Connect(ctx, g.upstream.URL(startup.Parameters["database"]))
+	conn, err := pgconn.Connect(ctx, upstream.URL(startup.Parameters["database"]))
 	if err != nil {
 		return nil, err
 	}

@@ -37,8 +37,12 @@ func ClusterAt(t testing.TB, databaseURL string) *Cluster {
 	require.NoError(t, err)
 	port, err := strconv.Atoi(parsed.Port())
 	require.NoError(t, err)
+	engine := "aurora-postgresql"
+	if parsed.Scheme == "mysql" {
+		engine = "aurora-mysql"
+	}
 	return &Cluster{
-		Status: "available", Engine: "aurora-postgresql", Endpoint: parsed.Hostname(), Port: port, DatabaseName: strings.TrimPrefix(parsed.Path, "/"),
+		Status: "available", Engine: engine, Endpoint: parsed.Hostname(), Port: port, DatabaseName: strings.TrimPrefix(parsed.Path, "/"),
 		MasterUsername: parsed.User.Username(), Members: []Member{{"writer", true}},
 	}
 }

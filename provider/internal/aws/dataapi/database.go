@@ -42,11 +42,10 @@ func (d *Database) Connect(ctx context.Context) (session.Session, error) {
 }
 
 func (d *Database) open(ctx context.Context, name string) (session.Session, error) {
-	s := &Session{Database: d, name: name}
-	if _, err := s.call(ctx, "", ping); err != nil {
+	if _, err := (caller{d, name}).call(ctx, "", ping); err != nil {
 		return nil, err
 	}
-	return s, nil
+	return d.flavor.session(d, name), nil
 }
 
 // ConnectToServer opens a session on the database that clusters come with, for Create.

@@ -17,13 +17,17 @@ const (
 // Flavor is what differs between the databases behind the Data API. Its methods write SQL or read
 // the server's words, and do no I/O.
 type Flavor interface {
+	session(d *Database, name string) session.Session
 	maintenanceDatabase() string
 	createDatabase(name string) string
 	// creationRace says whether createDatabase failed because the database exists, or must wait.
 	creationRace(*session.Error) (exists, busy bool)
 	// rejection reads an error's message, and returns nil unless the database wrote it.
 	rejection(message string) *failure.Error
+}
 
+// pooled is the SQL that a Session needs, whose transactions each get a connection from the pool.
+type pooled interface {
 	// shield respells a statement so that nothing in it looks like a :name parameter.
 	shield(sql string) string
 	// stage returns statements within maxSQL that together run a longer one, in a transaction.
@@ -48,7 +52,7 @@ type Flavor interface {
 	cancel(label string) string
 }
 
-// The phases that Flavor.activity reports. Any other is that of a failed transaction.
+// The phases that pooled.activity reports. Any other is that of a failed transaction.
 const (
 	running = "running"
 	resting = "resting"

@@ -35,7 +35,7 @@ func (s *Session) send(ctx context.Context, sql string) (session.Rows, error) {
 func (s *Session) await(ctx context.Context, sql string) error {
 	seen := false
 	for delay, doubts := firstPoll, 0; doubts < patience; delay = min(2*delay, lastPoll) {
-		found, err := s.call(ctx, "", s.flavor.activity(s.label))
+		found, err := s.call(ctx, "", s.pooled.activity(s.label))
 		var phase string
 		if len(found) > 0 {
 			phase = found[0][0]
@@ -75,10 +75,10 @@ func unknownOutcome() error {
 // diagnose runs a statement that failed untold in an earlier attempt, and this time keeps its
 // error. Doing so for every statement would cost each a second call and a subtransaction.
 func (s *Session) diagnose(ctx context.Context, sql string) error {
-	if _, err := s.fit(ctx, s.flavor.catch(sql)); err != nil {
+	if _, err := s.fit(ctx, s.pooled.catch(sql)); err != nil {
 		return err
 	}
-	caught, err := s.call(ctx, s.transaction, s.flavor.caught())
+	caught, err := s.call(ctx, s.transaction, s.pooled.caught())
 	if err != nil {
 		return err
 	}

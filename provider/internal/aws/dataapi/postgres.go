@@ -27,6 +27,10 @@ var (
 	selecting  = regexp.MustCompile(`(?i)^\s*(?:SELECT|WITH)\b`)
 )
 
+func (p postgreSQL) session(d *Database, name string) session.Session {
+	return &Session{caller: caller{Database: d, name: name}, pooled: p}
+}
+
 func (postgreSQL) maintenanceDatabase() string { return "postgres" }
 
 func (postgreSQL) createDatabase(name string) string {

@@ -6,11 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
-
-	"github.com/aws/aws-sdk-go-v2/service/rdsdata"
-	"github.com/aws/aws-sdk-go-v2/service/rdsdata/types"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -18,8 +14,8 @@ import (
 
 // Session is a series of calls. Only within a transaction do they share a connection.
 type Session struct {
-	*Database
-	name string
+	caller
+	pooled pooled
 	// transaction is empty outside one. label finds it, or the lone statement, on the server.
 	transaction, label string
 	// unsettled says that a statement may still be running, and failed that the latest one failed.
@@ -30,7 +26,7 @@ var _ session.Session = (*Session)(nil)
 
 // Fork implements session.Forker.
 func (s *Session) Fork(context.Context) (session.Session, error) {
-	return &Session{Database: s.Database, name: s.name}, nil
+	return s.flavor.session(s.Database, s.name), nil
 }
 
 // Stateless implements session.Stateless.
@@ -79,12 +75,12 @@ func at(index int, err error) error {
 // query leaves the rows on the server and fetches them as pieces of text. So a query runs once,
 // whatever the size or the types of its result, and however long it takes.
 func (s *Session) query(ctx context.Context, query string) (session.Rows, error) {
-	keeping := s.flavor.keep(query)
+	keeping := s.pooled.keep(query)
 	if keeping == "" {
 		rows, err := s.run(ctx, query)
 		if err == nil && rows == nil && strings.HasPrefix(query, "EXPLAIN") {
 			// The call ended without the plan. EXPLAIN runs nothing, so it can be asked again.
-			return s.call(ctx, s.transaction, s.flavor.shield(query))
+			return s.call(ctx, s.transaction, s.pooled.shield(query))
 		}
 		return rows, err
 	}
@@ -101,46 +97,13 @@ func (s *Session) query(ctx context.Context, query string) (session.Rows, error)
 		if kept.Len()-before < pageSize && (!first || len(page) > 0) {
 			break
 		}
-		page, err = s.call(ctx, s.transaction, s.flavor.page(kept.Len()))
+		page, err = s.call(ctx, s.transaction, s.pooled.page(kept.Len()))
 	}
 	var rows session.Rows
 	if err := json.NewDecoder(base64.NewDecoder(base64.StdEncoding, strings.NewReader(kept.String()))).Decode(&rows); err != nil {
 		return nil, fmt.Errorf("reading a result from the Data API: %w", err)
 	}
 	return rows, nil
-}
-
-// call is one ExecuteStatement. transaction may be empty.
-func (s *Session) call(ctx context.Context, transaction, sql string) (session.Rows, error) {
-	input := &rdsdata.ExecuteStatementInput{
-		ResourceArn: &s.target.ClusterARN, SecretArn: &s.target.SecretARN, Database: optional(s.name),
-		TransactionId: optional(transaction), Sql: &sql, ContinueAfterTimeout: true,
-	}
-	output, err := s.client.ExecuteStatement(ctx, input)
-	if err != nil {
-		return nil, s.classify(err)
-	}
-	var rows session.Rows
-	for _, record := range output.Records {
-		row := make([]string, len(record))
-		for i, field := range record {
-			switch field := field.(type) {
-			case *types.FieldMemberStringValue:
-				row[i] = field.Value
-			case *types.FieldMemberLongValue:
-				row[i] = strconv.FormatInt(field.Value, 10)
-			}
-		}
-		rows = append(rows, row)
-	}
-	return rows, nil
-}
-
-func optional(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }
 
 // run runs one statement of any length and duration. It gives no rows if the statement outlived its call.
@@ -151,7 +114,7 @@ func (s *Session) run(ctx context.Context, sql string) (rows session.Rows, err e
 	}
 	if s.transaction == "" {
 		s.label = newLabel()
-		return s.send(ctx, tag(s.label)+s.flavor.shield(sql))
+		return s.send(ctx, tag(s.label)+s.pooled.shield(sql))
 	}
 	if _, suspect := s.suspects.Load(sql); suspect {
 		return nil, s.diagnose(ctx, sql)
@@ -164,10 +127,10 @@ func (s *Session) run(ctx context.Context, sql string) (rows session.Rows, err e
 
 // fit sends a statement whole if it is short enough, and otherwise in parts.
 func (s *Session) fit(ctx context.Context, sql string) (session.Rows, error) {
-	if shielded := s.flavor.shield(sql); len(shielded) <= maxSQL {
+	if shielded := s.pooled.shield(sql); len(shielded) <= maxSQL {
 		return s.send(ctx, shielded)
 	}
-	for _, part := range s.flavor.stage(sql) {
+	for _, part := range s.pooled.stage(sql) {
 		if _, err := s.send(ctx, part); err != nil {
 			return nil, err
 		}

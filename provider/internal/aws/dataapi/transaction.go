@@ -6,7 +6,6 @@ import (
 	"errors"
 	"time"
 
-	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/rdsdata"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
@@ -23,18 +22,12 @@ func newLabel() string { return "dbmigrate-" + rand.Text() }
 
 // Begin implements session.Session.
 func (s *Session) Begin(ctx context.Context) error {
-	// A transaction whose id never arrived could not be rolled back, so the call outlasts ctx a little.
-	patient, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(undoTimeout, cancel) })()
-	begun, err := s.client.BeginTransaction(patient, &rdsdata.BeginTransactionInput{
-		ResourceArn: &s.target.ClusterARN, SecretArn: &s.target.SecretARN, Database: optional(s.name),
-	})
+	transaction, err := s.begin(ctx)
 	if err != nil {
-		return s.classify(err)
+		return err
 	}
-	s.transaction, s.label, s.failed = sdk.ToString(begun.TransactionId), newLabel(), false
-	if _, err = s.call(ctx, s.transaction, s.flavor.mark(s.label)); err != nil {
+	s.transaction, s.label, s.failed = transaction, newLabel(), false
+	if _, err = s.call(ctx, s.transaction, s.pooled.mark(s.label)); err != nil {
 		s.Close(ctx)
 	}
 	return err
@@ -80,15 +73,12 @@ func (s *Session) undo(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, undoTimeout)
 	defer cancel()
 	if s.unsettled {
-		_, err = s.call(ctx, "", s.flavor.cancel(s.label))
+		_, err = s.call(ctx, "", s.pooled.cancel(s.label))
 	}
 	if s.transaction == "" {
 		return err
 	}
-	_, err = s.client.RollbackTransaction(ctx, &rdsdata.RollbackTransactionInput{
-		ResourceArn: &s.target.ClusterARN, SecretArn: &s.target.SecretARN, TransactionId: &s.transaction,
-	})
-	return s.classify(err)
+	return s.rollback(ctx, s.transaction)
 }
 
 // Close implements session.Session.

@@ -1,20 +1,19 @@
 package dataapitest
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"net/http"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgconn"
 )
+
+const begin = "BEGIN"
 
 var timedOut = badRequest("StatementTimeoutException", "Request timed out")
 
 // backend is a connection: a transaction's, or that of one statement.
 type backend struct {
-	conn *pgconn.PgConn
+	conn connection
 	// turn is held while a statement runs.
 	turn chan struct{}
 	// expiry ends a transaction that gets no calls, even while its statement runs.
@@ -37,13 +36,13 @@ func (s *Server) perform(call Call) (object, *Fault) {
 	case "Execute":
 		return s.execute(b, call.SQL, call.ContinueAfterTimeout, call.TransactionID == "")
 	case "BeginTransaction":
-		if _, fault := s.execute(b, "BEGIN", true, false); fault != nil {
+		if _, fault := s.execute(b, begin, true, false); fault != nil {
 			return nil, fault
 		}
 		return object{"transactionId": s.register(b)}, nil
 	case "CommitTransaction", "RollbackTransaction":
 		verb := call.Action[:len(call.Action)-len("Transaction")]
-		if _, fault = s.execute(b, verb, true, true); fault == nil {
+		if _, fault = s.execute(b, verb, true, true); fault == nil || b.ctx.Err() != nil {
 			s.forget(call.TransactionID)
 		}
 		return object{"transactionStatus": verb + " complete"}, fault
@@ -63,17 +62,15 @@ func (s *Server) backend(call Call) (*backend, *Fault) {
 		b.expiry.Reset(s.options.IdleLimit)
 		return b, nil
 	}
-	login := s.login.Copy()
-	login.Database = cmp.Or(call.Database, login.Database)
-	conn, err := pgconn.ConnectConfig(s.ctx, login)
-	if err != nil {
-		return nil, s.databaseFault(err)
+	conn, fault := s.connect(s.ctx, call.Database)
+	if fault != nil {
+		return nil, fault
 	}
 	b := &backend{conn: conn, turn: make(chan struct{}, 1)}
 	b.ctx, b.end = context.WithCancel(s.ctx)
 	context.AfterFunc(b.ctx, func() {
 		b.turn <- struct{}{}
-		_ = conn.Close(context.Background())
+		conn.close()
 		<-b.turn
 	})
 	return b, nil
@@ -105,22 +102,23 @@ func (s *Server) execute(b *backend, sql string, outlive, last bool) (object, *F
 	case <-limit:
 		return nil, timedOut
 	}
-	done := make(chan *pgconn.Result, 1)
+	var rows [][]object
+	done := make(chan *Fault, 1)
 	go func() {
-		// The extended protocol takes only one statement.
-		result := b.conn.ExecParams(b.ctx, sql, nil, nil, nil, nil).Read()
+		var fault *Fault
+		rows, fault = b.conn.run(b.ctx, sql)
 		<-b.turn
 		if last {
 			b.end()
 		}
-		done <- result
+		done <- fault
 	}()
 	select {
-	case result := <-done:
-		if result.Err != nil {
-			return nil, s.databaseFault(result.Err)
+	case fault := <-done:
+		if fault != nil {
+			return nil, fault
 		}
-		return encode(result)
+		return encode(rows)
 	case <-limit:
 		if !outlive {
 			b.end()

@@ -2,15 +2,8 @@ package dataapitest
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
-	"net/http"
 	"regexp"
-	"strconv"
 	"unicode/utf8"
-
-	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
 )
 
 const (
@@ -34,15 +27,9 @@ func checkSQL(sql string) *Fault {
 	return nil
 }
 
-func encode(result *pgconn.Result) (object, *Fault) {
+func encode(rows [][]object) (object, *Fault) {
 	records, size := []json.RawMessage{}, 0
-	for _, values := range result.Rows {
-		fields := make([]object, len(values))
-		for i, value := range values {
-			if fields[i] = field(result.FieldDescriptions[i].DataTypeOID, value); fields[i] == nil {
-				return nil, badRequest("UnsupportedResultException", "The result contains an unsupported data type")
-			}
-		}
+	for _, fields := range rows {
 		record, _ := json.Marshal(fields)
 		if len(record) > maxRow {
 			return nil, badRequest("UnsupportedResultException", "Packet for query is too large")
@@ -53,43 +40,4 @@ func encode(result *pgconn.Result) (object, *Fault) {
 		records = append(records, record)
 	}
 	return object{"records": records, "numberOfRecordsUpdated": 0}, nil
-}
-
-// field takes fewer types than AWS does, and returns nil for the others.
-func field(kind uint32, value []byte) object {
-	var encoded object
-	switch kind {
-	case pgtype.TextOID, pgtype.VarcharOID, pgtype.NameOID, pgtype.JSONOID, pgtype.JSONBOID:
-		encoded = object{"stringValue": string(value)}
-	case pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID:
-		number, _ := strconv.ParseInt(string(value), 10, 64)
-		encoded = object{"longValue": number}
-	case pgtype.BoolOID:
-		encoded = object{"booleanValue": string(value) == "t"}
-	default:
-		return nil
-	}
-	if value == nil {
-		return object{"isNull": true}
-	}
-	return encoded
-}
-
-func (s *Server) databaseFault(err error) *Fault {
-	sent, ok := errors.AsType[*pgconn.PgError](err)
-	if !ok {
-		return &Fault{Status: http.StatusGatewayTimeout, Code: "DatabaseUnavailableException"}
-	}
-	message := sent.Severity + ": " + sent.Message
-	if sent.Detail != "" {
-		message += "\n  Detail: " + sent.Detail
-	}
-	if sent.Position != 0 {
-		message += fmt.Sprint("; Position: ", sent.Position)
-	}
-	code := "DatabaseErrorException"
-	if s.options.Legacy {
-		code = "BadRequestException"
-	}
-	return badRequest(code, message+"; SQLState: "+sent.Code)
 }

@@ -1,5 +1,5 @@
-// Package dataapitest is a stand-in for the RDS Data API, in front of a real PostgreSQL. It speaks
-// the real protocol and enforces the documented limits. It does not check signatures.
+// Package dataapitest is a stand-in for the RDS Data API, in front of a real PostgreSQL or MySQL.
+// It speaks the real protocol and enforces the documented limits. It does not check signatures.
 package dataapitest
 
 import (
@@ -9,13 +9,13 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/require"
 )
 
@@ -58,7 +58,7 @@ type Server struct {
 	URL string
 
 	options Options
-	login   *pgconn.Config
+	connect connector
 	// ctx ends with the test, and with it every statement.
 	ctx context.Context
 
@@ -71,11 +71,15 @@ type Server struct {
 // New starts a stand-in that logs in as databaseURL says, to whichever database a call names.
 func New(t testing.TB, databaseURL string, options Options) *Server {
 	t.Helper()
-	login, err := pgconn.ParseConfig(databaseURL)
+	newConnector := postgresConnector
+	if strings.HasPrefix(databaseURL, "mysql:") {
+		newConnector = mysqlConnector
+	}
+	connect, err := newConnector(databaseURL, options.Legacy)
 	require.NoError(t, err)
 	options.CallLimit, options.IdleLimit = cmp.Or(options.CallLimit, 45*time.Second), cmp.Or(options.IdleLimit, 3*time.Minute)
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Server{options: options, login: login, ctx: ctx, transactions: map[string]*backend{}}
+	s := &Server{options: options, connect: connect, ctx: ctx, transactions: map[string]*backend{}}
 	listener := httptest.NewServer(s)
 	s.URL = listener.URL
 	t.Cleanup(func() {

@@ -1,0 +1,83 @@
+package dataapi
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/rdsdata"
+	"github.com/aws/aws-sdk-go-v2/service/rdsdata/types"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// caller makes the API's calls on one of the cluster's databases.
+type caller struct {
+	*Database
+	name string
+}
+
+// call is one ExecuteStatement. transaction may be empty.
+func (c caller) call(ctx context.Context, transaction, sql string) (session.Rows, error) {
+	output, err := c.client.ExecuteStatement(ctx, &rdsdata.ExecuteStatementInput{
+		ResourceArn: &c.target.ClusterARN, SecretArn: &c.target.SecretARN, Database: optional(c.name),
+		TransactionId: optional(transaction), Sql: &sql, ContinueAfterTimeout: true,
+	})
+	if err != nil {
+		return nil, c.classify(err)
+	}
+	var rows session.Rows
+	for _, record := range output.Records {
+		row := make([]string, len(record))
+		for i, field := range record {
+			row[i] = text(field)
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+func text(field types.Field) string {
+	switch field := field.(type) {
+	case *types.FieldMemberStringValue:
+		return field.Value
+	case *types.FieldMemberBlobValue:
+		return string(field.Value)
+	case *types.FieldMemberLongValue:
+		return strconv.FormatInt(field.Value, 10)
+	case *types.FieldMemberDoubleValue:
+		return strconv.FormatFloat(field.Value, 'g', -1, 64)
+	case *types.FieldMemberBooleanValue:
+		return map[bool]string{false: "0", true: "1"}[field.Value]
+	}
+	return ""
+}
+
+// begin outlasts ctx a little, since a transaction whose id never arrived could not be rolled back.
+func (c caller) begin(ctx context.Context) (transaction string, err error) {
+	patient, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(undoTimeout, cancel) })()
+	begun, err := c.client.BeginTransaction(patient, &rdsdata.BeginTransactionInput{
+		ResourceArn: &c.target.ClusterARN, SecretArn: &c.target.SecretARN, Database: optional(c.name),
+	})
+	if err != nil {
+		return "", c.classify(err)
+	}
+	return sdk.ToString(begun.TransactionId), nil
+}
+
+func (c caller) rollback(ctx context.Context, transaction string) error {
+	_, err := c.client.RollbackTransaction(ctx, &rdsdata.RollbackTransactionInput{
+		ResourceArn: &c.target.ClusterARN, SecretArn: &c.target.SecretARN, TransactionId: &transaction,
+	})
+	return c.classify(err)
+}
+
+func optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
