@@ -82,6 +82,13 @@ func (c *change) dropClauses() []string {
 func (r *renderer) mainAlter(c *change, withDrops bool) []push.Statement {
 	var clauses []string
 	steps := c.of(plan.DropIndex, plan.RenameIndex, plan.AlterColumn, plan.AddColumn, plan.CreateIndex)
+	// InnoDB builds one full-text index at a time.
+	searches := slices.DeleteFunc(c.of(plan.CreateIndex), func(step plan.Step) bool { return step.Index.To.Method != fulltext })
+	var later []push.Statement
+	for _, step := range searches[min(1, len(searches)):] {
+		steps = slices.DeleteFunc(steps, func(s plan.Step) bool { return s == step })
+		later = append(later, c.alter([]plan.Step{step}, []string{"ADD " + indexDefinition(step.Index.To)})...)
+	}
 	// An index that goes by way of an interim name needs none here: one statement's renames are simultaneous.
 	renames := c.of(plan.RenameIndex)
 	for _, step := range steps {
@@ -106,7 +113,7 @@ func (r *renderer) mainAlter(c *change, withDrops bool) []push.Statement {
 	if withDrops {
 		steps, clauses = append(steps, c.of(plan.DropColumn)...), append(clauses, c.dropClauses()...)
 	}
-	return c.alter(steps, clauses)
+	return append(c.alter(steps, clauses), later...)
 }
 
 // keysLeft returns the live foreign keys that are never dropped. c is nil for a table that has no steps.
