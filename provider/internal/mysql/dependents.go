@@ -106,7 +106,11 @@ func (r *preparation) dependents(ctx context.Context, db session.Session) error 
 			return slices.DeleteFunc(slices.Clone(rows), func(row []string) bool { return !r.names(c, row[0]) })
 		}
 		for _, row := range own(results[0]) {
-			c.checks = append(c.checks, check{name: row[1], clause: storedExpression(row[2], variant), enforced: row[3] == "YES"})
+			name := row[1]
+			if variant != mariaDB {
+				name = c.afterRename(name, "_chk_")
+			}
+			c.checks = append(c.checks, check{name: name, clause: storedExpression(row[2], variant), enforced: row[3] == "YES"})
 		}
 		for _, row := range results[1] {
 			r.checkView(c, row[0], words(row[1]))

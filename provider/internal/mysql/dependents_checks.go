@@ -131,6 +131,9 @@ func (r *renderer) mismatch(step plan.Step) string {
 		}
 	}
 	key := step.ForeignKey.To
+	if !covered(key.References, step.Target.To.Indexes) {
+		return "no index of " + key.Target.Name + " starts with the whole of " + strings.Join(key.References, ", ") + ", in that order"
+	}
 	for i, name := range key.Columns {
 		child, parent := step.Table.To.Column(name), step.Target.To.Column(key.References[i])
 		ours, theirs := r.collation(step.Table, child), r.collation(step.Target, parent)

@@ -3,6 +3,12 @@ package mysql_test
 import (
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push/pushtest"
 )
 
@@ -30,4 +36,35 @@ func TestProperty(t *testing.T) {
 	onEachServer(t, func(t *testing.T, newDatabase func(testing.TB) pushtest.Database) {
 		pushtest.RunProperty(t, 4, 15, newDatabase)
 	})
+}
+
+func TestFunctionalIndexStaysUntilItsColumnGoes(t *testing.T) {
+	d := pushtest.MySQL(t)
+	db := d.Open(t)
+	d.Converge(t, db, model("a String?"), push.Options{})
+	d.Query(t, "CREATE INDEX lowered ON T ((LOWER(a)))")
+	d.Converge(t, db, model("a String?\nb Int?"), push.Options{})
+
+	_, err := d.New(t, model("b Int?"), push.Options{}).Apply(t.Context(), db)
+	require.ErrorContains(t, err, "drop column T.a   index lowered")
+	d.Converge(t, db, model("b Int?"), push.Options{AcceptDataLossFor: []string{"T.a"}})
+}
+
+func TestEstimateNeedsNoDatabase(t *testing.T) {
+	d := pushtest.Database{Provider: psl.MySQL, Dialect: mysql.Dialect{}}
+	result, err := d.New(t, model("e E")+"\nenum E {\nA\nB\n}", push.Options{}).Estimate(d.Parse(t, model("e E\nx Int")+"\nenum E {\nA\n}"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"ALTER TABLE `T` MODIFY `e` ENUM('A', 'B') NOT NULL", "ALTER TABLE `T` DROP COLUMN `x`"}, result.Statements)
+	assert.Equal(t, []string{"drop column T.x may lose data; the push will be refused if it does"}, result.Warnings)
+}
+
+func TestVerbatimSQLStaysInItsPlace(t *testing.T) {
+	d := pushtest.Database{Provider: psl.MySQL}
+	for sql, whole := range map[string]bool{
+		`(concat('a,', ')', ';#'))`: true, `'\\''`: true,
+		`1, DROP COLUMN id`: false, `1); DROP TABLE t; (`: false, `1 #`: false, `1 /*`: false, `'\\'`: false, `(1`: false,
+	} {
+		_, err := push.New(mysql.Dialect{}, d.Parse(t, model(`c String @default(dbgenerated("`+sql+`"))`)), push.Options{})
+		assert.Equal(t, whole, err == nil, sql)
+	}
 }

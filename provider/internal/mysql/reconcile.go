@@ -89,7 +89,7 @@ func (d Dialect) sameDefault(ctx context.Context, db session.Session, from, to *
 		rows, err := tryTable(ctx, db, "(c "+d.Spell(to.Type)+" NOT NULL DEFAULT "+sql+", id INTEGER PRIMARY KEY) CHARACTER SET utf8mb4", "SHOW CREATE TABLE "+scratch)
 		if err != nil {
 			// If the server rejects the default, the statement that sets it says why.
-			if permanentRejection(err) != nil {
+			if objection(err) != nil {
 				return false, nil
 			}
 			return false, err

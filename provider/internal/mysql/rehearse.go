@@ -28,21 +28,23 @@ func tryTable(ctx context.Context, db session.Session, definition string, querie
 	return results, cmp.Or(err, db.Exec(ctx, "DROP TEMPORARY TABLE "+scratch))
 }
 
-func permanentRejection(err error) *session.Error {
-	if rejected, ok := errors.AsType[*session.Error](err); ok && failure.From(err).Kind == failure.Permanent {
+// objection returns the server's refusal of a temporary table, unless trying again could help.
+func objection(err error) *session.Error {
+	rejected, ok := errors.AsType[*session.Error](err)
+	if ok && (failure.From(err).Kind == failure.Permanent || slices.Contains(noTemporaryTables, rejected.Number)) {
 		return rejected
 	}
 	return nil
 }
 
 // noTemporaryTables are the errors of an account or a server that does not allow one.
-var noTemporaryTables = []int{1044, 1142, 1227, 1290, 1787, 3161}
+var noTemporaryTables = []int{1044, 1142, 1227, 1290, 1787, 1792, 1836, 1874, 3161}
 
 // rehearse has the server judge each new or changed table before anything is changed. It knows
 // its limits on keys and rows, and which defaults it takes.
 func (r *renderer) rehearse(ctx context.Context, db session.Session) error {
 	for _, change := range r.changes {
-		if change.To == nil || !change.has(plan.CreateTable, plan.AddColumn, plan.AlterColumn, plan.CreateIndex) {
+		if change.To == nil || change.From != nil && change.From.Engine != "InnoDB" || !change.has(plan.CreateTable, plan.AddColumn, plan.AlterColumn, plan.CreateIndex) {
 			continue
 		}
 		// A temporary table can have no full-text index, and the schema does not say which are spatial.
@@ -50,7 +52,7 @@ func (r *renderer) rehearse(ctx context.Context, db session.Session) error {
 			return index.Method != "" || change.From != nil && slices.ContainsFunc(index.Columns(), func(name string) bool { return change.To.Column(name).Type.Raw })
 		})
 		_, err := tryTable(ctx, db, r.tableBody(change.Pair, indexes))
-		rejected := permanentRejection(err)
+		rejected := objection(err)
 		switch {
 		case rejected != nil && slices.Contains(noTemporaryTables, rejected.Number):
 			return nil

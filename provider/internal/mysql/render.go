@@ -15,8 +15,8 @@ import (
 type change struct {
 	plan.Pair[catalog.Table]
 	steps []plan.Step
-	// lossy says that the table's main ALTER may discard values.
-	lossy bool
+	// lossy says that the table's main ALTER may discard values, and destructive that it drops a column.
+	lossy, destructive bool
 	// doomed are the clauses that drop what cannot outlive the table's dropped columns.
 	doomed []string
 	// shortened are the statements that cut strings to a new length.
@@ -26,6 +26,14 @@ type change struct {
 }
 
 func (c *change) name() string { return cmp.Or(c.From, c.To).Name.Name }
+
+// afterRename is a constraint's name once its table is renamed. A name that the server made up follows the table's.
+func (c *change) afterRename(name, infix string) string {
+	if number, madeUp := strings.CutPrefix(name, c.From.Stored.Name+infix); madeUp {
+		return c.name() + infix + number
+	}
+	return name
+}
 
 func (c *change) of(kinds ...plan.Kind) []plan.Step {
 	return slices.DeleteFunc(slices.Clone(c.steps), func(step plan.Step) bool { return !slices.Contains(kinds, step.Kind) })
@@ -51,8 +59,9 @@ func newRenderer(p *plan.Plan) *renderer {
 			r.byName[name], r.changes = c, append(r.changes, c)
 		}
 		c.From, c.To, c.steps = step.Table.From, cmp.Or(step.Table.To, c.To), append(c.steps, step)
-		c.lossy = c.lossy || step.Conversion == plan.Remake || step.Conversion == plan.Cast && !step.Column.To.Type.IsEnum() ||
-			step.Kind == plan.DropColumn && step.Column.From.Autoincrement
+		// A counting column cannot outlast its key.
+		c.destructive = c.destructive || step.Conversion == plan.Remake || step.Kind == plan.DropColumn && step.Column.From.Autoincrement
+		c.lossy = c.lossy || c.destructive || step.Conversion == plan.Cast && !step.Column.To.Type.IsEnum()
 	}
 	return r
 }
@@ -123,7 +132,7 @@ func (r *renderer) renameColumns(c *change) []push.Statement {
 func (r *renderer) dropForeignKeys(c *change) []push.Statement {
 	var clauses []string
 	for _, step := range c.of(plan.DropForeignKey) {
-		clauses = append(clauses, "DROP FOREIGN KEY "+quote(step.ForeignKey.From.Name))
+		clauses = append(clauses, "DROP FOREIGN KEY "+quote(c.afterRename(step.ForeignKey.From.Name, "_ibfk_")))
 	}
 	return c.alter(c.of(plan.DropForeignKey), clauses)
 }

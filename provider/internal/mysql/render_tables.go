@@ -47,9 +47,9 @@ func indexDefinition(index *catalog.Index) string {
 }
 
 // dropsApart reports whether the table's columns are dropped by a statement of their own, after all
-// that loses nothing. They go with the rest where that is lossy too, or only makes way for them.
+// else. They go with the rest where that drops a column too, or only makes way for them.
 func (c *change) dropsApart() bool {
-	return !c.lossy && c.has(plan.AddColumn, plan.AlterColumn, plan.CreateIndex, plan.RenameIndex)
+	return !c.destructive && c.has(plan.AddColumn, plan.AlterColumn, plan.CreateIndex, plan.RenameIndex, plan.AddForeignKey)
 }
 
 // alterTable writes the table's main ALTER, if it belongs in this phase.
@@ -57,12 +57,12 @@ func (r *renderer) alterTable(c *change, lossy bool) []push.Statement {
 	if c.From == nil || c.lossy != lossy || !lossy && !c.dropsApart() && c.has(plan.DropColumn) {
 		return nil
 	}
-	return slices.Concat(r.relabel(c), c.shortened, r.mainAlter(c, lossy))
+	return slices.Concat(r.relabel(c), c.shortened, r.mainAlter(c, c.destructive))
 }
 
 func (r *renderer) dropColumns(c *change) []push.Statement {
 	switch {
-	case c.lossy || !c.has(plan.DropColumn):
+	case c.destructive || !c.has(plan.DropColumn):
 		return nil
 	case c.dropsApart():
 		return c.alter(c.of(plan.DropColumn), c.dropClauses())

@@ -105,5 +105,11 @@ func (p *Plan) Resolver(input string) func(spelling string) (Object, bool, error
 			}
 		}
 	}
-	return func(spelling string) (Object, bool, error) { return d.find(input, spelling) }
+	return func(spelling string) (Object, bool, error) {
+		// The server may have only the lower case of a table that the schema no longer spells.
+		if p.Live.FoldsTables && len(d[spelling]) == 0 {
+			spelling = strings.ToLower(spelling)
+		}
+		return d.find(input, spelling)
+	}
 }
