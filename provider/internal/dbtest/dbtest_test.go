@@ -58,8 +58,13 @@ func TestCutOnceAfterHidesAnOutcome(t *testing.T) {
 	url := dbtest.Postgres(t).NewDatabase(t)
 	proxy := dbtest.NewProxy(t, url)
 	proxy.CutOnceAfter("COMMIT")
-	_, err := dbtest.Run(t.Context(), proxy.URL, "BEGIN; CREATE TABLE t (); COMMIT")
-	require.Error(t, err)
+	conn, err := pgconn.Connect(t.Context(), proxy.URL)
+	require.NoError(t, err)
+	// pgconn cancels the statement of a broken connection, which must not get through.
+	proxy.Sleep(dbtest.Refuse)
+	require.Error(t, conn.Exec(t.Context(), "BEGIN; CREATE TABLE t (); COMMIT").Close())
+	<-conn.CleanupDone()
+	proxy.Wake()
 	assert.Eventually(t, func() bool {
 		_, err := dbtest.Run(t.Context(), proxy.URL, "BEGIN; TABLE t; COMMIT")
 		return err == nil

@@ -10,7 +10,6 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql/socket"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
@@ -41,9 +40,8 @@ func OnMySQL(t testing.TB, server *dbtest.MySQLServer) Database {
 	name := server.NewName()
 	dbtest.Exec(t, server.URL(""), "CREATE DATABASE "+name+"; CREATE USER "+name+" IDENTIFIED BY 'app-password'; GRANT ALL ON "+name+".* TO "+name)
 	url := "mysql://" + name + ":app-password@" + server.Addr() + "/" + name
-	dialect, _ := any(mysql.Dialect{}).(push.Dialect)
 	return Database{
-		Provider: psl.MySQL, Dialect: dialect, URL: url, Fingerprint: mysqlFingerprint,
+		Provider: psl.MySQL, Dialect: mysql.Dialect{}, URL: url, Fingerprint: mysqlFingerprint,
 		Open: func(t testing.TB) session.Session { return OpenMySQL(t, url) },
 		Query: func(t testing.TB, script string) [][]string {
 			return dbtest.Query(t, url, "SET sql_mode = CONCAT(@@sql_mode, ',ANSI_QUOTES'); "+script)
