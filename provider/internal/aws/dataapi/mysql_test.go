@@ -13,16 +13,33 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/dataapi"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/dataapi/dataapitest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push/pushtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
 func openMySQL(t *testing.T, options dataapitest.Options) (session.Session, *dataapitest.Server, string) {
 	url := dbtest.MySQL(t).NewDatabase(t)
+	db, api := connectMySQL(t, url, options)
+	return db, api, url
+}
+
+func connectMySQL(t testing.TB, url string, options dataapitest.Options) (session.Session, *dataapitest.Server) {
 	api := dataapitest.New(t, url, options)
 	db, err := dataapi.New(api.Config(), dataapi.Target{ClusterARN: clusterARN, SecretARN: secretARN, Database: path.Base(url)}, dataapi.MySQL).Connect(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { db.Close(t.Context()) })
-	return db, api, url
+	return db, api
+}
+
+func TestMySQLCases(t *testing.T) {
+	pushtest.RunCases(t, "shared", func(t testing.TB) pushtest.Database {
+		d := pushtest.MySQL(t)
+		d.Open = func(t testing.TB) session.Session {
+			db, _ := connectMySQL(t, d.URL, dataapitest.Options{})
+			return db
+		}
+		return d
+	})
 }
 
 func TestMySQLKeepsWithinTheLimits(t *testing.T) {
