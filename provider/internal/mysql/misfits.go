@@ -117,11 +117,11 @@ func numberCast(old string, from, to catalog.Type) cast {
 		c.value = "CAST(" + old + " AS " + to.Name + ")"
 		c.rejected = "ABS(CAST(" + old + " AS DOUBLE)) " + cmp.Or(when(to.Name == "FLOAT", "> 3.402823466e38"), ">= 1.7976931348623157e308")
 	}
-	switch _, fromScale := sizes(from); {
-	case source == textFamily:
+	switch _, fromScale := sizes(from); source {
+	case textFamily:
 		c.rejected = asText(old) + " NOT REGEXP " + cmp.Or(when(target == integerFamily, wholeText), fractionText) + " OR " + c.rejected
 		c.changed = textsDiffer(c.value, old)
-	case source == floatFamily:
+	case floatFamily:
 		c.changed = "CAST(" + c.value + " AS " + from.Name + ") <> " + old
 	default:
 		c.changed = fmt.Sprintf("CAST(%s AS DECIMAL(65, %d)) <> CAST(%s AS DECIMAL(65, %[2]d))", c.value, fromScale, old)

@@ -6,7 +6,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push/pushtest"
@@ -67,4 +69,16 @@ func TestVerbatimSQLStaysInItsPlace(t *testing.T) {
 		_, err := push.New(mysql.Dialect{}, d.Parse(t, model(`c String @default(dbgenerated("`+sql+`"))`)), push.Options{})
 		assert.Equal(t, whole, err == nil, sql)
 	}
+}
+
+func TestServerThatFoldsTableNames(t *testing.T) {
+	d := pushtest.OnMySQL(t, dbtest.Maria.Private(t, dbtest.Options{Settings: []string{"lower-case-table-names=1"}}))
+	db := d.Open(t)
+	d.Converge(t, db, firstRelease, push.Options{})
+	d.Query(t, "INSERT INTO Person VALUES (1, 'Ann', 'OLD', 'x'); INSERT INTO Gone VALUES (4); CREATE TABLE Theirs (id INT)")
+	d.Converge(t, db, secondRelease, push.Options{
+		AcceptDataLossFor: []string{"Person.note", "Gone"},
+		Options:           plan.Options{Renames: map[string]string{"Person": "User", "Person.full": "name", "Role.OLD": "NEW"}, IgnoreTables: []string{"Their*"}},
+	})
+	assert.Equal(t, [][]string{{"Ann", "0"}}, d.Query(t, "SELECT name, (SELECT COUNT(*) FROM Theirs) FROM User"))
 }
