@@ -11,19 +11,17 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
 // Dialer has the signature of net.Dialer's DialContext.
 type Dialer = func(ctx context.Context, network, address string) (net.Conn, error)
 
-// system notices within about 30 s a server that vanishes during a long statement.
-var system = net.Dialer{KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 10 * time.Second, Interval: 5 * time.Second, Count: 4}}
-
 // secured negotiates TLS as part of dialling. Left to pgconn, "prefer" would dial a sleeping
 // server twice, and fall back to plain text after any failure.
 func secured(dial Dialer, security *tls.Config, required bool) pgconn.DialFunc {
 	if dial == nil {
-		dial = system.DialContext
+		dial = session.Dial
 	}
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := dial(ctx, network, address)
@@ -55,13 +53,12 @@ func negotiate(ctx context.Context, conn net.Conn, security *tls.Config, require
 		upgraded := tls.Client(conn, security)
 		err := upgraded.HandshakeContext(ctx)
 		if err != nil && networkFault(err) == "" {
-			return nil, tlsFailure(err)
+			return nil, session.TLSFailure(err)
 		}
 		return upgraded, err
 	case 'N':
 		if required {
-			return nil, failure.New(failure.Permanent, failure.CodeTLS, "The server does not offer TLS").
-				WithHint("Turn on TLS at the server, or do without it: sslmode=disable.")
+			return nil, session.NoTLS()
 		}
 		return conn, nil
 	case 'E':
