@@ -1,0 +1,143 @@
+package sqlite
+
+import (
+	"slices"
+	"strings"
+)
+
+// definition is a CREATE TABLE statement in pieces. SQLite keeps checks, collations and the like
+// only as this text, so a rebuild edits it and leaves the rest as it was written.
+type definition struct {
+	columns     []*columnDefinition
+	constraints []*clause
+	// options follow the parentheses: STRICT and WITHOUT ROWID.
+	options string
+}
+
+type columnDefinition struct {
+	name, declared string
+	clauses        []*clause
+}
+
+// clause is one constraint of a column or a table.
+type clause struct {
+	// kind is its first keyword, after any name.
+	kind, sql string
+	// columns are those of a key.
+	columns []string
+}
+
+const (
+	kindPrimary = "PRIMARY"
+	kindUnique  = "UNIQUE"
+	kindCheck   = "CHECK"
+	kindForeign = "FOREIGN"
+	kindLink    = "REFERENCES"
+	kindDefault = "DEFAULT"
+	kindNotNull = "NOT"
+)
+
+var (
+	tableKinds  = []string{"CONSTRAINT", kindPrimary, kindUnique, kindCheck, kindForeign}
+	columnKinds = []string{"CONSTRAINT", kindPrimary, kindUnique, kindCheck, kindLink, kindDefault, kindNotNull, "NULL", "COLLATE", "GENERATED", "AS"}
+)
+
+func parseDefinition(sql string) *definition {
+	parts, rest := items(tokens(sql))
+	d := &definition{options: span(sql, rest)}
+	for _, part := range parts {
+		if part[0].is(tableKinds...) {
+			_, clauses := cut(sql, part, tableKinds)
+			d.constraints = append(d.constraints, clauses...)
+			continue
+		}
+		column := &columnDefinition{name: part[0].name()}
+		column.declared, column.clauses = cut(sql, part[1:], columnKinds)
+		for _, c := range column.clauses {
+			c.columns = []string{column.name}
+		}
+		d.columns = append(d.columns, column)
+	}
+	return d
+}
+
+// cut divides tokens into clauses, and returns the text before the first.
+func cut(sql string, list []token, kinds []string) (head string, clauses []*clause) {
+	var places []int
+	for i := 0; i < len(list); i++ {
+		switch {
+		case list[i].text == "(":
+			i = closing(list, i)
+		case !list[i].is(kinds...), starts(list[i:], "NOT DEFERRABLE"):
+		case i > 0 && list[i-1].is("NOT", "SET", "ALWAYS", "-", "+"), i > 0 && starts(list[i-1:], "DEFAULT NULL"), i > 1 && list[i-2].is("CONSTRAINT"):
+		default:
+			places = append(places, i)
+		}
+	}
+	places = append(places, len(list))
+	for n, from := range places[:len(places)-1] {
+		own := list[from:places[n+1]]
+		c := &clause{kind: fold(own[0].text), sql: span(sql, own)}
+		if c.kind == "CONSTRAINT" && len(own) > 2 {
+			c.kind = fold(own[2].text)
+		}
+		if c.kind == kindPrimary || c.kind == kindUnique {
+			parts, _ := items(own)
+			c.columns = each(parts, func(part []token) string { return bare(part)[0].name() })
+		}
+		clauses = append(clauses, c)
+	}
+	return span(sql, list[:places[0]]), clauses
+}
+
+// clauses returns those of the kinds, in the order in which they are written.
+func (d *definition) clauses(kinds ...string) []*clause {
+	var all []*clause
+	for _, column := range d.columns {
+		all = append(all, column.clauses...)
+	}
+	return slices.DeleteFunc(append(all, d.constraints...), func(c *clause) bool { return !slices.Contains(kinds, c.kind) })
+}
+
+func (d *definition) remove(gone *clause) {
+	same := func(c *clause) bool { return c == gone }
+	d.constraints = slices.DeleteFunc(d.constraints, same)
+	for _, column := range d.columns {
+		column.clauses = slices.DeleteFunc(column.clauses, same)
+	}
+}
+
+func (d *definition) column(name string) *columnDefinition {
+	return d.columns[slices.IndexFunc(d.columns, func(c *columnDefinition) bool { return fold(c.name) == fold(name) })]
+}
+
+func (d *definition) hasRowid() bool { return find(tokens(d.options), "ROWID") < 0 }
+
+// alias is the column that is the rowid, if one is.
+func (d *definition) alias() string {
+	for _, key := range d.clauses(kindPrimary) {
+		list := tokens(key.sql)
+		// "INTEGER PRIMARY KEY DESC" is an ordinary column, by an old accident.
+		accident := find(list, "DESC") >= 0 && find(list, "(") < 0
+		if len(key.columns) == 1 && d.hasRowid() && !accident && fold(d.column(key.columns[0]).declared) == typeInt {
+			return d.column(key.columns[0]).name
+		}
+	}
+	return ""
+}
+
+func (d *definition) counts() bool {
+	return slices.ContainsFunc(d.clauses(kindPrimary), func(c *clause) bool { return find(tokens(c.sql), "AUTOINCREMENT") >= 0 })
+}
+
+func (c *clause) String() string { return c.sql }
+
+func (c *columnDefinition) String() string {
+	parts := append([]string{quote(c.name), c.declared}, each(c.clauses, (*clause).String)...)
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+}
+
+func (d *definition) create(table string) string {
+	lines := append(each(d.columns, (*columnDefinition).String), each(d.constraints, (*clause).String)...)
+	return strings.TrimSpace("CREATE TABLE " + quote(table) + " (\n    " + strings.Join(lines, ",\n    ") + "\n) " + d.options)
+}

@@ -1,0 +1,62 @@
+package sqlite
+
+import (
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+)
+
+// noteTableCasualties lists the hand-made objects that go with a dropped table.
+func (r *rendering) noteTableCasualties(table *catalog.Table) {
+	var lost []string
+	for _, trigger := range r.stored.on("trigger", table.Stored.Name) {
+		lost = append(lost, "trigger "+trigger.name)
+	}
+	for _, index := range table.Indexes {
+		if r.plan.HandMade(index) {
+			lost = append(lost, "index "+index.Name)
+		}
+	}
+	lost = append(lost, each(parseDefinition(r.stored.named("table", table.Stored.Name).sql).clauses(kindCheck), (*clause).String)...)
+	r.note(plan.Object{Parent: table.Name}, "drop table ", lost)
+}
+
+// dropDependents drops the hand-made indexes and checks that name a dropped column, and lists them.
+func (r *rendering) dropDependents(e *edit, column *catalog.Column) {
+	var lost []string
+	for _, index := range e.From.Indexes {
+		uses := slices.Contains(index.Columns(), column.Name) || mentions(r.stored.named("index", index.Name).sql, column.Stored)
+		switch {
+		case !uses || index.Primary || r.gone[index.Name]:
+			continue
+		case index.Constraint:
+			e.dropKey(index)
+			e.rebuilds = true
+		default:
+			r.dropIndex(index.Name)
+		}
+		if r.plan.HandMade(index) {
+			lost = append(lost, "index "+index.Name)
+		}
+	}
+	written := parseDefinition(r.stored.named("table", e.From.Stored.Name).sql)
+	for _, check := range written.clauses(kindCheck) {
+		if mentions(check.sql, column.Stored) || slices.Equal(check.columns, []string{column.Stored}) {
+			lost = append(lost, check.sql)
+		}
+	}
+	for _, check := range e.clauses(kindCheck) {
+		if mentions(check.sql, column.Stored) {
+			e.discard(check)
+		}
+	}
+	r.note(plan.Object{Parent: e.From.Name, Member: column.Name}, "drop column ", lost)
+}
+
+func (r *rendering) note(object plan.Object, change string, lost []string) {
+	for _, what := range lost {
+		r.casualties = append(r.casualties, push.Casualty{Object: object, Change: change + r.plan.Label(object), What: what})
+	}
+}

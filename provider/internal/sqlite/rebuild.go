@@ -1,0 +1,87 @@
+package sqlite
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+)
+
+// rebuild moves a table aside, makes it anew, copies the rows, and only then restores its triggers, so that none fires.
+func (r *rendering) rebuild(e *edit) []string {
+	name := e.From.Stored.Name
+	old := interim(name)
+	statements := []string{legacyOn, renameTable(name, old), legacyOff, e.create(name)}
+	if e.counts() {
+		statements = append(statements, fmt.Sprintf("UPDATE sqlite_sequence SET name = %s WHERE name = %s", literal(name), literal(old)))
+	}
+	columns, values := r.copied(e)
+	// OR ABORT overrides a hand-made ON CONFLICT, which could skip or replace rows.
+	statements = append(statements,
+		fmt.Sprintf("INSERT OR ABORT INTO %s (%s) SELECT %s FROM %s", quote(name), quoteAll(columns), strings.Join(values, ", "), quote(old)),
+		"DROP TABLE "+quote(old))
+	for _, o := range slices.Concat(r.stored.on("index", name), r.stored.on("trigger", name)) {
+		if o.kind == "trigger" || !r.gone[o.name] {
+			statements = append(statements, span(o.sql, tokens(o.sql)))
+		}
+	}
+	return statements
+}
+
+// copied returns the new table's columns that take a value from the old one, and those values.
+func (r *rendering) copied(e *edit) (columns, values []string) {
+	for _, from := range e.From.Columns {
+		if !from.Generated && !slices.Contains(e.dropped, from.Stored) {
+			columns, values = append(columns, from.Stored), append(values, carried(r.plan, from, e.To.Column(from.Name)))
+		}
+	}
+	// Full-text indexes refer to rows by rowid. Any of its three names may be taken by a column.
+	for _, rowid := range []string{"rowid", "_rowid_", "oid"} {
+		taken := func(c *catalog.Column) bool { return fold(c.Name) == fold(rowid) || fold(c.Stored) == fold(rowid) }
+		if e.hasRowid() && !slices.Contains(columns, e.alias()) && !slices.ContainsFunc(slices.Concat(e.From.Columns, e.To.Columns), taken) {
+			return append(columns, rowid), append(values, rowid)
+		}
+	}
+	if len(columns) == 0 {
+		first := e.To.Columns[0]
+		return []string{first.Name}, []string{initial(first)}
+	}
+	return columns, values
+}
+
+// carried is a live column's value after the push. to is nil for a column that is only kept.
+func carried(p *plan.Plan, from, to *catalog.Column) string {
+	value := quote(from.Stored)
+	if cases := renamedValues(p, from); len(cases) > 0 {
+		return "CASE " + value + " COLLATE BINARY " + strings.Join(cases, " ") + " ELSE " + value + " END"
+	}
+	if to != nil && from.Type.Name != to.Type.Name && p.Conversion(from) == plan.Cast {
+		return over(castTo(to.Type).value, value)
+	}
+	return value
+}
+
+// initial is a new column's value in the rows that are already there.
+func initial(column *catalog.Column) string {
+	switch {
+	case column.Autoincrement:
+		return "row_number() OVER ()"
+	case column.Default != "":
+		return column.Default
+	}
+	return "NULL"
+}
+
+// renamedValues returns a WHEN for each value of the column's enum that gets a new name.
+func renamedValues(p *plan.Plan, column *catalog.Column) (cases []string) {
+	for _, enum := range p.Live.Enums {
+		for i, value := range enum.Values {
+			if enum.Name == column.Type.Enum && value != enum.StoredValues[i] {
+				cases = append(cases, "WHEN "+literal(enum.StoredValues[i])+" THEN "+literal(value))
+			}
+		}
+	}
+	return cases
+}

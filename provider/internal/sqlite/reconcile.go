@@ -1,0 +1,109 @@
+package sqlite
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// Reconcile gives the live catalog the schema's spelling wherever the two mean the same. That
+// includes the names of keys, which SQLite makes nothing of.
+func (Dialect) Reconcile(_ context.Context, _ session.Session, p *plan.Plan) error {
+	for _, table := range p.Shared() {
+		for _, to := range table.To.Columns {
+			if from := table.From.Column(to.Name); from != nil {
+				reconcileColumn(from, to)
+			}
+		}
+		for _, to := range table.To.Indexes {
+			for _, from := range table.From.Indexes {
+				if from.Where != "" && canonical(from.Where, table.From) == canonical(to.Where, nil) {
+					from.Where = to.Where
+				}
+				if from.Constraint && !from.Primary && to.Unique && !to.Primary && to.Where == "" && slices.Equal(from.Keys, to.Keys) {
+					from.Name = to.Name
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func reconcileColumn(from, to *catalog.Column) {
+	if known := readType(to.Type.Name); to.Type.Raw && known.Raw == from.Type.Raw && canonical(known.Name, nil) == canonical(from.Type.Name, nil) {
+		from.Type = to.Type
+	}
+	// An INTEGER key fills itself whether or not the schema asks.
+	from.Autoincrement = from.Autoincrement && to.Autoincrement
+	if meaning(from.Default, to.Type) == meaning(to.Default, to.Type) {
+		from.Default = to.Default
+	}
+}
+
+var synonyms = strings.NewReplacer("[!][=]", "[<][>]", "[=][=]", "[=]", "[TRUE]", "[1]", "[FALSE]", "[0]")
+
+// canonical spells an expression without regard to space, case and quotes, and after the table's renames.
+func canonical(sql string, table *catalog.Table) string {
+	return synonyms.Replace(strings.Join(each(bare(tokens(sql)), func(t token) string {
+		if t.text[0] == '\'' {
+			return t.text
+		}
+		name := fold(t.name())
+		if table != nil {
+			if i := slices.IndexFunc(table.Columns, func(c *catalog.Column) bool { return fold(c.Stored) == name }); i >= 0 {
+				name = fold(table.Columns[i].Name)
+			}
+		}
+		return "[" + name + "]"
+	}), ""))
+}
+
+// meaning is the same for defaults that give a column of the type the same value.
+func meaning(sql string, t catalog.Type) string {
+	list := bare(tokens(sql))
+	text := span(sql, list)
+	switch whole := strings.Join(each(list, func(t token) string { return fold(t.text) }), ""); {
+	case whole == "", whole == "NULL":
+		return ""
+	case whole == currentTimestamp, whole == "DATETIME('NOW')":
+		return currentTimestamp
+	case whole == "TRUE":
+		text = "1"
+	case whole == "FALSE":
+		text = "0"
+	case t.Name == typeJSON && strings.HasPrefix(text, "["):
+		// Prisma writes a Json default without quotes.
+	case len(list) == 1, t.Name == typeBytes && strings.HasPrefix(whole, "X'"):
+		text = list[len(list)-1].name()
+	case !constant.MatchString(text):
+		return canonical(sql, nil)
+	}
+	return literal(valueOf(text, t))
+}
+
+func valueOf(text string, t catalog.Type) string {
+	switch t.Name {
+	case typeText:
+		return text
+	case typeBytes:
+		return fold(text)
+	case typeDateTime:
+		for _, layout := range []string{time.RFC3339, "2006-01-02 15:04:05 Z07:00", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 UTC", time.DateTime} {
+			if at, err := time.Parse(layout, text); err == nil {
+				return strconv.FormatInt(at.UnixMilli(), 10)
+			}
+		}
+	}
+	if _, err := strconv.ParseInt(text, 10, 64); err != nil {
+		if number, err := strconv.ParseFloat(text, 64); err == nil {
+			return strconv.FormatFloat(number, 'f', -1, 64)
+		}
+	}
+	return text
+}

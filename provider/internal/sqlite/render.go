@@ -1,0 +1,132 @@
+package sqlite
+
+import (
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+)
+
+// rendering turns steps into statements. Tables are rebuilt under their stored names and renamed
+// afterwards, so that SQLite itself carries the new names into checks, views and triggers.
+type rendering struct {
+	plan   *plan.Plan
+	stored objects
+	// edits has one entry for each live table that a step changes, in the order of edited.
+	edits  map[*catalog.Table]*edit
+	edited []*edit
+	// gone are the indexes that are dropped by name.
+	gone map[string]bool
+
+	// The statements, in the order in which they run.
+	drops, changes, reindexes, renames, additions []string
+	casualties                                    []push.Casualty
+}
+
+// Render writes a plan's SQL without a database, and so without its hand-made objects.
+func (Dialect) Render(p *plan.Plan) push.Script { return render(p, imagine(p.Live)).script(nil) }
+
+func render(p *plan.Plan, stored objects) *rendering {
+	r := &rendering{plan: p, stored: stored, edits: map[*catalog.Table]*edit{}, gone: map[string]bool{}}
+	for _, step := range p.Steps {
+		r.step(step)
+	}
+	for _, table := range p.Shared() {
+		if slices.ContainsFunc(table.From.Columns, func(c *catalog.Column) bool { return len(renamedValues(p, c)) > 0 }) {
+			r.edit(table).rebuilds = true
+		}
+	}
+	var columns []string
+	for _, e := range r.edited {
+		if e.finish(); e.rebuilds {
+			r.changes = append(r.changes, r.rebuild(e)...)
+			continue
+		}
+		for _, name := range e.dropped {
+			r.changes = append(r.changes, "ALTER TABLE "+quote(e.From.Stored.Name)+" DROP COLUMN "+quote(name))
+		}
+		for _, column := range e.added {
+			columns = append(columns, "ALTER TABLE "+quote(e.From.Name.Name)+" ADD COLUMN "+column.String())
+		}
+	}
+	r.additions = append(columns, r.additions...)
+	return r
+}
+
+func (r *rendering) step(step plan.Step) {
+	table := step.Table
+	switch step.Kind {
+	case plan.RenameTable:
+		old := step.Old.Name
+		if fold(old) == fold(step.New.Name) {
+			r.renames, old = append(r.renames, renameTable(old, interim(old))), interim(old)
+		}
+		r.renames = append(r.renames, renameTable(old, step.New.Name))
+	case plan.RenameColumn:
+		r.renames = append(r.renames, "ALTER TABLE "+quote(table.From.Name.Name)+" RENAME COLUMN "+quote(step.Old.Name)+" TO "+quote(step.New.Name))
+	case plan.CreateTable:
+		r.additions = append(r.additions, define(table.To).create(table.To.Name.Name))
+	case plan.DropTable:
+		r.drops = append(r.drops, "DROP TABLE "+quote(table.From.Stored.Name))
+		r.noteTableCasualties(table.From)
+	case plan.DropIndex, plan.CreateIndex, plan.RenameIndex:
+		r.index(step)
+	case plan.DropColumn, plan.AlterColumn, plan.AddColumn, plan.DropForeignKey, plan.AddForeignKey:
+		if table.From != nil && table.To != nil {
+			r.edit(table).apply(step, r.plan.Live)
+		}
+		if step.Kind == plan.DropColumn {
+			r.dropDependents(r.edit(table), step.Column.From)
+		}
+	default:
+		// Enums exist only in the schema, and the names of keys mean nothing.
+	}
+}
+
+func renameTable(old, name string) string {
+	return "ALTER TABLE " + quote(old) + " RENAME TO " + quote(name)
+}
+
+func (r *rendering) index(step plan.Step) {
+	from, to := step.Index.From, step.Index.To
+	switch {
+	case from == nil && to.Primary && step.Table.From != nil, to == nil && (from.Primary || from.Constraint):
+		r.edit(step.Table).apply(step, r.plan.Live)
+	case from == nil:
+		r.additions = append(r.additions, createIndex(step.Table.To.Name.Name, to))
+	case to == nil:
+		r.dropIndex(from.Name)
+	case !from.Primary && !from.Constraint && !r.gone[from.Name]:
+		// An index cannot be renamed, so it is made again from its own text.
+		r.dropIndex(from.Name)
+		sql := r.stored.named("index", from.Name).sql
+		list := tokens(sql)
+		name := list[find(list, "ON")-1]
+		r.reindexes = append(r.reindexes, sql[:name.start]+quote(to.Name)+sql[name.end:list[len(list)-1].end])
+	}
+}
+
+func (r *rendering) dropIndex(name string) {
+	if !r.gone[name] {
+		r.gone[name], r.drops = true, append(r.drops, "DROP INDEX "+quote(name))
+	}
+}
+
+// destroys reports whether a table is dropped, if only to be rebuilt. With foreign keys on, that would delete its children's rows.
+func (r *rendering) destroys() bool {
+	return slices.ContainsFunc(r.edited, func(e *edit) bool { return e.rebuilds }) ||
+		slices.ContainsFunc(r.plan.Steps, func(step plan.Step) bool { return step.Kind == plan.DropTable })
+}
+
+func (r *rendering) script(checks []string) push.Script {
+	all := slices.Concat(r.drops, r.changes, r.reindexes, r.renames, r.additions, checks)
+	if r.destroys() {
+		all = slices.Concat([]string{KeysOff}, all, []string{KeysOn})
+	}
+	script := push.Script{Casualties: r.casualties}
+	for _, sql := range all {
+		script.Statements = append(script.Statements, push.Statement{SQL: sql})
+	}
+	return script
+}

@@ -1,0 +1,106 @@
+package sqlite
+
+import (
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+)
+
+// edit is a live table's definition on its way to the wanted one.
+type edit struct {
+	plan.Pair[catalog.Table]
+	*definition
+	// links are the clauses of From's foreign keys, in the same order.
+	links []*clause
+	// rebuilds says that ALTER TABLE cannot do it all. If it can, it drops and adds these columns.
+	rebuilds bool
+	dropped  []string
+	added    []*columnDefinition
+	// primary is a primary key to be written once the columns are.
+	primary *catalog.Index
+}
+
+func (r *rendering) edit(table plan.Pair[catalog.Table]) *edit {
+	if r.edits[table.From] == nil {
+		e := &edit{Pair: table, definition: parseDefinition(r.stored.named("table", table.From.Stored.Name).sql)}
+		e.links = e.clauses(kindLink, kindForeign)
+		r.edits[table.From], r.edited = e, append(r.edited, e)
+	}
+	return r.edits[table.From]
+}
+
+func (e *edit) apply(step plan.Step, live *catalog.Database) {
+	from, to := step.Column.From, step.Column.To
+	switch step.Kind {
+	case plan.DropColumn:
+		column := e.column(from.Stored)
+		e.columns, e.dropped = slices.DeleteFunc(e.columns, func(c *columnDefinition) bool { return c == column }), append(e.dropped, from.Stored)
+		e.rebuilds = e.rebuilds || len(e.columns) == 0
+	case plan.AddColumn:
+		column := defineColumn(to)
+		e.columns, e.added = append(e.columns, column), append(e.added, column)
+		e.rebuilds = e.rebuilds || !to.Constant && (to.Required || to.Default != "")
+	case plan.AlterColumn:
+		e.alter(from, to)
+	case plan.DropForeignKey:
+		e.discard(e.links[slices.Index(e.From.ForeignKeys, step.ForeignKey.From)])
+	case plan.AddForeignKey:
+		e.addForeignKey(storedLink(live, e.From, *step.ForeignKey.To))
+		e.rebuilds = true
+	case plan.CreateIndex:
+		e.primary, e.rebuilds = step.Index.To, true
+	default:
+		e.dropKey(step.Index.From)
+	}
+}
+
+func (e *edit) discard(c *clause) {
+	e.remove(c)
+	e.rebuilds = true
+}
+
+func (e *edit) dropKey(index *catalog.Index) {
+	columns := join(storedKeys(e.From, index.Keys), func(key catalog.Key) string { return fold(key.Column) })
+	for _, c := range e.clauses(kindPrimary, kindUnique) {
+		if (c.kind == kindPrimary) == index.Primary && join(c.columns, fold) == columns {
+			e.discard(c)
+		}
+	}
+}
+
+func (e *edit) alter(from, to *catalog.Column) {
+	column := e.column(from.Stored)
+	before := column.String()
+	if from.Type.Name != to.Type.Name || to.Autoincrement && !from.Autoincrement {
+		column.declared = to.Type.Name
+		// AUTOINCREMENT comes and goes with INTEGER.
+		if key := primaryKey(e.To); key != nil && slices.Equal(key.Columns(), []string{to.Name}) {
+			e.primary = key
+		}
+	}
+	if from.Required != to.Required {
+		column.set(kindNotNull, "NOT NULL", to.Required)
+	}
+	if from.Default != to.Default {
+		column.set(kindDefault, "DEFAULT "+to.Default, to.Default != "")
+	}
+	e.rebuilds = e.rebuilds || column.String() != before
+}
+
+func (e *edit) finish() {
+	if e.primary != nil {
+		for _, c := range e.clauses(kindPrimary) {
+			e.discard(c)
+		}
+		e.addPrimaryKey(storedKeys(e.From, e.primary.Keys))
+	}
+	// A rowid is required without saying so, and must stay so when it becomes an ordinary column.
+	for _, from := range e.From.Columns {
+		if to := e.To.Column(from.Name); e.rebuilds && to != nil && to.Required && !from.Generated {
+			if column := e.column(from.Stored); !slices.ContainsFunc(column.clauses, func(c *clause) bool { return c.kind == kindNotNull }) {
+				column.set(kindNotNull, "NOT NULL", true)
+			}
+		}
+	}
+}
