@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"strings"
+	"time"
 
 	lib "modernc.org/sqlite/lib"
 
@@ -64,6 +65,16 @@ func (c *connection) Query(ctx context.Context, queries ...string) ([]session.Ro
 	return results, nil
 }
 
+// text reads any value. The driver parses the text of a DATETIME column, which gets SQLite's spelling back.
+type text struct{ sql.NullString }
+
+func (t *text) Scan(value any) error {
+	if at, parsed := value.(time.Time); parsed {
+		value = at.UTC().Format("2006-01-02 15:04:05.999")
+	}
+	return t.NullString.Scan(value)
+}
+
 func (c *connection) query(ctx context.Context, query string) (session.Rows, error) {
 	rows, err := c.conn.QueryContext(ctx, query)
 	if err != nil {
@@ -74,7 +85,7 @@ func (c *connection) query(ctx context.Context, query string) (session.Rows, err
 	if err != nil {
 		return nil, err
 	}
-	values, targets := make([]sql.NullString, len(columns)), make([]any, len(columns))
+	values, targets := make([]text, len(columns)), make([]any, len(columns))
 	for i := range values {
 		targets[i] = &values[i]
 	}
