@@ -21,7 +21,7 @@ type Connection struct {
 func (c *Connection) Annotate(a infer.Annotator) {
 	a.Describe(c, "Where the database is, and how to log in.")
 	a.Describe(&c.Host, "The server's name or address.")
-	a.Describe(&c.Port, "The server's port. Default 5432.")
+	a.Describe(&c.Port, "The server's port. Default 5432, or 3306 for MySQL.")
 	a.Describe(&c.Database, "The database's name.")
 	a.Describe(&c.Username, "The user to log in as.")
 	a.Describe(&c.Password, "The user's password, unescaped.")
@@ -39,7 +39,7 @@ func (c Connection) settings() migrate.Connection {
 	return settings
 }
 
-// SSLMode is PostgreSQL's sslmode.
+// SSLMode has PostgreSQL's names, for MySQL too.
 type SSLMode string
 
 // Values lists the modes.

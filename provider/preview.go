@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate/local"
 )
 
 // preview shows the SQL that a change would run. Pulumi is told that the outputs are unknown.
@@ -39,7 +40,7 @@ func preview(ctx context.Context, settings migrate.Settings, old state) error {
 
 func planOrEstimate(ctx context.Context, settings migrate.Settings, source, previous *migrate.Source, log reporter) (migrate.Outcome, error) {
 	facts := factsOf(ctx)
-	options := migrate.Options{Reporter: log, PasswordChanged: facts.passwordChanged(settings)}
+	options := migrate.Options{Reporter: log, OpenFile: local.OpenFile, PasswordChanged: facts.passwordChanged(settings)}
 	// An unknown input reads as its zero value, with which a plan could ask the wrong database or
 	// refuse an approved loss. Only triggers have no bearing on it.
 	unknown := slices.DeleteFunc(slices.Clone(facts.unknown), func(path string) bool { return strings.HasPrefix(path, "triggers") })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate/local"
 )
 
 // DatabaseMigration is the resource. It has no Delete method: deleting it leaves the database alone.
@@ -30,7 +31,7 @@ var (
 
 // Annotate describes the resource.
 func (m *DatabaseMigration) Annotate(a infer.Annotator) {
-	a.Describe(m, "Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does, or deploys its migrations.\n\n"+
+	a.Describe(m, "Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys its migrations.\n\n"+
 		"The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses "+
 		"to lose data without approval. A preview shows the SQL, and a refresh finds drift. "+
 		"Deleting the resource leaves the database alone.\n\n"+usage)
@@ -63,7 +64,7 @@ func change(ctx context.Context, settings migrate.Settings, old state, dryRun bo
 	}
 	log := newReporter(ctx)
 	migration, err := migrate.New(settings, source, migrate.Options{
-		Reporter: log, Record: old.unfinished(), PasswordChanged: factsOf(ctx).passwordChanged(settings),
+		Reporter: log, OpenFile: local.OpenFile, Record: old.unfinished(), PasswordChanged: factsOf(ctx).passwordChanged(settings),
 	})
 	if err != nil {
 		return old, err
@@ -133,7 +134,7 @@ func findDrift(ctx context.Context, settings migrate.Settings, current state, lo
 	if err != nil {
 		return nil, err
 	}
-	migration, err := migrate.New(settings, source, migrate.Options{Reporter: log})
+	migration, err := migrate.New(settings, source, migrate.Options{Reporter: log, OpenFile: local.OpenFile})
 	if err != nil {
 		return nil, err
 	}

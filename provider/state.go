@@ -32,7 +32,8 @@ func (s *DatabaseMigrationState) Annotate(a infer.Annotator) {
 	a.Describe(&s.LastAttemptAt, "When the last attempt began, in RFC 3339 form and UTC.")
 	a.Describe(&s.LastError, "Why the last attempt failed. Absent once the change is applied.")
 	a.Describe(&s.LastErrorKind, "The kind of `lastError`.")
-	a.Describe(&s.SchemaHash, "A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change.")
+	a.Describe(&s.SchemaHash, "A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change. "+
+		"Empty while a failed push has left the database between two schemas.")
 	a.Describe(&s.Statements, "The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.")
 	a.Describe(&s.AppliedMigrations, "The migrations that the last run applied, cut short like `statements`.")
 	a.Describe(&s.Drift, "What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.")
@@ -104,6 +105,10 @@ func (s DatabaseMigrationState) afterFailure(outcome migrate.Outcome, cause *fai
 	s.Status = Failed
 	if cause.Kind == failure.Transient {
 		s.Status = Pending
+	}
+	if outcome.Partial {
+		// The database is between two schemas, so the state claims neither.
+		s.SchemaHash, s.AppliedSchema = "", ""
 	}
 	s.AttemptCount, s.LastAttemptAt = record.Count, timestamp(record.LastAt)
 	s.LastError, s.LastErrorKind = new(migrate.Clipped(cause.Reason(), maxTextBytes)), new(ErrorKind(cause.Kind))

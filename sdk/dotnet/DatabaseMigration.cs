@@ -10,7 +10,7 @@ using Pulumi.Serialization;
 namespace Pulumi.Dbmigrate
 {
     /// <summary>
-    /// Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does, or deploys its migrations.
+    /// Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys its migrations.
     /// 
     /// The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
     /// 
@@ -70,7 +70,7 @@ namespace Pulumi.Dbmigrate
         public Output<Pulumi.Dbmigrate.ErrorKind?> LastErrorKind { get; private set; } = null!;
 
         /// <summary>
-        /// A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change.
+        /// A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change. Empty while a failed push has left the database between two schemas.
         /// </summary>
         [Output("schemaHash")]
         public Output<string> SchemaHash { get; private set; } = null!;

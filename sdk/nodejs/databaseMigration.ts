@@ -8,7 +8,7 @@ import * as enums from "./types/enums";
 import * as utilities from "./utilities";
 
 /**
- * Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does, or deploys its migrations.
+ * Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys its migrations.
  *
  * The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
  *
@@ -81,7 +81,7 @@ export class DatabaseMigration extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly lastErrorKind: pulumi.Output<enums.ErrorKind | undefined>;
     /**
-     * A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change.
+     * A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change. Empty while a failed push has left the database between two schemas.
      */
     declare public /*out*/ readonly schemaHash: pulumi.Output<string>;
     /**

@@ -35,11 +35,12 @@ func decode(t *testing.T, text string) (decoded object) {
 	return decoded
 }
 
-func TestItLinksNothingOfPulumi(t *testing.T) {
+func TestItLinksNeitherPulumiNorSQLite(t *testing.T) {
 	modules, err := exec.Command("go", "version", "-m", lambdatest.Binary(t)).Output()
 	require.NoError(t, err)
 	assert.Contains(t, string(modules), "github.com/aws/aws-lambda-go")
 	assert.NotContains(t, string(modules), "github.com/pulumi/")
+	assert.NotContains(t, string(modules), "modernc.org/")
 }
 
 func TestAManualCallWaitsForTheDatabaseAndLogsJSON(t *testing.T) {

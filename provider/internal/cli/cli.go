@@ -10,6 +10,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate/local"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/version"
 )
 
@@ -42,7 +43,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	name := parsed.Command()
 	chosen := grammar.named(name)
 	out := newPrinter(chosen.shared().JSON, stdout, stderr)
-	settings, options := chosen.shared().settings(parsed), migrate.Options{Reporter: out}
+	settings, options := chosen.shared().settings(parsed), migrate.Options{Reporter: out, OpenFile: local.OpenFile}
 	if err = chosen.complete(&settings, &options, parsed); err == nil {
 		if err = settings.Validate().Err(); err != nil {
 			err = failure.New(failure.Permanent, "", "%s", inFlags(failure.From(err).Message))

@@ -25,7 +25,7 @@ var sslModes = []string{Disable, Prefer, Require, VerifyCA, VerifyFull}
 
 // Fields are the parts of a connection that can be given one by one. A zero field is not given.
 type Fields struct {
-	// Host is a name, an address, or the folder of a Unix socket.
+	// Host is a name, an address, or a Unix socket: its folder for PostgreSQL, and its file for MySQL.
 	Host     string
 	Port     int
 	Database string
@@ -65,7 +65,7 @@ type Params struct {
 	Token func(context.Context) (string, error)
 }
 
-// Local reports whether Host is the folder of a Unix socket.
+// Local reports whether Host names a Unix socket.
 func (p Params) Local() bool { return strings.HasPrefix(p.Host, "/") }
 
 // Address names the server.
@@ -93,14 +93,17 @@ func Resolve(rawURL string, fields Fields, fallbacks ...Fields) (Params, []Probl
 			return Params{}, append(problems, Problem{Property: "databaseUrl", Message: "P1013 " + err.Error()})
 		}
 	}
+	if Provider(rawURL) == SQLite {
+		if fields != (Fields{}) {
+			problems = append(problems, Problem{Property: "connection", Message: "does not apply to a file: URL"})
+		}
+		return params, problems
+	}
 	params.Fields = fields.Or(params.Fields)
 	for _, fallback := range fallbacks {
 		params.Fields = params.Or(fallback)
 	}
-	params.Fields = params.Or(Fields{Port: 5432, SSLMode: Prefer})
-	if rawURL != "" {
-		params.Database = cmp.Or(params.Database, "postgres")
-	}
+	params.Fields = params.Or(Defaults(Provider(rawURL))).Or(Fields{Port: Defaults(PostgreSQL).Port, SSLMode: Prefer})
 	params.Host = strings.Trim(params.Host, "[]")
 	for _, field := range [][2]string{{"host", params.Host}, {"database", params.Database}, {"username", params.Username}} {
 		if field[1] == "" {

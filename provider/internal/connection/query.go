@@ -12,10 +12,13 @@ import (
 
 // known are the parameters that we read, then those that tune Prisma's client and so need no warning.
 var known = strings.Fields(`
-	schema host port user password dbname connect_timeout application_name options channel_binding
-	ssl sslmode sslaccept sslcert sslkey sslrootcert sslidentity
+	schema host socket port user password dbname connect_timeout application_name options channel_binding
+	ssl sslmode ssl-mode sslaccept sslcert sslkey sslrootcert sslidentity
 	connection_limit pool_timeout socket_timeout pgbouncer statement_cache_size sslpassword
 	max_connection_lifetime max_idle_connection_lifetime uselibpqcompat`)
+
+// mysqlModes are MySQL's own names for the TLS modes, which its hosts put in the URLs that they hand out.
+var mysqlModes = map[string]string{"DISABLED": Disable, "PREFERRED": Prefer, "REQUIRED": Require, "VERIFY_CA": VerifyCA, "VERIFY_IDENTITY": VerifyFull}
 
 func parseQuery(query string) map[string]string {
 	values := map[string]string{}
@@ -74,7 +77,8 @@ func (p *Params) readTLS(values map[string]string) error {
 		p.CACert = cmp.Or(values["sslrootcert"], values["sslcert"])
 	}
 
-	p.SSLMode = values["sslmode"]
+	p.SSLMode = cmp.Or(values["sslmode"], values["ssl-mode"])
+	p.SSLMode = cmp.Or(mysqlModes[strings.ToUpper(p.SSLMode)], p.SSLMode)
 	switch {
 	case p.SSLMode == "allow":
 		p.SSLMode = Prefer

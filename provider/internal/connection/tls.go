@@ -63,10 +63,7 @@ func locate(path, schemaPath string) string {
 	if filepath.IsAbs(path) || schemaPath == "" {
 		return path
 	}
-	if filepath.Ext(schemaPath) == ".prisma" {
-		schemaPath = filepath.Dir(schemaPath)
-	}
-	beside := filepath.Join(schemaPath, path)
+	beside := filepath.Join(folderOf(schemaPath), path)
 	if _, err := os.Stat(beside); err != nil {
 		return path
 	}

@@ -27,8 +27,11 @@ func parseURL(raw string) (Params, error) {
 		return Params{}, errors.New("the URL must not hold a NUL character")
 	}
 	parts := urlParts.FindStringSubmatch(raw)
-	if err := checkScheme(raw, parts); err != nil {
-		return Params{}, err
+	switch provider := Provider(raw); {
+	case provider == SQLite && strings.Contains(raw, ":"):
+		return parseFile(raw)
+	case provider == "" || parts == nil:
+		return Params{}, wrongScheme(raw)
 	}
 	user, authority, path, query, fragment := parts[2], parts[3], parts[4], parts[5], parts[6]
 	// An "@" after the host means that the "host" is part of a password, which messages would show.
@@ -37,12 +40,12 @@ func parseURL(raw string) (Params, error) {
 	}
 	host := hostParts.FindStringSubmatch(authority)
 	if host == nil {
-		return Params{}, errors.New("the URL must have one host, and a number as its port: postgresql://USER:PASSWORD@HOST:PORT/DATABASE")
+		return Params{}, errors.New("the URL must have one host, and a number as its port: " + scheme(raw) + "://USER:PASSWORD@HOST:PORT/DATABASE")
 	}
 	username, password, _ := strings.Cut(user, ":")
 	values := parseQuery(query)
 	params := Params{Fields: Fields{
-		Host:     cmp.Or(values["host"], decode(host[1])),
+		Host:     cmp.Or(strings.Trim(values["socket"], "()"), values["host"], decode(host[1])),
 		Database: cmp.Or(values["dbname"], decode(strings.TrimSuffix(path, "/"))),
 		Username: cmp.Or(values["user"], decode(username)),
 		Password: cmp.Or(values["password"], decode(password)),
@@ -61,24 +64,6 @@ func parseURL(raw string) (Params, error) {
 		return Params{}, err
 	}
 	return params, nil
-}
-
-func checkScheme(raw string, parts []string) error {
-	if strings.HasPrefix(raw, `"`) || strings.HasPrefix(raw, "'") {
-		return errors.New("the URL must not be in quotes")
-	}
-	scheme, _, _ := strings.Cut(strings.ToLower(raw), ":")
-	switch scheme {
-	case "postgresql", "postgres":
-		if parts != nil {
-			return nil
-		}
-	case "prisma", "prisma+postgres":
-		return errors.New("a Prisma Accelerate URL cannot change a schema; give the direct postgresql:// URL")
-	case "mysql", "file", "sqlserver", "mongodb", "mongodb+srv":
-		return errors.New("the builtin engine does not cover a URL that starts with " + scheme + `:; with no other connection setting, engine: "prisma" takes it`)
-	}
-	return errors.New("the URL must start with postgresql:// or postgres://")
 }
 
 // trim drops what a URL picks up from a file: a byte-order mark, and space at either end.
@@ -111,11 +96,11 @@ func Secrets(rawURL string) []string {
 }
 
 // URL writes the parameters as a URL for Prisma. It keeps what else the original URL's query says.
-func (p Params) URL(original string) string {
+func (p Params) URL(provider, original string) string {
 	query := url.Values{}
 	if parts := urlParts.FindStringSubmatch(trim(original)); parts != nil {
 		for name, value := range parseQuery(parts[5]) {
-			if !slices.Contains([]string{"host", "port", "user", "password", "dbname"}, name) {
+			if !slices.Contains([]string{"host", "socket", "port", "user", "password", "dbname"}, name) {
 				query.Set(name, value)
 			}
 		}
@@ -128,9 +113,13 @@ func (p Params) URL(original string) string {
 		query.Set("sslmode", Require)
 		query.Set("sslaccept", "strict")
 	}
-	written := url.URL{Scheme: "postgresql", User: url.UserPassword(p.Username, p.Password), Host: p.Address(), Path: "/" + p.Database}
+	// Prisma has no sslmode for MySQL, where sslaccept turns TLS on.
+	if provider == MySQL && p.SSLMode == Require && !query.Has("sslaccept") {
+		query.Set("sslaccept", "accept_invalid_certs")
+	}
+	written := url.URL{Scheme: provider, User: url.UserPassword(p.Username, p.Password), Host: p.Address(), Path: "/" + p.Database}
 	if p.Local() {
-		query.Set("host", p.Host)
+		query.Set(map[string]string{PostgreSQL: "host", MySQL: "socket"}[provider], p.Host)
 		written.Host = "localhost:" + strconv.Itoa(p.Port)
 	}
 	written.RawQuery = query.Encode()

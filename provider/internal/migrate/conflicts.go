@@ -27,6 +27,7 @@ func (s Settings) conflicts(unknown []string) Problems {
 		{"ignoreTables", len(s.IgnoreTables) > 0}, {"aws.snapshotBeforeDataLoss", s.AWS.SnapshotBeforeDataLoss},
 	}
 	reject(`must be "builtin" or "prisma"`, option{"engine", !slices.Contains([]string{"", Builtin, Prisma}, s.Engine)})
+	reject("does not apply to a file: URL", option{"aws", s.AWS != AWS{} && connection.Provider(s.DatabaseURL) == connection.SQLite})
 	switch {
 	case s.UsesPrisma():
 		reject("the prisma engine cannot honour this", append(pushOnly,

@@ -3,6 +3,7 @@ package migrate
 import (
 	"context"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
@@ -18,11 +19,8 @@ type engine interface {
 }
 
 func (m *Migration) newEngine() (engine, error) {
-	dialect, err := m.dialect()
-	if err != nil {
-		return nil, err
-	}
 	settings := m.settings
+	dialect := m.backend.dialect(connection.Namespace(settings.DatabaseURL))
 	if m.source.folder != nil {
 		deploy, err := history.New(dialect, m.source.folder, history.Options{Baseline: settings.Baseline, Status: m.report.Status})
 		return deployEngine{deploy, m.options.Repair}, err

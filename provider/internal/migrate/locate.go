@@ -116,9 +116,9 @@ func (m *Migration) gather(ctx context.Context) (connection.Params, error) {
 	defaults := connection.Fields{Database: cluster.Database, Username: cluster.Username}
 	// A cluster that could not be described may name another database, so none is assumed for it.
 	if cluster.ARN != "" || options.ClusterARN == "" && secret.Host != "" {
-		defaults.Database = cmp.Or(defaults.Database, "postgres")
+		defaults.Database = cmp.Or(defaults.Database, connection.Defaults(string(m.provider)).Database)
 	}
-	params, problems := m.settings.resolve(connection.Fields{Host: cluster.Host, Port: cluster.Port}, secret, defaults)
+	params, problems := m.resolve(connection.Fields{Host: cluster.Host, Port: cluster.Port}, secret, defaults)
 	var lacks []string
 	for _, problem := range problems {
 		if !options.DataAPI || problem.Property == "connection.database" {

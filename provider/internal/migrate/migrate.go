@@ -8,13 +8,13 @@ package migrate
 
 import (
 	"context"
-	"net"
 	"sync/atomic"
 	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -38,7 +38,9 @@ type Options struct {
 	// Clock, Jitter and Dial default to the system's. Jitter returns a number in [0, 1).
 	Clock  retry.Clock
 	Jitter func() float64
-	Dial   func(ctx context.Context, network, address string) (net.Conn, error)
+	Dial   Dialer
+	// OpenFile is the way to a SQLite database. Without it, there is none.
+	OpenFile func(path string) Transport
 }
 
 // Record is the history of one change's attempts.
@@ -76,6 +78,8 @@ type Migration struct {
 	source   *Source
 	options  Options
 	limits   limits
+	provider psl.Provider
+	backend  backend
 	// One of engine and prisma is set.
 	engine engine
 	prisma *prismacli.Engine
@@ -110,6 +114,9 @@ func (m *Migration) prepare() (err error) {
 	if err = m.settings.runProblems().Err(); err != nil {
 		return err
 	}
+	if err = m.chooseBackend(); err != nil {
+		return err
+	}
 	m.limits, _ = m.settings.Retry.limits()
 	if m.settings.UsesPrisma() && m.options.Repair != nil {
 		return noPlan()
@@ -124,10 +131,15 @@ func (m *Migration) prepare() (err error) {
 	return m.aim()
 }
 
+// resolve is that of the settings, with the port that the provider's servers use as the last resort.
+func (m *Migration) resolve(fallbacks ...connection.Fields) (connection.Params, []connection.Problem) {
+	return m.settings.resolve(append(fallbacks, connection.Fields{Port: connection.Defaults(string(m.provider)).Port})...)
+}
+
 // aim works out as much of the connection as takes no call to AWS.
 func (m *Migration) aim() error {
 	var problems []connection.Problem
-	m.given, problems = m.settings.resolve()
+	m.given, problems = m.resolve()
 	if m.settings.Retry.ConnectTimeout == "" && m.given.ConnectTimeout > 0 {
 		m.limits.ConnectTimeout = m.given.ConnectTimeout
 	}

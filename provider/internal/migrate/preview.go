@@ -40,6 +40,9 @@ func (m *Migration) Preview(ctx context.Context, previous *Source) (Outcome, err
 // "This is an estimate, because ...", as in "the database's URL is not known yet".
 func Estimate(settings Settings, source, previous *Source, why string, options Options) (Outcome, error) {
 	m := &Migration{settings: settings, source: source, options: options, report: newScrubber(settings, options.Reporter)}
+	if err := m.chooseBackend(); err != nil {
+		return Outcome{Record: options.Record}, m.report.failure(err)
+	}
 	offline, err := m.newEngine()
 	if err != nil {
 		return Outcome{Record: options.Record}, m.report.failure(err)

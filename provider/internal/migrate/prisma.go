@@ -58,7 +58,7 @@ func (m *Migration) applyWithPrisma(ctx context.Context, _ *retry.Attempt, datab
 				return Outcome{}, err
 			}
 		}
-		url = params.URL(url)
+		url = params.URL(string(m.provider), url)
 		m.report.learn(prismacli.Secrets(url)...)
 	}
 	result, err := m.prisma.Apply(ctx, url)

@@ -62,7 +62,14 @@ func (m *Migration) run(ctx context.Context, loop retry.Loop, try work) (Outcome
 		found, err := m.locate(ctx, attempt)
 		if err == nil {
 			attempt.Reaches(found.server)
-			outcome, err = try(ctx, attempt, found)
+			earlier := outcome
+			if outcome, err = try(ctx, attempt, found); err != nil {
+				// What an earlier attempt did stands, even if this one never connected.
+				outcome.Partial = outcome.Partial || earlier.Partial
+				if len(outcome.Migrations) == 0 {
+					outcome.Migrations = earlier.Migrations
+				}
+			}
 		}
 		return m.explain(ctx, attempt, err)
 	})

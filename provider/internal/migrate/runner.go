@@ -79,7 +79,7 @@ func (m *Migration) job(attempt *retry.Attempt, planning bool, started time.Time
 	// The function calls AWS as its own role, and has none of this machine's files.
 	settings.AWS.RunnerFunction, settings.AWS.Profile, settings.AWS.AssumeRoleARN = "", "", ""
 	settings.SchemaPath, settings.SchemaText = "", ""
-	if authority, err := m.given.Authority(m.settings.SchemaPath); err == nil {
+	if authority, err := m.given.Authority(m.settings.home()); err == nil {
 		settings.Connection.CACert = string(authority)
 	}
 	settings.Retry.Budget = max(attempt.Left(), time.Second).String()

@@ -11,6 +11,8 @@ type Source struct {
 	// schema is nil under the prisma engine, whose schemas may say more than psl knows.
 	schema *psl.Schema
 	folder *history.Folder
+	// provider is empty if the source does not say.
+	provider psl.Provider
 }
 
 // Load reads and validates the source that the settings name. It needs no connection settings.
@@ -34,10 +36,22 @@ func load(settings Settings) (*Source, error) {
 	default:
 		source.files = []psl.File{{Name: "schemaText", Text: settings.SchemaText}}
 	}
-	if err == nil && source.folder == nil && !settings.UsesPrisma() {
-		source.schema, err = psl.Parse(source.files)
+	if err != nil {
+		return nil, err
+	}
+	if err = source.parse(); settings.UsesPrisma() {
+		source.schema, err = nil, nil
 	}
 	return source, err
+}
+
+func (s *Source) parse() (err error) {
+	if s.folder != nil {
+		s.provider = s.folder.Provider
+	} else if s.schema, err = psl.Parse(s.files); err == nil {
+		s.provider = s.schema.Provider
+	}
+	return err
 }
 
 // Hash identifies the content, wherever it is checked out.
@@ -46,15 +60,4 @@ func (s *Source) Hash() string {
 		return s.folder.Hash()
 	}
 	return psl.Hash(s.files)
-}
-
-// provider is empty if the source does not say.
-func (s *Source) provider() psl.Provider {
-	switch {
-	case s.folder != nil:
-		return s.folder.Provider
-	case s.schema != nil:
-		return s.schema.Provider
-	}
-	return ""
 }

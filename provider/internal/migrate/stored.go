@@ -62,10 +62,8 @@ func OpenSnapshot(snapshot string) (*Source, error) {
 	if err != nil {
 		return nil, failure.New(failure.Permanent, "", "the stored schema is damaged: %v", err)
 	}
-	if source.folder == nil {
-		if source.schema, err = psl.Parse(source.files); err != nil {
-			return nil, failure.From(err)
-		}
+	if err = source.parse(); err != nil {
+		return nil, failure.From(err)
 	}
 	return source, nil
 }

@@ -26,6 +26,8 @@ type Summary struct {
 	Warnings        []string    `json:"warnings"`
 	SchemaHash      string      `json:"schemaHash,omitempty"`
 	DatabaseMissing bool        `json:"databaseMissing,omitempty"`
+	// Partial says that a failed push may have left some of its changes.
+	Partial bool `json:"partial,omitempty"`
 	// AppliedMigrations are those of a deploy, even one that then failed. The other two are a plan's.
 	AppliedMigrations []string `json:"appliedMigrations,omitempty"`
 	PendingMigrations []string `json:"pendingMigrations,omitempty"`
@@ -54,6 +56,7 @@ func Summarize(planning bool, outcome Outcome, err error) Summary {
 		SchemaHash:      outcome.SchemaHash,
 		DatabaseMissing: outcome.DatabaseMissing,
 		Record:          outcome.Record,
+		Partial:         outcome.Partial,
 		Drift:           outcome.Drift,
 	}
 	if planning {
@@ -119,7 +122,7 @@ func Clipped(text string, limit int) string {
 
 func (s Summary) outcome() Outcome {
 	return Outcome{
-		Result: push.Result{Statements: s.Statements, Losses: s.Losses, Warnings: s.Warnings},
+		Result: push.Result{Statements: s.Statements, Losses: s.Losses, Warnings: s.Warnings, Partial: s.Partial},
 		Record: s.Record, SchemaHash: s.SchemaHash, DatabaseMissing: s.DatabaseMissing,
 		Migrations: append(s.AppliedMigrations, s.PendingMigrations...), Drift: s.Drift,
 	}

@@ -1,23 +1,21 @@
 package migrate
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"fmt"
-	"strings"
+	"net"
+	"path/filepath"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/dataapi"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres/socket"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-// transport is a way to reach one database. This file is the only one that names a dialect.
-type transport interface {
+// Transport is a way to reach one database.
+type Transport interface {
 	// Connect fails with failure.CodeNoDatabase if the server lacks the database.
 	Connect(ctx context.Context) (session.Session, error)
 	// ConnectToServer opens a session from which Create can make the database.
@@ -30,8 +28,11 @@ type transport interface {
 	Rehearse(ctx context.Context) bool
 }
 
+// Dialer has the signature of net.Dialer's DialContext.
+type Dialer = func(ctx context.Context, network, address string) (net.Conn, error)
+
 type target struct {
-	transport
+	Transport
 	params connection.Params
 	// server names where the database is.
 	server string
@@ -46,7 +47,7 @@ func (m *Migration) newTarget(params connection.Params) (*target, error) {
 	options := m.settings.AWS
 	if options.DataAPI {
 		where := dataapi.Target{ClusterARN: options.ClusterARN, SecretARN: m.cloud.secret, Database: params.Database}
-		database := dataapi.New(m.cloud.account.Config(options.ClusterARN), where, dataapi.PostgreSQL)
+		database := dataapi.New(m.cloud.account.Config(options.ClusterARN), where, m.backend.flavor)
 		return &target{database, params, options.ClusterARN, database.Probe}, nil
 	}
 	if options.IAMAuth {
@@ -57,31 +58,40 @@ func (m *Migration) newTarget(params connection.Params) (*target, error) {
 			return m.cloud.account.Token(ctx, params.Address(), params.Username)
 		}
 	}
-	security, err := params.TLS(m.settings.SchemaPath)
+	database, server, err := m.backend.open(m, params)
 	if err != nil {
 		return nil, err
 	}
-	database, err := socket.New(params, security, m.options.Dial)
-	return &target{database, params, params.Address(), database.Probe}, err
+	return &target{database, params, server, database.Probe}, nil
 }
 
-// checkEngine compares a cluster's engine, if it is known, with the source's provider.
-func (m *Migration) checkEngine(engine string) error {
-	if engine == "" || strings.Contains(engine, "postgres") {
-		return nil
+func overSocket[T Transport](open func(connection.Params, *tls.Config, Dialer) (T, error)) func(*Migration, connection.Params) (Transport, string, error) {
+	return func(m *Migration, params connection.Params) (Transport, string, error) {
+		security, err := params.TLS(m.settings.home())
+		if err != nil {
+			return nil, "", err
+		}
+		database, err := open(params, security, m.options.Dial)
+		return database, params.Address(), err
 	}
-	return failure.New(failure.Permanent, "", "The cluster runs %s, but the schema's provider is %q", engine, m.source.provider())
 }
 
-type dialect interface {
-	push.Dialect
-	history.Dialect
-}
-
-func (m *Migration) dialect() (dialect, error) {
-	if provider := m.source.provider(); provider != "" && provider != psl.PostgreSQL {
-		return nil, failure.New(failure.Permanent, "", "the builtin engine does not cover the provider %q", provider).
-			WithHint(`Have the project's own Prisma CLI do the work, with engine: "prisma".`)
+func (m *Migration) openFile(params connection.Params) (Transport, string, error) {
+	switch {
+	case params.Host != "":
+		return nil, "", failure.New(failure.Permanent, failure.CodeBadURL, "the provider is %q, which has no server", m.provider).
+			WithHint("Give databaseUrl, as in file:./dev.db.")
+	case m.options.OpenFile == nil:
+		return nil, "", failure.New(failure.Permanent, "", "SQLite is left out of this program").WithHint("Use the dbmigrate command, or the Pulumi resource.")
 	}
-	return postgres.Dialect{Namespace: connection.Namespace(m.settings.DatabaseURL)}, nil
+	path, err := filepath.Abs(params.File(m.settings.home()))
+	return m.options.OpenFile(path), path, err
+}
+
+// home is the schema, or the folder that holds the migrations. Paths in a URL start from there.
+func (s Settings) home() string {
+	if s.MigrationsPath != "" {
+		return filepath.Join(s.MigrationsPath, "..")
+	}
+	return cmp.Or(s.SchemaPath, ".")
 }

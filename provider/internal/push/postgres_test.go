@@ -21,6 +21,8 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 
 func TestPostgresCases(t *testing.T) { pushtest.RunCases(t, "postgres", pushtest.Postgres) }
 
+func TestSharedCases(t *testing.T) { pushtest.RunCases(t, "shared", pushtest.Postgres) }
+
 func TestPostgresProperty(t *testing.T) { pushtest.RunProperty(t, 8, 20, pushtest.Postgres) }
 
 func model(fields string) string { return "model T {\nid Int @id\n" + fields + "\n}" }

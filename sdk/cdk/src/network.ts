@@ -26,7 +26,8 @@ export function connect(scope: Construct, vpc: ec2.IVpc, props: DatabaseMigratio
     peers.push(peer);
   };
   if (database.server) {
-    allow(database.server, database.port === undefined ? (database.server.connections.defaultPort ?? ec2.Port.POSTGRES) : ec2.Port.tcp(database.port));
+    const usualPort = ["MYSQL", "MARIADB"].includes(database.server.engine?.engineFamily ?? "") ? ec2.Port.MYSQL_AURORA : ec2.Port.POSTGRES;
+    allow(database.server, database.port === undefined ? (database.server.connections.defaultPort ?? usualPort) : ec2.Port.tcp(database.port));
   }
 
   // A function gets no public address, so a public subnet is as closed to it as an isolated one.

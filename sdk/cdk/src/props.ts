@@ -56,7 +56,7 @@ export interface DatabaseMigrationProps {
   readonly secret?: secretsmanager.ISecret;
   /**
    * The database's name.
-   * @default - the initial database of the cluster or instance, else the secret's, else "postgres"
+   * @default - the initial database of the cluster or instance, else the secret's, else "postgres" on PostgreSQL
    */
   readonly database?: string;
   /**
@@ -75,7 +75,7 @@ export interface DatabaseMigrationProps {
    */
   readonly username?: string;
   /**
-   * A PostgreSQL `sslmode`, such as "verify-full".
+   * A TLS mode under PostgreSQL's name for it, such as "verify-full".
    * @default - TLS if the server has it, with no check of the certificate
    */
   readonly sslMode?: string;

@@ -21,7 +21,7 @@ export function problems(props: DatabaseMigrationProps, database: Database): str
     [[...sources, props.caCert].some(Token.isUnresolved), "schemaPath, schemaText, migrationsPath and caCert are read at synthesis, so they cannot hold tokens"],
     [cluster && instance, "give cluster or instance, not both"],
     [!server && !props.secret, "give cluster, instance or secret"],
-    [family !== "POSTGRESQL", `the database's engine is ${family}, and only PostgreSQL is supported`],
+    [!["POSTGRESQL", "MYSQL", "MARIADB"].includes(family), `the database's engine is ${family}, and only PostgreSQL, MySQL and MariaDB are supported`],
     [server && !iamAuth && !database.secret, "the database has no secret that CDK knows of: give secret, or iamAuth and username"],
     [server && !dataApi && !vpc, "the database is imported, so its VPC is unknown: give vpc, or dataApi"],
     [!dataApi && !vpc && placed, "vpcSubnets and securityGroups need vpc"],

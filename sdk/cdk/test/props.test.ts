@@ -51,9 +51,17 @@ test("a migrations folder ships as it is, and a new script is a change", () => {
   assert.notEqual(one.triggers.content, two.triggers.content);
 });
 
+test("an Aurora MySQL cluster is wired as a PostgreSQL one is", () => {
+  const stack = new Fixture(1, { engine: rds.DatabaseClusterEngine.auroraMysql({ version: rds.AuroraMysqlEngineVersion.of("8.0.mysql_aurora.3.10.0", "8.0") }) });
+  stack.migrate({ schemaText: SCHEMA.replace("postgresql", "mysql"), database: "main" });
+  const { template, properties } = synth(stack);
+  assert.match(JSON.stringify(properties.connection.port), /Endpoint\.Port/);
+  assert.match(JSON.stringify(template.findResources("AWS::EC2::SecurityGroupIngress")), /Endpoint\.Port/);
+});
+
 test("mistakes stop the synthesis, and name the construct", () => {
   const stack = new Fixture(1, { enableDataApi: false });
-  const imported = rds.DatabaseCluster.fromDatabaseClusterAttributes(stack, "Old", { clusterIdentifier: "old", engine: rds.DatabaseClusterEngine.AURORA_MYSQL });
+  const imported = rds.DatabaseCluster.fromDatabaseClusterAttributes(stack, "Old", { clusterIdentifier: "old", engine: { ...rds.DatabaseClusterEngine.AURORA_MYSQL, engineFamily: "ORACLE" } });
   const broken = folder({ "schema.prisma": SCHEMA });
   fs.symlinkSync("gone", path.join(broken, "lost.prisma"));
   const cases: [DatabaseMigrationProps, string][] = [

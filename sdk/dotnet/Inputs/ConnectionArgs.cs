@@ -50,7 +50,7 @@ namespace Pulumi.Dbmigrate.Inputs
         }
 
         /// <summary>
-        /// The server's port. Default 5432.
+        /// The server's port. Default 5432, or 3306 for MySQL.
         /// </summary>
         [Input("port")]
         public Input<int>? Port { get; set; }

@@ -11,7 +11,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/sdk/go/dbmigrate/internal"
 )
 
-// Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does, or deploys its migrations.
+// Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys its migrations.
 //
 // The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
 //
@@ -42,7 +42,7 @@ type DatabaseMigration struct {
 	LastError pulumi.StringPtrOutput `pulumi:"lastError"`
 	// The kind of `lastError`.
 	LastErrorKind ErrorKindPtrOutput `pulumi:"lastErrorKind"`
-	// A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change.
+	// A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change. Empty while a failed push has left the database between two schemas.
 	SchemaHash pulumi.StringOutput `pulumi:"schemaHash"`
 	// The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.
 	SnapshotId pulumi.StringPtrOutput `pulumi:"snapshotId"`
@@ -248,7 +248,7 @@ func (o DatabaseMigrationOutput) LastErrorKind() ErrorKindPtrOutput {
 	return o.ApplyT(func(v *DatabaseMigration) ErrorKindPtrOutput { return v.LastErrorKind }).(ErrorKindPtrOutput)
 }
 
-// A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change.
+// A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change. Empty while a failed push has left the database between two schemas.
 func (o DatabaseMigrationOutput) SchemaHash() pulumi.StringOutput {
 	return o.ApplyT(func(v *DatabaseMigration) pulumi.StringOutput { return v.SchemaHash }).(pulumi.StringOutput)
 }

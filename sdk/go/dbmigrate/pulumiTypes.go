@@ -315,7 +315,7 @@ type Connection struct {
 	Host *string `pulumi:"host"`
 	// The user's password, unescaped.
 	Password *string `pulumi:"password"`
-	// The server's port. Default 5432.
+	// The server's port. Default 5432, or 3306 for MySQL.
 	Port *int `pulumi:"port"`
 	// Whether to use TLS, and what to verify. Default `prefer`.
 	SslMode *SSLMode `pulumi:"sslMode"`
@@ -344,7 +344,7 @@ type ConnectionArgs struct {
 	Host pulumi.StringPtrInput `pulumi:"host"`
 	// The user's password, unescaped.
 	Password pulumi.StringPtrInput `pulumi:"password"`
-	// The server's port. Default 5432.
+	// The server's port. Default 5432, or 3306 for MySQL.
 	Port pulumi.IntPtrInput `pulumi:"port"`
 	// Whether to use TLS, and what to verify. Default `prefer`.
 	SslMode SSLModePtrInput `pulumi:"sslMode"`
@@ -450,7 +450,7 @@ func (o ConnectionOutput) Password() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Connection) *string { return v.Password }).(pulumi.StringPtrOutput)
 }
 
-// The server's port. Default 5432.
+// The server's port. Default 5432, or 3306 for MySQL.
 func (o ConnectionOutput) Port() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v Connection) *int { return v.Port }).(pulumi.IntPtrOutput)
 }
@@ -529,7 +529,7 @@ func (o ConnectionPtrOutput) Password() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The server's port. Default 5432.
+// The server's port. Default 5432, or 3306 for MySQL.
 func (o ConnectionPtrOutput) Port() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *Connection) *int {
 		if v == nil {

@@ -69,7 +69,7 @@ export interface ConnectionArgs {
      */
     password?: pulumi.Input<string | undefined>;
     /**
-     * The server's port. Default 5432.
+     * The server's port. Default 5432, or 3306 for MySQL.
      */
     port?: pulumi.Input<number | undefined>;
     /**

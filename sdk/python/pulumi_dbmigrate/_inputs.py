@@ -240,7 +240,7 @@ class ConnectionArgsDict(TypedDict):
     """
     port: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    The server's port. Default 5432.
+    The server's port. Default 5432, or 3306 for MySQL.
     """
     ssl_mode: NotRequired[pulumi.Input[Optional['SSLMode']]]
     """
@@ -268,7 +268,7 @@ class ConnectionArgs:
         :param pulumi.Input[_builtins.str] database: The database's name.
         :param pulumi.Input[_builtins.str] host: The server's name or address.
         :param pulumi.Input[_builtins.str] password: The user's password, unescaped.
-        :param pulumi.Input[_builtins.int] port: The server's port. Default 5432.
+        :param pulumi.Input[_builtins.int] port: The server's port. Default 5432, or 3306 for MySQL.
         :param pulumi.Input['SSLMode'] ssl_mode: Whether to use TLS, and what to verify. Default `prefer`.
         :param pulumi.Input[_builtins.str] username: The user to log in as.
         """
@@ -339,7 +339,7 @@ class ConnectionArgs:
     @pulumi.getter
     def port(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        The server's port. Default 5432.
+        The server's port. Default 5432, or 3306 for MySQL.
         """
         return pulumi.get(self, "port")
 

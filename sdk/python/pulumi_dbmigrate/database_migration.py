@@ -324,7 +324,7 @@ class DatabaseMigration(pulumi.CustomResource):
                  triggers: Optional[Any] = None,
                  __props__=None):
         """
-        Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does, or deploys its migrations.
+        Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys its migrations.
 
         The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
 
@@ -367,7 +367,7 @@ class DatabaseMigration(pulumi.CustomResource):
                  args: Optional[DatabaseMigrationArgs] = None,
                  opts: Optional[pulumi.ResourceOptions] = None):
         """
-        Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does, or deploys its migrations.
+        Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys its migrations.
 
         The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
 
@@ -549,7 +549,7 @@ class DatabaseMigration(pulumi.CustomResource):
     @pulumi.getter(name="schemaHash")
     def schema_hash(self) -> pulumi.Output[_builtins.str]:
         """
-        A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change.
+        A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change. Empty while a failed push has left the database between two schemas.
         """
         return pulumi.get(self, "schema_hash")
 

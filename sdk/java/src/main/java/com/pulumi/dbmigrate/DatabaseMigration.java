@@ -18,7 +18,7 @@ import java.util.Optional;
 import javax.annotation.Nullable;
 
 /**
- * Pushes a Prisma schema to a PostgreSQL database, as `prisma db push` does, or deploys its migrations.
+ * Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys its migrations.
  * 
  * The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
  * 
@@ -135,14 +135,14 @@ public class DatabaseMigration extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.lastErrorKind);
     }
     /**
-     * A hash of the applied schema&#39;s content. Pass it to a resource that must deploy after each schema change.
+     * A hash of the applied schema&#39;s content. Pass it to a resource that must deploy after each schema change. Empty while a failed push has left the database between two schemas.
      * 
      */
     @Export(name="schemaHash", refs={String.class}, tree="[0]")
     private Output<String> schemaHash;
 
     /**
-     * @return A hash of the applied schema&#39;s content. Pass it to a resource that must deploy after each schema change.
+     * @return A hash of the applied schema&#39;s content. Pass it to a resource that must deploy after each schema change. Empty while a failed push has left the database between two schemas.
      * 
      */
     public Output<String> schemaHash() {

@@ -82,14 +82,14 @@ public final class ConnectionArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The server&#39;s port. Default 5432.
+     * The server&#39;s port. Default 5432, or 3306 for MySQL.
      * 
      */
     @Import(name="port")
     private @Nullable Output<Integer> port;
 
     /**
-     * @return The server&#39;s port. Default 5432.
+     * @return The server&#39;s port. Default 5432, or 3306 for MySQL.
      * 
      */
     public Optional<Output<Integer>> port() {
@@ -241,7 +241,7 @@ public final class ConnectionArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param port The server&#39;s port. Default 5432.
+         * @param port The server&#39;s port. Default 5432, or 3306 for MySQL.
          * 
          * @return builder
          * 
@@ -252,7 +252,7 @@ public final class ConnectionArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param port The server&#39;s port. Default 5432.
+         * @param port The server&#39;s port. Default 5432, or 3306 for MySQL.
          * 
          * @return builder
          * 
