@@ -25,6 +25,7 @@ type DatabaseMigrationArgs struct {
 	Renames           map[string]string `pulumi:"renames,optional"`
 	IgnoreTables      []string          `pulumi:"ignoreTables,optional"`
 	CreateDatabase    *bool             `pulumi:"createDatabase,optional"`
+	LockTimeout       string            `pulumi:"lockTimeout,optional"`
 	Retry             *Retry            `pulumi:"retry,optional"`
 	Triggers          any               `pulumi:"triggers,optional"`
 }
@@ -51,6 +52,8 @@ func (in *DatabaseMigrationArgs) Annotate(a infer.Annotator) {
 		"A rename keeps the data, and runs only while the old name exists and the new one does not.")
 	a.Describe(&in.IgnoreTables, "Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.")
 	a.Describe(&in.CreateDatabase, "Create the database if the server lacks it, with a warning. Default true.")
+	a.Describe(&in.LockTimeout, "The longest that a statement may queue for a lock in front of the application. It then gives way, and tries "+
+		"again within `retry.budget`. `0s` is no limit. Default `250ms`.")
 	a.Describe(&in.Retry, "Limits on waiting for a database that is asleep or busy.")
 	a.Describe(&in.Triggers, "Any values, usually as a list. A change runs the migration again.")
 }
@@ -68,6 +71,7 @@ func (in DatabaseMigrationArgs) settings() migrate.Settings {
 		KeepRemoved:       in.KeepRemoved,
 		Renames:           in.Renames,
 		IgnoreTables:      in.IgnoreTables,
+		LockTimeout:       in.LockTimeout,
 		CreateDatabase:    in.CreateDatabase,
 	}
 	if in.Connection != nil {

@@ -25,7 +25,7 @@ var flagNames = strings.NewReplacer(
 	"aws.clusterArn", "--cluster-arn", "aws.secretArn", "--secret-arn", "aws.iamAuth", "--iam-auth", "aws.dataApi", "--data-api (aws.dataApi)",
 	"aws.snapshotBeforeDataLoss", "--snapshot-before-data-loss", "aws.region", "--region", "aws.profile", "--profile",
 	"aws.runnerFunction", "--runner-function", "aws.assumeRoleArn", "--assume-role-arn",
-	"retry.maxAttempts", "--max-attempts", "retry.initialDelay", "--initial-delay", "retry.maxDelay", "--max-delay",
+	"lockTimeout", "--lock-timeout", "retry.maxAttempts", "--max-attempts", "retry.initialDelay", "--initial-delay", "retry.maxDelay", "--max-delay",
 	"retry.budget", "--budget", "retry.connectTimeout", "--connect-timeout", "retry.attemptTimeout", "--attempt-timeout",
 )
 

@@ -36,6 +36,7 @@ type commonFlags struct {
 	Profile                string `group:"AWS" placeholder:"NAME" help:"A profile in the shared AWS configuration."`
 	AssumeRoleARN          string `group:"AWS" placeholder:"ARN" help:"A role to assume for every call."`
 
+	LockTimeout    string `group:"Retries" placeholder:"250ms" help:"The longest that a statement may queue in front of the application. 0s is no limit."`
 	MaxAttempts    *int   `group:"Retries" placeholder:"6" help:"The most attempts."`
 	InitialDelay   string `group:"Retries" placeholder:"3s" help:"The first wait. Each next one is twice as long."`
 	MaxDelay       string `group:"Retries" placeholder:"60s" help:"The longest wait."`
@@ -66,6 +67,7 @@ func (f commonFlags) settings(parsed *kong.Context) migrate.Settings {
 			ClusterARN: f.ClusterARN, SecretARN: f.SecretARN, RunnerFunction: f.RunnerFunction, IAMAuth: f.IAMAuth, DataAPI: f.DataAPI,
 			SnapshotBeforeDataLoss: f.SnapshotBeforeDataLoss, Region: f.Region, Profile: f.Profile, AssumeRoleARN: f.AssumeRoleARN,
 		},
+		LockTimeout:    f.LockTimeout,
 		CreateDatabase: &f.CreateDatabase,
 		Retry: migrate.Retry{
 			MaxAttempts: f.MaxAttempts, InitialDelay: f.InitialDelay, MaxDelay: f.MaxDelay,

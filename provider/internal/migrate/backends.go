@@ -3,6 +3,7 @@ package migrate
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/dataapi"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
@@ -24,7 +25,7 @@ type dialect interface {
 
 // backend is all that is particular to one kind of database. This file is the only one that names any.
 type backend struct {
-	dialect func(namespace string) dialect
+	dialect func(namespace string, lockTimeout time.Duration) dialect
 	// open returns the way to a database, and the name of where it is.
 	open   func(*Migration, connection.Params) (Transport, string, error)
 	flavor dataapi.Flavor
@@ -34,15 +35,17 @@ type backend struct {
 
 var backends = map[psl.Provider]backend{
 	psl.PostgreSQL: {
-		dialect: func(namespace string) dialect { return postgres.Dialect{Namespace: namespace} },
-		open:    overSocket(postgressocket.New), flavor: dataapi.PostgreSQL, engines: []string{"postgres"},
+		dialect: func(namespace string, lockTimeout time.Duration) dialect {
+			return postgres.Dialect{Namespace: namespace, LockTimeout: lockTimeout}
+		},
+		open: overSocket(postgressocket.New), flavor: dataapi.PostgreSQL, engines: []string{"postgres"},
 	},
 	psl.MySQL: {
-		dialect: func(string) dialect { return mysql.Dialect{} },
+		dialect: func(_ string, lockTimeout time.Duration) dialect { return mysql.Dialect{LockTimeout: lockTimeout} },
 		open:    overSocket(mysqlsocket.New), flavor: dataapi.MySQL, engines: []string{"mysql", "mariadb"},
 	},
 	psl.SQLite: {
-		dialect: func(string) dialect { return sqlite.Dialect{} },
+		dialect: func(string, time.Duration) dialect { return sqlite.Dialect{} },
 		open:    (*Migration).openFile,
 	},
 }

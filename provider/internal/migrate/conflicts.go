@@ -31,7 +31,7 @@ func (s Settings) conflicts(unknown []string) Problems {
 	switch {
 	case s.UsesPrisma():
 		reject("the prisma engine cannot honour this", append(pushOnly,
-			option{"baseline", s.Baseline != ""}, option{"createDatabase", !s.createsDatabase()},
+			option{"baseline", s.Baseline != ""}, option{"lockTimeout", s.LockTimeout != ""}, option{"createDatabase", !s.createsDatabase()},
 			option{"aws.dataApi", s.AWS.DataAPI}, option{"aws.runnerFunction", s.AWS.RunnerFunction != ""})...)
 		mode := s.Connection.SSLMode
 		reject("the prisma engine cannot honour this; put Prisma's sslcert and sslaccept in databaseUrl",

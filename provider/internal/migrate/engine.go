@@ -20,7 +20,7 @@ type engine interface {
 
 func (m *Migration) newEngine() (engine, error) {
 	settings := m.settings
-	dialect := m.backend.dialect(connection.Namespace(settings.DatabaseURL))
+	dialect := m.backend.dialect(connection.Namespace(settings.DatabaseURL), m.limits.lockTimeout)
 	if m.source.folder != nil {
 		deploy, err := history.New(dialect, m.source.folder, history.Options{Baseline: settings.Baseline, Status: m.report.Status})
 		return deployEngine{deploy, m.options.Repair}, err

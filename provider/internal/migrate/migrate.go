@@ -117,7 +117,7 @@ func (m *Migration) prepare() (err error) {
 	if err = m.chooseBackend(); err != nil {
 		return err
 	}
-	m.limits, _ = m.settings.Retry.limits()
+	m.limits, _ = m.settings.limits()
 	if m.settings.UsesPrisma() && m.options.Repair != nil {
 		return noPlan()
 	} else if m.settings.UsesPrisma() {

@@ -22,7 +22,8 @@ type Settings struct {
 	IgnoreTables      []string          `json:"ignoreTables,omitempty"`
 	CreateDatabase    *bool             `json:"createDatabase,omitempty"`
 
-	Retry Retry `json:"retry,omitzero"`
+	LockTimeout string `json:"lockTimeout,omitempty"`
+	Retry       Retry  `json:"retry,omitzero"`
 }
 
 // Connection gives the database field by field. A field set here wins over the URL's.

@@ -80,7 +80,7 @@ func (s Settings) runProblems(unknown ...string) Problems {
 			problems = append(problems, Problem{"ignoreTables", fmt.Sprintf(`%q is not a pattern such as "audit_*" or "logs.*"`, pattern)})
 		}
 	}
-	_, more := s.Retry.limits()
+	_, more := s.limits()
 	return append(problems, more...)
 }
 
@@ -92,18 +92,19 @@ func (s Settings) createsDatabase() bool { return s.CreateDatabase == nil || *s.
 
 // Budget is retry.budget, or its default.
 func (s Settings) Budget() (time.Duration, error) {
-	parsed, problems := s.Retry.limits()
+	parsed, problems := s.limits()
 	return parsed.Budget, problems.Err()
 }
 
-// limits are Retry, parsed and with defaults.
+// limits are Retry and LockTimeout, parsed and with defaults.
 type limits struct {
 	retry.Policy
-	previewWait time.Duration
+	previewWait, lockTimeout time.Duration
 }
 
-func (r Retry) limits() (limits, Problems) {
-	parsed := limits{Policy: retry.Defaults(), previewWait: 5 * time.Second}
+func (s Settings) limits() (limits, Problems) {
+	r := s.Retry
+	parsed := limits{Policy: retry.Defaults(), previewWait: 5 * time.Second, lockTimeout: 250 * time.Millisecond}
 	var problems Problems
 	if r.MaxAttempts != nil {
 		if parsed.MaxAttempts = *r.MaxAttempts; parsed.MaxAttempts < 1 {
@@ -115,12 +116,13 @@ func (r Retry) limits() (limits, Problems) {
 		value      *time.Duration
 		least      time.Duration
 	}{
-		{"initialDelay", r.InitialDelay, &parsed.InitialDelay, time.Millisecond},
-		{"maxDelay", r.MaxDelay, &parsed.MaxDelay, time.Millisecond},
-		{"budget", r.Budget, &parsed.Budget, time.Millisecond},
-		{"connectTimeout", r.ConnectTimeout, &parsed.ConnectTimeout, time.Millisecond},
-		{"attemptTimeout", r.AttemptTimeout, &parsed.AttemptTimeout, time.Millisecond},
-		{"previewWait", r.PreviewWait, &parsed.previewWait, 0},
+		{"retry.initialDelay", r.InitialDelay, &parsed.InitialDelay, time.Millisecond},
+		{"retry.maxDelay", r.MaxDelay, &parsed.MaxDelay, time.Millisecond},
+		{"retry.budget", r.Budget, &parsed.Budget, time.Millisecond},
+		{"retry.connectTimeout", r.ConnectTimeout, &parsed.ConnectTimeout, time.Millisecond},
+		{"retry.attemptTimeout", r.AttemptTimeout, &parsed.AttemptTimeout, time.Millisecond},
+		{"retry.previewWait", r.PreviewWait, &parsed.previewWait, 0},
+		{"lockTimeout", s.LockTimeout, &parsed.lockTimeout, 0},
 	} {
 		if field.text == "" {
 			continue
@@ -128,9 +130,9 @@ func (r Retry) limits() (limits, Problems) {
 		value, err := time.ParseDuration(field.text)
 		switch {
 		case err != nil:
-			problems = append(problems, Problem{"retry." + field.name, fmt.Sprintf(`%q is not a duration such as "500ms", "30s" or "5m"`, field.text)})
+			problems = append(problems, Problem{field.name, fmt.Sprintf(`%q is not a duration such as "500ms", "30s" or "5m"`, field.text)})
 		case value < field.least:
-			problems = append(problems, Problem{"retry." + field.name, "must be at least " + field.least.String()})
+			problems = append(problems, Problem{field.name, "must be at least " + field.least.String()})
 		default:
 			*field.value = value
 		}

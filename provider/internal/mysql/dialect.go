@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
@@ -13,7 +14,10 @@ import (
 )
 
 // Dialect is MySQL 8.0 or later, or MariaDB.
-type Dialect struct{}
+type Dialect struct {
+	// LockTimeout is the longest that a statement may queue in front of others. Zero is no limit.
+	LockTimeout time.Duration
+}
 
 var (
 	_ push.Dialect  = Dialect{}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
@@ -21,6 +22,8 @@ const migrationLock = "72707369"
 type Dialect struct {
 	// Namespace is the URL's `schema` parameter, and empty for "public".
 	Namespace string
+	// LockTimeout is the longest that a statement may queue in front of others. Zero is no limit.
+	LockTimeout time.Duration
 }
 
 var _ push.Dialect = Dialect{}

@@ -60,6 +60,8 @@ type Script struct {
 	Casualties []Casualty
 	// Obstacles are the reasons, other than rows, why the statements cannot run.
 	Obstacles []string
+	// Notes say what will rewrite or block a large table. See Blocks.
+	Notes []string
 }
 
 // Statement is one SQL statement.

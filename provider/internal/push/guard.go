@@ -122,7 +122,7 @@ func (r *review) losses() []Loss {
 }
 
 func (r *review) result() Result {
-	result := Result{Statements: SQL(r.script.Prelude, r.script.Statements), Losses: r.losses()}
+	result := Result{Statements: SQL(r.script.Prelude, r.script.Statements), Losses: r.losses(), Warnings: slices.Clone(r.script.Notes)}
 	for _, loss := range result.Losses {
 		if loss.Approved {
 			result.Warnings = append(result.Warnings, fmt.Sprintf("approved data loss: %s (%s)", loss.Change, loss.extent()))

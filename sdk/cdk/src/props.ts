@@ -139,6 +139,11 @@ export interface DatabaseMigrationProps {
    * @default true
    */
   readonly createDatabase?: boolean;
+  /**
+   * The longest that a statement may queue for a lock in front of the application. Zero is no limit.
+   * @default Duration.millis(250)
+   */
+  readonly lockTimeout?: Duration;
   /** The limits on waiting for the database. */
   readonly retry?: RetryOptions;
   /** Any values. A change runs the migration again. */

@@ -28,6 +28,7 @@ export function settings(props: DatabaseMigrationProps, database: Database, bund
     connection: { ...address, database: database.name, username, sslMode, caCert: bundle.caCertPath },
     aws: { clusterArn, secretArn: database.secret?.secretArn, iamAuth, dataApi, snapshotBeforeDataLoss },
     acceptDataLoss, acceptDataLossFor, keepRemoved, renames, ignoreTables, createDatabase,
+    lockTimeout: goValue(props.lockTimeout),
     retry: retry && Object.fromEntries(Object.entries(retry).map(([name, value]) => [name, goValue(value)])),
   };
 }

@@ -1,0 +1,22 @@
+package push
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+)
+
+// LargeTable is the size in bytes from which a scan of a table would be felt by those who wait for it.
+const LargeTable = 4 << 20
+
+// Size is a live table's, by the server's estimate. Rows is 0 where it has none.
+type Size struct{ Bytes, Rows int64 }
+
+// Blocks words a note. effect completes the change, as in "rewrites it, and blocks reads and writes".
+func Blocks(table string, size Size, change, effect string) string {
+	extent := humanize.Bytes(uint64(size.Bytes))
+	if size.Rows > 0 {
+		extent += ", about " + counted(size.Rows, "row")
+	}
+	return fmt.Sprintf("table %s (%s): %s %s meanwhile", table, extent, change, effect)
+}
