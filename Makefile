@@ -71,8 +71,9 @@ generate:
 	go run ./provider/internal/generate
 	go -C tools/sdkgen run . ../../schema.json ../../sdk
 
+# Also needs psql and GNU time. ONLY is a pattern of the benchmarks to run.
 bench: build prisma
-	go test -run '^$$' -bench . -benchmem ./...
+	go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 20m ./provider/bench
 
 install: build $(PULUMI)
 	$(PULUMI) plugin install resource dbmigrate $(VERSION) --reinstall --file bin/pulumi-resource-dbmigrate

@@ -1,0 +1,107 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+)
+
+const events = datasource + `
+model Account {
+  id Int @id
+  %s
+}
+
+model Event {
+  id        Int    @id @default(autoincrement())
+  accountId Int
+  token     String
+  source    String%s
+  %s
+}
+`
+
+// change is an edit of the events schema.
+type change struct {
+	name                     string
+	account, optional, event string
+	// undo fails if the change was not made.
+	undo string
+	// reader is how long a transaction that has read the table stays open.
+	reader time.Duration
+}
+
+var changes = []change{
+	{name: "Build an index", optional: "?", event: "@@index([token])", undo: `DROP INDEX "Event_token_idx"`},
+	{name: "Add a column behind a reader of 5 s", optional: "?", event: "note String?", undo: `ALTER TABLE "Event" DROP note`, reader: 5 * time.Second},
+	{
+		name: "Add a foreign key", optional: "?", account: "events Event[]",
+		event: "account Account @relation(fields: [accountId], references: [id])", undo: `ALTER TABLE "Event" DROP CONSTRAINT "Event_accountId_fkey"`,
+	},
+	{name: "Make a column required", undo: `DO $$ BEGIN
+		ASSERT (SELECT attnotnull FROM pg_attribute WHERE attrelid = '"Event"'::regclass AND attname = 'source');
+		ALTER TABLE "Event" ALTER source DROP NOT NULL; END $$`},
+}
+
+func (c change) schema(b *testing.B) string {
+	return file(b, "schema.prisma", fmt.Sprintf(events, c.account, c.optional, c.event))
+}
+
+func BenchmarkStall(b *testing.B) {
+	database := durable(b).NewDatabase(b)
+	ours(change{optional: "?"}.schema(b)).output(b, database)
+	dbtest.Exec(b, database, `INSERT INTO "Account" SELECT generate_series(0, 9999);
+		INSERT INTO "Event" ("accountId", token, source) SELECT n % 10000, md5(n::text), 'web' FROM generate_series(1, 2000000) n`)
+	// Left to the server, these would fall into some runs and not others.
+	dbtest.Exec(b, database, "VACUUM ANALYZE")
+	dbtest.Exec(b, database, "CHECKPOINT")
+
+	heading("The longest stall of a writer, on 2 million rows", "Change", "dbmigrate", "Prisma", "Ratio")
+	for _, c := range changes {
+		var mine, theirs samples
+		for range 3 {
+			mine.add(c.stall(b, ours(c.schema(b)), database))
+			theirs.add(c.stall(b, prisma(b, c.schema(b)), database))
+		}
+		row("%s | %.3f s | %.3f s | %.2f", c.name, mine.median(), theirs.median(), mine.median()/theirs.median())
+	}
+}
+
+// stall inserts rows one by one while the push runs, and returns the seconds that the slowest took.
+func (c change) stall(b *testing.B, push program, database string) float64 {
+	writer := connect(b, database)
+	// A wait for the disk is not a wait for a lock.
+	require.NoError(b, writer.Exec(b.Context(), "SET synchronous_commit = off").Close())
+	if c.reader > 0 {
+		reader := connect(b, database)
+		require.NoError(b, reader.Exec(b.Context(), `BEGIN; SELECT FROM "Event" LIMIT 1`).Close())
+		time.AfterFunc(c.reader, func() { _ = reader.Close(context.Background()) })
+	}
+	done := make(chan error, 1)
+	go func() {
+		_, err := push.try(database)
+		done <- err
+	}()
+	var longest time.Duration
+	for ; len(done) == 0; time.Sleep(2 * time.Millisecond) {
+		start := time.Now()
+		require.NoError(b, writer.Exec(b.Context(), `INSERT INTO "Event" ("accountId", token, source) VALUES (1, 'new', 'web')`).Close())
+		longest = max(longest, time.Since(start))
+	}
+	require.NoError(b, <-done)
+	require.NoError(b, writer.Close(b.Context()))
+	dbtest.Exec(b, database, c.undo)
+	return longest.Seconds()
+}
+
+func connect(b *testing.B, database string) *pgconn.PgConn {
+	conn, err := pgconn.Connect(b.Context(), database)
+	require.NoError(b, err)
+	return conn
+}
