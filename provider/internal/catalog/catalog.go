@@ -79,6 +79,8 @@ type Table struct {
 	Parents, Children []*Table
 	// Partitioned marks a live table whose rows are all in its partitions.
 	Partitioned bool
+	// Scaffolding names the checks that an interrupted push has left on a live table.
+	Scaffolding []string
 	// Engine and Collation are a live table's storage engine, and what its new columns get.
 	Engine, Collation string
 }

@@ -52,6 +52,8 @@ type ForeignKey struct {
 
 	// Index is the target's index on which a live key rests.
 	Index string
+	// Unfinished marks a live key that a push added, and was stopped before it had checked the rows.
+	Unfinished bool
 	// The rest is set by hand, and kept when the key is made again.
 	MatchFull bool
 	Deferral  string

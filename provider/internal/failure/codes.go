@@ -20,6 +20,18 @@ func Unreachable(address, why string) *Error {
 	return e.WithHint("Check the host and port, and that this machine has a network path to the server.")
 }
 
+// CodeBlocked is the code that Prisma's client gives to a transaction that others' locks made fail.
+const CodeBlocked = "P2034"
+
+// Blocked is the failure of a statement that gave up its place in the queue for a lock. who may be empty.
+func Blocked(who string) *Error {
+	e := New(Transient, CodeBlocked, "Gave way after waiting lockTimeout for a lock")
+	if e.Waiting = true; who != "" {
+		e.Message += "; in the way: " + who
+	}
+	return e.WithHint("End that transaction, or let the migration queue for longer with lockTimeout.")
+}
+
 // HasCode reports whether err is classified with the code. err may be nil.
 func HasCode(err error, code string) bool {
 	return err != nil && From(err).Code == code

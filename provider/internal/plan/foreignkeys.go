@@ -18,7 +18,7 @@ func (p *Plan) diffForeignKeys(table Pair[catalog.Table], droppedIndexes map[tab
 		switch {
 		case from == nil:
 			p.addForeignKey(table, pair)
-		case from.OnDelete != to.OnDelete || from.OnUpdate != to.OnUpdate || droppedIndexes[tableIndex{from.Target, from.Index}] ||
+		case from.Unfinished || from.OnDelete != to.OnDelete || from.OnUpdate != to.OnUpdate || droppedIndexes[tableIndex{from.Target, from.Index}] ||
 			p.converts(table.From, from.Columns) || p.converts(p.tables[from.Target].From, from.References) || p.breaks(table.From, pair):
 			again := *to
 			again.MatchFull, again.Deferral, again.Unchecked = from.MatchFull, from.Deferral, from.Unchecked

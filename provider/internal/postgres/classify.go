@@ -53,7 +53,11 @@ func classifyState(state, message string) failure.Error {
 		return failure.Error{Kind: failure.Transient, Code: failure.CodeClosed}
 	case state == "25006":
 		return failure.Error{Kind: failure.Transient, Hint: "That passes after a failover. If it lasts, the host is a reader: use the writer's."}
-	case state == "55P03", state == "40001", state == "40P01":
+	case state == "55P03":
+		return *failure.Blocked("")
+	case state == "53200" && says("shared memory"):
+		return failure.Error{Kind: failure.Transient, Hint: "The server's table of locks is full. If that lasts, raise max_locks_per_transaction."}
+	case state == "40001", state == "40P01":
 		return failure.Error{Kind: failure.Transient}
 	}
 	return failure.Error{Kind: failure.Permanent}

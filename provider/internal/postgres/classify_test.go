@@ -28,7 +28,7 @@ func TestClassify(t *testing.T) {
 		{"57P01", "terminating connection", transient, "P1017", true},
 		{"08006", "connection failure", transient, "P1017", true},
 		{"53300", "too many clients", transient, "", false},
-		{"55P03", "lock timeout", transient, "", false},
+		{"55P03", "lock timeout", transient, "P2034", false},
 		{"40001", "could not serialize", transient, "", false},
 		{"40P01", "deadlock", transient, "", false},
 		{"25006", "read-only transaction", transient, "", false},

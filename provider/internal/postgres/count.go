@@ -33,9 +33,15 @@ func (d Dialect) Count(ctx context.Context, db session.Session, p *plan.Plan, ha
 			}
 		}
 	}
-	answers, err := sandbox(ctx, db, setup, queries)
-	if err != nil {
-		return nil, err
+	var answers []answer
+	var err error
+	// A count keeps its locks until its sandbox ends, and the server has room for only so many.
+	for part := range slices.Chunk(queries, fewLocks/5) {
+		more, err := sandbox(ctx, db, setup, part)
+		if err != nil {
+			return nil, err
+		}
+		answers = append(answers, more...)
 	}
 	counts := make([]int64, len(hazards))
 	for i, answer := range answers {

@@ -50,7 +50,7 @@ func (d Dialect) Prepare(ctx context.Context, db session.Session, p *plan.Plan) 
 		}
 	}
 	if len(roots) == 0 {
-		return d.Render(p), nil
+		return d.stage(ctx, db, p, detour{})
 	}
 	results, err := db.Query(ctx, queries...)
 	if err != nil {
@@ -81,9 +81,14 @@ func (d Dialect) Prepare(ctx context.Context, db session.Session, p *plan.Plan) 
 	if err != nil {
 		return push.Script{}, err
 	}
-	script := d.render(p, around)
+	script, err := d.stage(ctx, db, p, around)
 	script.Casualties, script.Obstacles = t.casualties, t.obstacles
-	return script, nil
+	return script, err
+}
+
+func (d Dialect) stage(ctx context.Context, db session.Session, p *plan.Plan, around detour) (push.Script, error) {
+	found, err := takeSurvey(ctx, db, p, around)
+	return d.render(p, around, found), err
 }
 
 func (d Dialect) root(step plan.Step) string {

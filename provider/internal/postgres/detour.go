@@ -20,6 +20,8 @@ type detour struct {
 	absent map[plan.Object]bool
 }
 
+func (d detour) empty() bool { return len(d.down)+len(d.early)+len(d.late) == 0 }
+
 // definitions asks the server how to take the hindrances down and put them back.
 func (d Dialect) definitions(ctx context.Context, db session.Session, p *plan.Plan, t *triage) (detour, error) {
 	around, deepest := detour{absent: map[plan.Object]bool{}}, 0

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -33,10 +34,15 @@ func (d Dialect) home() string { return cmp.Or(d.Namespace, "public") }
 // settings fixes, for one transaction, whatever a role or a server could set to change the meaning
 // of our SQL. Prisma keeps timestamps in UTC, so casts between them are done in UTC.
 func (d Dialect) settings() string {
-	return `SELECT set_config('search_path', concat_ws(', ', ` + literal(quote(d.home())) + `, nullif(nullif(current_setting('search_path'), ''), '""')), true),
+	return `SELECT ` + d.searchPath(true) + `, ` + d.boundWaits() + `, ` + fmt.Sprintf(watchClient, true) + `,
   set_config('standard_conforming_strings', 'on', true), set_config('quote_all_identifiers', 'off', true),
   set_config('TimeZone', 'UTC', true), set_config('DateStyle', 'ISO, MDY', true), set_config('bytea_output', 'hex', true),
   set_config('extra_float_digits', '1', true), set_config('jit', 'off', true)`
+}
+
+// searchPath is an expression that puts the home namespace first, for the transaction or the session.
+func (d Dialect) searchPath(local bool) string {
+	return fmt.Sprintf(`set_config('search_path', concat_ws(', ', %s, nullif(nullif(current_setting('search_path'), ''), '""')), %t)`, literal(quote(d.home())), local)
 }
 
 // Observe gives every catalog query one snapshot, since a plan holds no lock against other pushes.
@@ -44,12 +50,10 @@ func (d Dialect) Observe(ctx context.Context, db session.Session) error {
 	return db.Exec(ctx, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", d.settings())
 }
 
-// Lock takes the lock for the transaction only, so it cannot leak through a pooler. Under a
-// stricter isolation level than READ COMMITTED, a count would miss rows written since the lock.
+// Lock takes the lock for the transaction only, so it cannot leak through a pooler.
 func (d Dialect) Lock(ctx context.Context, db session.Session) (bool, error) {
-	results, err := db.Query(ctx, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", d.settings(),
-		"SELECT pg_try_advisory_xact_lock("+migrationLock+")::text")
-	return err == nil && results[2][0][0] == "true", err
+	results, err := db.Query(ctx, append(d.EnterStage(false), "SELECT pg_try_advisory_xact_lock("+migrationLock+")::text")...)
+	return err == nil && results[len(results)-1][0][0] == "true", err
 }
 
 // Hold takes the lock that the statements will need anyway.

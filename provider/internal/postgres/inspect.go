@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
@@ -44,9 +45,9 @@ func (d Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalo
 	queries := []string{
 		fmt.Sprintf(namespacesQuery, namespaces), extensionsQuery, fmt.Sprintf(relationsQuery, namespaces), fmt.Sprintf(enumsQuery, namespaces),
 		fmt.Sprintf(columnsQuery, namespaces), fmt.Sprintf(sequencesQuery, namespaces), fmt.Sprintf(indexesQuery, namespaces), fmt.Sprintf(foreignKeysQuery, namespaces),
-		fmt.Sprintf(inheritanceQuery, namespaces), narrowSequencesQuery,
+		fmt.Sprintf(inheritanceQuery, namespaces), narrowSequencesQuery, scaffoldingQuery,
 	}
-	readers := []func([]string) error{in.namespace, in.extension, in.relation, in.enum, in.column, in.sequence, in.indexKey, in.foreignKeyColumn, in.inheritance, in.narrowSequence}
+	readers := []func([]string) error{in.namespace, in.extension, in.relation, in.enum, in.column, in.sequence, in.indexKey, in.foreignKeyColumn, in.inheritance, in.narrowSequence, in.scaffolding}
 	results, err := db.Query(ctx, queries...)
 	if err != nil {
 		return nil, err
@@ -150,6 +151,13 @@ func (in inspection) narrowSequence(row []string) error {
 	return nil
 }
 
+func (in inspection) scaffolding(row []string) error {
+	if table := in.tables[row[0]]; table != nil {
+		table.Scaffolding = append(table.Scaffolding, row[1])
+	}
+	return nil
+}
+
 func (in inspection) indexKey(row []string) error {
 	table, key := in.tables[row[0]], catalog.Key{Column: row[9], Descending: yes(row[10]), Class: row[11], DefaultClass: yes(row[12])}
 	if table == nil || key.Column != "" && table.Column(key.Column) == nil {
@@ -177,9 +185,10 @@ func (in inspection) foreignKeyColumn(row []string) error {
 		return errChanging
 	}
 	if n := len(table.ForeignKeys); n == 0 || table.ForeignKeys[n-1].Name != row[1] {
+		comment, ours := strings.CutPrefix(row[12], unfinished)
 		table.ForeignKeys = append(table.ForeignKeys, &catalog.ForeignKey{
 			Name: row[1], Target: catalog.Name{Namespace: row[2], Name: row[3]}, OnDelete: actions[row[4]], OnUpdate: actions[row[5]],
-			Index: row[6], MatchFull: yes(row[7]), Deferral: row[8], Unchecked: yes(row[9]), Comment: row[12],
+			Index: row[6], MatchFull: yes(row[7]), Deferral: row[8], Unchecked: yes(row[9]) && !ours, Unfinished: ours, Comment: comment,
 		})
 	}
 	key := table.ForeignKeys[len(table.ForeignKeys)-1]

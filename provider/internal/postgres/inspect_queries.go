@@ -68,6 +68,8 @@ JOIN pg_attrdef def ON def.oid = d.objid JOIN pg_attribute a ON a.attrelid = def
 WHERE q.seqtypid <> 'int8'::regtype AND pg_has_role(s.relowner, 'USAGE')
   AND NOT EXISTS (SELECT FROM pg_depend own WHERE own.classid = 'pg_class'::regclass AND own.objid = s.oid AND own.deptype IN ('a', 'i', 'e'))`
 
+	scaffoldingQuery = `SELECT conrelid::text, conname::text FROM pg_constraint WHERE contype = 'c' AND starts_with(conname, '` + scaffolding + `') ORDER BY oid`
+
 	// One row for each key. In indoption, 0 is ASC and 3 is DESC, each with its usual place for NULLs.
 	// Older servers have no indnullsnotdistinct, so the definition tells.
 	indexesQuery = `SELECT i.indrelid::text, c.relname::text, i.indisprimary::text, i.indisunique::text, am.amname::text,

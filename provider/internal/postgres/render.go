@@ -15,15 +15,15 @@ type renderer struct {
 	Dialect
 	plan       *plan.Plan
 	statements []push.Statement
+	// instead has the statements of the steps whose work is done in another stage.
+	instead map[plan.Step][]string
 }
 
-// Render writes a plan's SQL, for a database with no hand-made objects.
-func (d Dialect) Render(p *plan.Plan) push.Script { return d.render(p, detour{}) }
+// Render writes a plan's SQL, for a database with no hand-made objects and no large tables.
+func (d Dialect) Render(p *plan.Plan) push.Script { return d.render(p, detour{}, survey{}) }
 
-// render starts the detour after the renames, where nothing has been changed yet.
-func (d Dialect) render(p *plan.Plan, around detour) push.Script {
-	var script push.Script
-	r, steps := &renderer{Dialect: d, plan: p}, p.Steps
+func (d Dialect) render(p *plan.Plan, around detour, found survey) push.Script {
+	script, steps := push.Script{Prelude: d.clearScaffolding(p)}, p.Steps
 	if d.usesNewEnumValue(p) {
 		steps = nil
 		for _, step := range p.Steps {
@@ -38,6 +38,18 @@ func (d Dialect) render(p *plan.Plan, around detour) push.Script {
 			script.Prelude = append(script.Prelude, push.Statement{SQL: d.addEnumValue(enum.Stored, step.New.Name, before)})
 		}
 	}
+	s := newStager(&renderer{Dialect: d, plan: p, instead: map[plan.Step][]string{}}, around, found)
+	script.Stages = s.stages(steps)
+	for _, stage := range script.Stages {
+		script.Statements = append(script.Statements, stage.Statements...)
+	}
+	script.Notes = s.notes
+	return script
+}
+
+// detoured writes steps. It starts the detour after the renames, where nothing has been changed yet.
+func (r *renderer) detoured(steps []plan.Step, around detour) []push.Statement {
+	r.statements = nil
 	var renames, changes, postponed, keys []plan.Step
 	for _, step := range steps {
 		switch {
@@ -56,8 +68,7 @@ func (d Dialect) render(p *plan.Plan, around detour) push.Script {
 	r.steps(changes)
 	r.statements = append(r.statements, around.early...)
 	r.steps(slices.Concat(postponed, keys))
-	script.Statements = slices.Concat(r.statements, around.late)
-	return script
+	return append(r.statements, around.late...)
 }
 
 // usesNewEnumValue reports whether a step may need a value that the plan adds. The server refuses
@@ -104,7 +115,17 @@ func (r *renderer) steps(steps []plan.Step) {
 	}
 }
 
+func (r *renderer) emitAll(statements []string) {
+	for _, sql := range statements {
+		r.emit("%s", sql)
+	}
+}
+
 func (r *renderer) step(s plan.Step) {
+	if statements, replaced := r.instead[s]; replaced {
+		r.emitAll(statements)
+		return
+	}
 	switch s.Kind {
 	case plan.CreateNamespace:
 		r.emit("CREATE SCHEMA IF NOT EXISTS %s", quote(s.New.Namespace))
@@ -147,7 +168,7 @@ func (r *renderer) step(s plan.Step) {
 	case plan.CreateIndex:
 		r.createIndex(s.Table.To, s.Index.To)
 	case plan.AddForeignKey:
-		r.addForeignKey(s.Table.To, s.ForeignKey.To)
+		r.emitAll(r.addForeignKey(s.Table.To, s.ForeignKey.To))
 	}
 }
 

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
@@ -36,19 +37,29 @@ func (r *renderer) createIndex(table *catalog.Table, index *catalog.Index) {
 		r.emit("ALTER TABLE %s ADD %s", r.name(table.Name), primaryKey(index))
 		return
 	}
+	r.emit("%s", createIndex("", r.name(table.Name), index))
+}
+
+func createIndex(manner, table string, index *catalog.Index) string {
 	keys := join(index.Keys, func(key catalog.Key) string {
 		return quote(key.Column) + when(key.Class != "", " "+key.Class) + when(key.Descending, " DESC")
 	})
-	r.emit("CREATE %sINDEX %s ON %s%s(%s)%s", when(index.Unique, "UNIQUE "), quote(index.Name), r.name(table.Name),
+	return fmt.Sprintf("CREATE %sINDEX %s%s ON %s%s(%s)%s", when(index.Unique, "UNIQUE "), manner, quote(index.Name), table,
 		when(index.Method != "", " USING "+strings.ToUpper(index.Method)+" "), keys, when(index.Where != "", " WHERE ("+index.Where+")"))
 }
 
-func (r *renderer) addForeignKey(table *catalog.Table, key *catalog.ForeignKey) {
+func (d Dialect) addForeignKey(table *catalog.Table, key *catalog.ForeignKey) []string {
 	cleared := join(key.Cleared, func(place int) string { return quote(key.Columns[place-1]) })
-	r.emit("ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s)%s ON DELETE %s ON UPDATE %s%s%s",
-		r.name(table.Name), quote(key.Name), quoteAll(key.Columns), r.name(key.Target), quoteAll(key.References), when(key.MatchFull, " MATCH FULL"),
-		key.OnDelete+when(cleared != "", " ("+cleared+")"), key.OnUpdate, when(key.Deferral != "", " "+key.Deferral), when(key.Unchecked, " NOT VALID"))
+	statements := []string{fmt.Sprintf("ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s)%s ON DELETE %s ON UPDATE %s%s%s",
+		d.name(table.Name), quote(key.Name), quoteAll(key.Columns), d.name(key.Target), quoteAll(key.References), when(key.MatchFull, " MATCH FULL"),
+		key.OnDelete+when(cleared != "", " ("+cleared+")"), key.OnUpdate, when(key.Deferral != "", " "+key.Deferral), when(key.Unchecked, " NOT VALID"))}
 	if key.Comment != "" {
-		r.emit("COMMENT ON CONSTRAINT %s ON %s IS %s", quote(key.Name), r.name(table.Name), literal(key.Comment))
+		statements = append(statements, commentOnKey(d.name(table.Name), key))
 	}
+	return statements
+}
+
+// commentOnKey removes the comment if the key has none.
+func commentOnKey(table string, key *catalog.ForeignKey) string {
+	return fmt.Sprintf("COMMENT ON CONSTRAINT %s ON %s IS %s", quote(key.Name), table, literal(key.Comment))
 }

@@ -56,6 +56,8 @@ type Script struct {
 	// Prelude loses nothing, and must commit before the rest can run.
 	Prelude    []Statement
 	Statements []Statement
+	// Stages, if there are any, are the Statements in parts that each commit.
+	Stages []Stage
 	// Casualties are the hand-made objects that the statements destroy.
 	Casualties []Casualty
 	// Obstacles are the reasons, other than rows, why the statements cannot run.

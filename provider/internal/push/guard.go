@@ -46,29 +46,31 @@ type review struct {
 	approvals *approvals
 	hazards   []plan.Hazard
 	counts    []int64
-	// begun says that a Stepwise dialect has run some of the script.
+	// begun says that some of the script has been committed.
 	begun bool
 }
 
 // confirm counts again, with writers held off, whatever was let through only because no row would
 // be lost. The first count holds no one up, so a refusal costs the application nothing.
 // With evenApproved, that includes approved changes.
-func (r *review) confirm(ctx context.Context, db session.Session, evenApproved bool) error {
-	var places []int
-	var tables []*catalog.Table
+func (r *review) confirm(ctx context.Context, db session.Session, steps []plan.Step, evenApproved bool) (held bool, err error) {
+	unproven := map[plan.Step][]int{}
 	for i, hazard := range r.hazards {
-		if !r.unproven(i, evenApproved) {
-			continue
+		if r.unproven(i, evenApproved) {
+			unproven[hazard.Step] = append(unproven[hazard.Step], i)
 		}
-		places = append(places, i)
-		if table := hazard.Step.Table.From; !slices.Contains(tables, table) {
-			tables = append(tables, table)
+	}
+	var places []int
+	var guarded []plan.Step
+	for _, step := range steps {
+		if len(unproven[step]) > 0 {
+			places, guarded = append(places, unproven[step]...), append(guarded, step)
 		}
 	}
 	if len(places) == 0 {
-		return nil
+		return false, nil
 	}
-	return r.countHeld(ctx, db, tables, places)
+	return true, r.countHeld(ctx, db, tablesOf(guarded), places)
 }
 
 // unproven reports whether a hazard was let through only because no row would be lost.

@@ -40,6 +40,12 @@ type Push struct {
 	committed []string
 	// doubtful is a statement that was sent, and never answered.
 	doubtful string
+	// unanswered are the statements of a commit that got no answer.
+	unanswered []string
+	// contended says that a statement has given way to another's lock.
+	contended bool
+	// progress, if set, adds to what watch says.
+	progress func() string
 }
 
 // New checks that the dialect can build the schema. It needs no database.
@@ -63,7 +69,10 @@ func (p *Push) Plan(ctx context.Context, db session.Session) (Result, error) {
 	if err := p.dialect.Observe(ctx, db); err != nil {
 		return Result{}, err
 	}
-	review, err := p.review(ctx, db)
+	review, err := p.draft(ctx, db)
+	if err == nil {
+		err = p.count(ctx, db, review)
+	}
 	if err != nil {
 		return Result{}, err
 	}
@@ -104,8 +113,8 @@ func (p *Push) Estimate(from *psl.Schema) (Result, error) {
 	return result, nil
 }
 
-// review inspects, plans and counts, in the open transaction.
-func (p *Push) review(ctx context.Context, db session.Session) (*review, error) {
+// draft inspects and plans, in the open transaction.
+func (p *Push) draft(ctx context.Context, db session.Session) (*review, error) {
 	live, err := p.dialect.Inspect(ctx, db, p.wanted)
 	if err != nil {
 		return nil, err
@@ -125,11 +134,19 @@ func (p *Push) review(ctx context.Context, db session.Session) (*review, error) 
 	if r.script, err = p.dialect.Prepare(ctx, db, changes); err != nil {
 		return nil, err
 	}
-	if len(r.hazards) > 0 {
-		p.options.Status("checking the rows that the changes affect")
+	r.counts = make([]int64, len(r.hazards))
+	return r, nil
+}
+
+func (p *Push) count(ctx context.Context, db session.Session, r *review) error {
+	if len(r.hazards) == 0 {
+		return nil
 	}
-	r.counts, err = p.dialect.Count(ctx, db, changes, r.hazards)
-	return r, err
+	return p.watch("checking the rows that the changes affect", func() error {
+		counts, err := p.dialect.Count(ctx, db, r.plan, r.hazards)
+		copy(r.counts, counts)
+		return err
+	})
 }
 
 // rollback ends a transaction that is still open. If that fails, closing the session ends it.

@@ -38,6 +38,11 @@ func BeginLocked(ctx context.Context, db Session, try func(context.Context, Sess
 		case <-time.After(lockPoll):
 		}
 	}
+	return LockBusy()
+}
+
+// LockBusy is the failure of one who did not get the migration lock.
+func LockBusy() error {
 	busy := failure.New(failure.Transient, failure.CodeTimedOut, "another migration holds the database's migration lock")
 	busy.Waiting = true
 	return busy

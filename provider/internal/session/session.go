@@ -35,6 +35,11 @@ type Forker interface {
 	Fork(ctx context.Context) (Session, error)
 }
 
+// Pipeliner marks a Session that takes COMMIT and BEGIN among the statements of one call.
+type Pipeliner interface {
+	Pipelines()
+}
+
 // Stateless marks a Session that keeps no setting from one statement to the next, outside a transaction.
 type Stateless interface {
 	Stateless()

@@ -27,6 +27,9 @@ var _ session.Session = (*Session)(nil)
 // Fork implements session.Forker.
 func (s *Session) Fork(ctx context.Context) (session.Session, error) { return s.database.Connect(ctx) }
 
+// Pipelines implements session.Pipeliner.
+func (*Session) Pipelines() {}
+
 // Query implements session.Session.
 func (s *Session) Query(ctx context.Context, queries ...string) ([]session.Rows, error) {
 	results := make([]session.Rows, len(queries))

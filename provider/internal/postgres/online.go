@@ -1,0 +1,143 @@
+package postgres
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+)
+
+// What a push leaves between its stages is marked, so that the next one can tell it from what is made by hand.
+const (
+	// scaffolding starts the name of an index or a check that is needed only for a while.
+	scaffolding = "dbmigrate_new_"
+	// unfinished starts the comment of a foreign key that has yet to be checked.
+	unfinished = "dbmigrate has yet to validate this key. "
+)
+
+const raceHint = "Rows were written after the first check. Correct them, then push again."
+
+func scaffold(table *catalog.Table, name string) string {
+	return fmt.Sprintf("%s%.8x", scaffolding, sha256.Sum256([]byte(table.Stored.Name+"\x00"+name)))
+}
+
+func leftBehind(index *catalog.Index) bool {
+	return index.Invalid || strings.HasPrefix(index.Name, scaffolding)
+}
+
+// clearScaffolding drops the checks that an interrupted push left.
+func (d Dialect) clearScaffolding(p *plan.Plan) []push.Statement {
+	var statements []push.Statement
+	for _, table := range p.Live.Tables {
+		for _, name := range table.Scaffolding {
+			statements = append(statements, push.Statement{SQL: dropConstraint(d.name(table.Stored), name)})
+		}
+	}
+	return statements
+}
+
+func dropConstraint(table, name string) string {
+	return "ALTER TABLE " + table + " DROP CONSTRAINT " + quote(name)
+}
+
+// alone is a stage outside a transaction, where there are no settings of ours. So its names are written in full.
+func alone(step plan.Step, sql, about string) push.Stage {
+	return push.Stage{
+		Statements: []push.Statement{{SQL: sql}}, Steps: []plan.Step{step}, Alone: true, About: about,
+		Before: []string{"SELECT " + fmt.Sprintf(watchClient, false)},
+	}
+}
+
+func (s *stager) dropConcurrently(step plan.Step) {
+	name := catalog.Name{Namespace: step.Table.From.Stored.Namespace, Name: step.Index.From.Name}
+	s.first = append(s.first, alone(step, "DROP INDEX CONCURRENTLY "+qualified(name), "dropping the unfinished index "+name.Name))
+	delete(s.taken, name)
+}
+
+func (s *stager) concurrently(step plan.Step, table catalog.Name, index *catalog.Index) push.Stage {
+	stage := alone(step, createIndex("CONCURRENTLY ", qualified(table), index), "building index "+step.Index.To.Name)
+	// An invalid unique index would still turn writes away.
+	stage.Undo = "DROP INDEX CONCURRENTLY IF EXISTS " + qualified(catalog.Name{Namespace: table.Namespace, Name: index.Name})
+	if s.home() != "public" && namesObjects(index) {
+		stage.Before, stage.After = append(stage.Before, "SELECT "+s.searchPath(false)), []string{"RESET search_path"}
+	}
+	return stage
+}
+
+// namesObjects reports whether an index may use a function, a type or an operator class.
+func namesObjects(index *catalog.Index) bool {
+	return index.Where != "" || slices.ContainsFunc(index.Keys, func(key catalog.Key) bool { return key.Class != "" })
+}
+
+// buildable reports whether the table, as it is, has all that an index needs.
+func (s *stager) buildable(step plan.Step) bool {
+	table, index := step.Table.From, step.Index.To
+	for _, to := range step.Table.To.Columns {
+		from, inPredicate := table.Column(to.Name), strings.Contains(strings.ToLower(index.Where), strings.ToLower(to.Name))
+		if (inPredicate || slices.Contains(index.Columns(), to.Name)) &&
+			(from == nil || s.plan.Conversion(from) != plan.Unchanged || inPredicate && from.Stored != from.Name) {
+			return false
+		}
+	}
+	return !namesObjects(index) || !slices.ContainsFunc(s.plan.Steps, func(other plan.Step) bool {
+		return other.Extension.To != nil || index.Where != "" && other.Enum != plan.Pair[catalog.Enum]{}
+	})
+}
+
+// buildFirst builds an index before the transaction, which then only gives it its place.
+func (s *stager) buildFirst(step plan.Step) {
+	table, wanted := step.Table.From, step.Index.To
+	index := *wanted
+	index.Keys = slices.Clone(wanted.Keys)
+	for i, key := range index.Keys {
+		index.Keys[i].Column = table.Column(key.Column).Stored
+	}
+	s.instead[step] = nil
+	if wanted.Primary || table.Stored.Namespace != table.Name.Namespace || s.taken[catalog.Name{Namespace: table.Name.Namespace, Name: wanted.Name}] {
+		index.Name = scaffold(table, wanted.Name)
+		s.instead[step] = []string{fmt.Sprintf("ALTER INDEX %s RENAME TO %s", s.beside(table, index.Name), quote(wanted.Name))}
+	}
+	if wanted.Primary {
+		s.instead[step] = []string{fmt.Sprintf("ALTER TABLE %s ADD CONSTRAINT %s PRIMARY KEY USING INDEX %s", s.name(table.Name), quote(wanted.Name), quote(index.Name))}
+	}
+	s.first = append(s.first, s.concurrently(step, table.Stored, &index))
+}
+
+func becomesRequired(step plan.Step) bool {
+	return step.Kind == plan.AlterColumn && step.Column.To.Required && !step.Column.From.Required
+}
+
+// proveFirst validates a check while writes go on. SET NOT NULL then takes its word, and scans nothing.
+func (s *stager) proveFirst(step plan.Step) {
+	table, column := step.Table.From, step.Column.From
+	stored, check := s.name(table.Stored), scaffold(table, column.Stored)
+	add := fmt.Sprintf("ALTER TABLE %s ADD CONSTRAINT %s CHECK (%s IS NOT NULL) NOT VALID", stored, quote(check), quote(column.Stored))
+	s.first = append(s.first, push.Stage{Statements: []push.Statement{{SQL: add}}, Steps: []plan.Step{step}},
+		validation(step, stored, check, "checking that "+table.Name.Name+"."+column.Name+" has no NULL"))
+	s.tidy = append(s.tidy, push.Statement{SQL: dropConstraint(s.name(table.Name), check)})
+}
+
+// checkLater adds a foreign key that holds for new rows, and validates the old ones while writes go on.
+func (s *stager) checkLater(step plan.Step) {
+	table, key := s.name(step.Table.To.Name), *step.ForeignKey.To
+	stage := validation(step, table, key.Name, "checking foreign key "+key.Name)
+	stage.Statements = append(stage.Statements, push.Statement{SQL: commentOnKey(table, &key)})
+	if step.ForeignKey.From != nil {
+		// The key that it replaces is gone, and one that holds for new rows is better than none.
+		stage.Undo = ""
+	}
+	s.checks = append(s.checks, stage)
+	key.Unchecked, key.Comment = true, unfinished+key.Comment
+	s.instead[step] = s.addForeignKey(step.Table.To, &key)
+}
+
+func validation(step plan.Step, table, constraint, about string) push.Stage {
+	return push.Stage{
+		Statements: []push.Statement{{SQL: "ALTER TABLE " + table + " VALIDATE CONSTRAINT " + quote(constraint), Hint: raceHint}},
+		Steps:      []plan.Step{step}, Undo: dropConstraint(table, constraint), About: about,
+	}
+}
