@@ -37,6 +37,7 @@ type Server struct {
 	Dir  string
 	Port int
 
+	settings  []string
 	lifeline  io.Closer
 	exited    chan struct{}
 	databases atomic.Int64
@@ -53,15 +54,19 @@ type Options struct {
 
 // StartPostgres starts a private server. It ends with Stop, or with this process.
 func StartPostgres(options Options) (*Server, error) {
+	port, err := freePort()
+	if err != nil {
+		return nil, err
+	}
 	dir, err := os.MkdirTemp("", "dbmigrate-postgres-")
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Dir: dir, exited: make(chan struct{})}
+	s := &Server{Dir: dir, Port: port, settings: options.Settings}
 	if err := s.initialize(options.Files); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	if err := s.launch(options.Settings); err != nil {
+	if err := s.launch(); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	return s, nil
@@ -102,15 +107,13 @@ func (s *Server) initialize(files map[string]string) (err error) {
 	return nil
 }
 
-func (s *Server) launch(settings []string) (err error) {
-	if s.Port, err = freePort(); err != nil {
-		return err
-	}
+func (s *Server) launch() error {
+	s.exited = make(chan struct{})
 	args := []string{"-c", supervisor("QUIT"), "sh", filepath.Join(s.Bin, "postgres"), "-D", "data", "-p", strconv.Itoa(s.Port)}
 	for _, setting := range append([]string{
 		"listen_addresses=127.0.0.1", "unix_socket_directories=", "timezone=UTC",
 		"fsync=off", "synchronous_commit=off", "full_page_writes=off",
-	}, settings...) {
+	}, s.settings...) {
 		args = append(args, "-c", setting)
 	}
 	log, err := os.Create(filepath.Join(s.Dir, "log"))

@@ -1,8 +1,6 @@
 package history_test
 
 import (
-	"context"
-	"net"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -13,10 +11,10 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/dataapi/dataapitest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres/socket"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
 const lone = "CREATE INDEX CONCURRENTLY ON t (n)"
@@ -27,52 +25,54 @@ var cutScripts = []string{
 	"BEGIN; INSERT INTO t VALUES (3); COMMIT; " + lone + "; INSERT INTO t VALUES (4)",
 }
 
-// fuse blows at one of the messages of a deploy.
+// fuse blows at one of the calls of a deploy.
 type fuse struct {
-	left atomic.Int64
-	// delivered lets the server have the message, so that only the answer is lost.
+	left int
+	// delivered lets the server have the call, so that only the answer is lost.
 	delivered bool
-	atLone    atomic.Bool
+	atLone    bool
 }
 
-func (f *fuse) blows(message string) bool {
-	blown := f.left.Add(-1) == 0
-	if blown {
-		f.atLone.Store(strings.Contains(message, lone) && !strings.Contains(message, "_prisma_migrations"))
+func (f *fuse) judge(message dbtest.Message) dbtest.Verdict {
+	if message.FromClient && message.Opens && message.Type != 'X' {
+		f.left--
+		if f.left == 0 {
+			f.atLone = strings.Contains(message.Body, lone) && !strings.Contains(message.Body, "_prisma_migrations")
+		}
 	}
-	return blown
-}
-
-type fusedConn struct {
-	net.Conn
-	fuse *fuse
-}
-
-func (c fusedConn) Write(data []byte) (int, error) {
-	if !c.fuse.blows(string(data)) {
-		return c.Conn.Write(data)
+	switch {
+	case f.left == 0 && !f.delivered:
+		f.left--
+		return dbtest.CutBefore
+	case f.left == 0 && message.Closes():
+		f.left--
+		return dbtest.CutAfter
 	}
-	if c.fuse.delivered {
-		_, _ = c.Conn.Write(data)
-	}
-	return len(data), c.Close()
+	return dbtest.Pass
 }
 
-// cutEverywhere deploys once for each message that a deploy sends, and each way to lose it.
-func cutEverywhere(t *testing.T, f *fixture, connect func(*fuse) (session.Session, error), ways ...bool) {
+// It deploys once for each call that a deploy makes, and each way to lose it.
+func TestCutAtEveryCall(t *testing.T) {
+	t.Parallel()
+	f := overSocket(t)
+	tap := dbtest.NewTap(t, f.URL)
+	params, problems := connection.Resolve(tap.URL+"?sslmode=disable", connection.Fields{})
+	require.Empty(t, problems)
+	database, err := socket.New(params, nil, nil)
+	require.NoError(t, err)
 	admin, cuts := f.Open(t), 0
 	ask := func(query string) string {
 		results, err := admin.Query(t.Context(), query)
 		require.NoError(t, err)
 		return results[0][0][0]
 	}
-	for _, delivered := range ways {
-		for point := int64(1); ; point++ {
-			wire := &fuse{delivered: delivered}
-			wire.left.Store(point)
+	for _, delivered := range []bool{false, true} {
+		for point := 1; ; point++ {
+			wire := &fuse{left: point, delivered: delivered}
+			tap.Judge(wire.judge)
 			d := f.deploy(folder(cutScripts...))
 			attempt := func() (history.Result, error) {
-				db, err := connect(wire)
+				db, err := database.Connect(t.Context())
 				if err != nil {
 					return history.Result{}, err
 				}
@@ -83,8 +83,9 @@ func cutEverywhere(t *testing.T, f *fixture, connect func(*fuse) (session.Sessio
 			if err != nil && failure.From(err).Kind == failure.Transient {
 				result, err = attempt()
 			}
+			tap.Judge(nil)
 			rows := "SELECT string_agg(n::text, '' ORDER BY n) FROM t"
-			if wire.atLone.Load() {
+			if wire.atLone {
 				requireCode(t, err, "P3018", "blindly", lone, "dbmigrate resolve")
 				_, err = f.apply(cutScripts...)
 				requireCode(t, err, "P3009", "may have finished")
@@ -95,7 +96,7 @@ func cutEverywhere(t *testing.T, f *fixture, connect func(*fuse) (session.Sessio
 				require.Equal(t, "1234 1 3/3", ask("SELECT concat(("+rows+"), ' ', (SELECT count(*) FROM pg_indexes WHERE tablename = 't'), ' ', count(finished_at), '/', count(*)) FROM _prisma_migrations"))
 			}
 			require.NoError(t, admin.Exec(t.Context(), "DROP TABLE t, _prisma_migrations"))
-			if wire.left.Load() > 0 {
+			if wire.left > 0 {
 				break
 			}
 			cuts++
@@ -103,21 +104,6 @@ func cutEverywhere(t *testing.T, f *fixture, connect func(*fuse) (session.Sessio
 	}
 	assert.Greater(t, cuts, 40)
 	t.Log(cuts, "cuts")
-}
-
-func TestCutAtEveryMessage(t *testing.T) {
-	t.Parallel()
-	f := overSocket(t)
-	params, problems := connection.Resolve(f.URL+"?sslmode=disable", connection.Fields{})
-	require.Empty(t, problems)
-	cutEverywhere(t, f, func(wire *fuse) (session.Session, error) {
-		database, err := socket.New(params, nil, func(ctx context.Context, network, address string) (net.Conn, error) {
-			conn, err := new(net.Dialer).DialContext(ctx, network, address)
-			return fusedConn{conn, wire}, err
-		})
-		require.NoError(t, err)
-		return database.Connect(t.Context())
-	}, false, true)
 }
 
 func TestDataAPILosesAnAnswer(t *testing.T) {
