@@ -105,8 +105,7 @@ func (d *Deploy) take(found survey) (s *script, err error) {
 	s.row, s.done = found.newRow(m), 0
 	if found.begun != nil {
 		s.row, s.done = *found.begun, min(found.resumeAt, len(s.statements))
-		at := slices.IndexFunc(s.statements[:s.done], func(statement Statement) bool { return statement.Lingers })
-		if at >= 0 && s.done < len(s.statements) {
+		if at := s.lingersAt(); at >= 0 && s.done < len(s.statements) {
 			return nil, s.stateLost(at)
 		}
 	}
@@ -183,6 +182,7 @@ func (d *Deploy) commitRow(ctx context.Context, db session.Session, s *script, l
 
 func (d *Deploy) finish(s *script) {
 	s.done = len(s.statements)
+	d.lingering = d.lingering || s.lingersAt() >= 0
 	d.applied.add(s.Migration)
 	d.settings = append(d.settings, s.settings(ForDeploy)...)
 	d.current = nil

@@ -50,6 +50,10 @@ type Deploy struct {
 	applied Result
 	// single says that the server has no second connection for this deploy.
 	single bool
+	// blocked says that the last attempt gave up a lock.
+	blocked bool
+	// lingering says that this attempt's scripts have left something in its connection.
+	lingering bool
 	// resolving is the migration whose Resolve may have committed unseen.
 	resolving string
 	// settings are those that the applied scripts have left for later ones.
@@ -71,13 +75,14 @@ func New(d Dialect, f *Folder, o Options) (*Deploy, error) {
 
 // Apply runs the pending migrations. With an error, the result still lists those that were applied.
 func (d *Deploy) Apply(ctx context.Context, db session.Session) (Result, error) {
-	var err error
+	err := d.makeWay(ctx, db)
+	d.lingering = false
 	for done := false; !done && err == nil; {
 		done, err = d.advance(ctx, db)
 	}
 	result := d.applied
 	result.Warnings = slices.Concat(d.notes, d.findings)
-	return result, err
+	return result, d.nameBlockers(ctx, db, err)
 }
 
 // Plan says what Apply would do, and fails where Apply would refuse. It changes nothing.

@@ -47,6 +47,19 @@ type Dialect interface {
 type Undoer interface {
 	// Undone reports whether a lone statement that the server rejected has left nothing behind.
 	Undone(Statement, *session.Error) bool
+	// Attempt runs a lone statement, and gives up a lock that keeps it waiting if that leaves it Undone.
+	Attempt(ctx context.Context, db session.Session, statement Statement) error
+	// Withdraw removes the row of a script of which nothing has run.
+	Withdraw(ctx context.Context, db session.Session, row Row) error
+}
+
+// Yielder is a Dialect whose transactions give up a lock that keeps them waiting. Its methods are
+// called outside a transaction.
+type Yielder interface {
+	// Explain names who is in the way, if err says that a lock was given up. Otherwise it returns nil.
+	Explain(ctx context.Context, db session.Session, err error) error
+	// MakeWay ends what would never let go of a lock for so short a wait.
+	MakeWay(ctx context.Context, db session.Session) error
 }
 
 // State is what a database says of its history.

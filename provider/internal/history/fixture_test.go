@@ -35,6 +35,7 @@ type fixture struct {
 	dialect postgres.Dialect
 	options history.Options
 	api     *dataapitest.Server
+	mysql   *dbtest.MySQLServer
 }
 
 func overSocket(t *testing.T) *fixture { return &fixture{Database: pushtest.Postgres(t), t: t} }

@@ -20,7 +20,7 @@ import (
 )
 
 func onMySQL(t *testing.T, server *dbtest.MySQLServer) *fixture {
-	return &fixture{Database: pushtest.OnMySQL(t, server), t: t}
+	return &fixture{Database: pushtest.OnMySQL(t, server), t: t, mysql: server}
 }
 
 // overMySQL is not parallel, since the lock is one for the whole server.

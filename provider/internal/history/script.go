@@ -96,6 +96,11 @@ func (s *script) regroup(failed step, at int, remedy Remedy) bool {
 	return true
 }
 
+// lingersAt is the place of the first committed statement that left something in its connection, or -1.
+func (s *script) lingersAt() int {
+	return slices.IndexFunc(s.statements[:s.done], func(statement Statement) bool { return statement.Lingers })
+}
+
 // settings are those of at least the scope that the committed statements have made.
 func (s *script) settings(scope Scope) []Statement {
 	var made []Statement

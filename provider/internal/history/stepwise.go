@@ -97,11 +97,12 @@ func (d *Deploy) runAlone(ctx context.Context, db session.Session, s *script) er
 	}
 	// These only tidy up, and a broken session shows at its next use.
 	defer func() { _ = db.Exec(ctx, after...) }()
-	err = db.Exec(ctx, s.statements[at].SQL)
+	err = d.send(ctx, db, s)
 	undone := ctx.Err() == nil && d.undone(s.statements[at], err)
 	if errors.Is(err, session.ErrNotRun) || undone && failure.From(err).Kind == failure.Transient {
 		// If this cannot be recorded, only this deploy knows that the statement may be sent again.
 		_ = within(ctx, db, func() error { return d.commitProgress(ctx, db, s, at) })
+		d.withdraw(ctx, db, s)
 		return s.interrupted(err)
 	}
 	if err != nil {

@@ -70,7 +70,9 @@ func classifyNumber(rejection *session.Error) failure.Error {
 		return failure.Error{Kind: failure.Transient, Code: failure.CodeClosed, Asleep: true}
 	case 4031:
 		return failure.Error{Kind: failure.Transient, Code: failure.CodeClosed}
-	case 1205, 1213, 1412, 3058, 3572:
+	case LockWaitTimeout:
+		return *failure.Blocked("")
+	case 1213, 1412, 3058, 3572:
 		return failure.Error{Kind: failure.Transient}
 	}
 	return permanent("", "")

@@ -38,7 +38,10 @@ func (Dialect) Prepare(ctx context.Context, db session.Session, p *plan.Plan) (p
 	if err := r.shorten(ctx, db); err != nil {
 		return push.Script{}, err
 	}
-	r.script.Statements = r.statements()
+	if err := r.measure(ctx, db); err != nil {
+		return push.Script{}, err
+	}
+	r.script.Statements, r.script.Notes = r.statements(), r.notes()
 	if len(r.script.Statements) > 1 {
 		return r.script, r.rehearse(ctx, db)
 	}

@@ -22,6 +22,7 @@ type Dialect struct {
 var (
 	_ push.Dialect  = Dialect{}
 	_ push.Stepwise = Dialect{}
+	_ push.Runner   = Dialect{}
 )
 
 // mariaDB is the catalog's Variant on that server.
@@ -62,8 +63,8 @@ func (d Dialect) Lock(ctx context.Context, db session.Session) (bool, error) {
 }
 
 // Hold keeps everyone else out of the tables until Unhold. A table lock lasts through DDL.
-func (Dialect) Hold(ctx context.Context, db session.Session, tables []*catalog.Table) error {
-	return db.Exec(ctx, "LOCK TABLES "+join(tables, func(table *catalog.Table) string { return quote(table.Stored.Name) + " WRITE" }))
+func (d Dialect) Hold(ctx context.Context, db session.Session, tables []*catalog.Table) error {
+	return d.bounded(ctx, db, "LOCK TABLES "+join(tables, func(table *catalog.Table) string { return quote(table.Stored.Name) + " WRITE" }))
 }
 
 // Unhold lets others use the tables again.

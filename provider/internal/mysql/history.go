@@ -62,9 +62,7 @@ func (Dialect) ReadHistory(ctx context.Context, db session.Session) (history.Sta
   CASE WHEN finished_at IS NULL AND rolled_back_at IS NULL THEN LEFT(logs, 10000) END FROM `+home+historyName+" ORDER BY started_at, migration_name, id"); err != nil {
 		return state, err
 	}
-	for _, row := range results[0] {
-		state.Rows = append(state.Rows, history.Row{ID: row[0], Name: row[1], Checksum: row[2], Finished: row[3] == "1", RolledBack: row[4] == "1", Logs: row[5]})
-	}
+	state.Rows = history.ParseRows(results[0], "1")
 	return state, nil
 }
 
@@ -88,25 +86,26 @@ func (Dialect) CreateHistory(ctx context.Context, db session.Session) error {
 	return db.Begin(ctx)
 }
 
+// hexText reads the same after a script's SET NAMES.
+func hexText(value string) string { return fmt.Sprintf("_utf8mb4 X'%X'", value) }
+
 // WriteHistory gives rows of one call different start times, since Prisma orders the history by them.
 func (Dialect) WriteHistory(ctx context.Context, db session.Session, rows ...history.Row) error {
 	home, err := findHistory(ctx, db)
 	if err != nil {
 		return err
 	}
-	// Hexadecimal reads the same after a script's SET NAMES.
-	text := func(value string) string { return fmt.Sprintf("_utf8mb4 X'%X'", value) }
 	table, statements := home+historyName, make([]string, len(rows))
 	for i, row := range rows {
-		progress := fmt.Sprintf("finished_at = IF(%t, UTC_TIMESTAMP(3), NULL), logs = NULLIF(%s, %s), applied_steps_count = %d", row.Finished, text(row.Logs), text(""), row.Steps)
+		progress := fmt.Sprintf("finished_at = IF(%t, UTC_TIMESTAMP(3), NULL), logs = NULLIF(%s, %s), applied_steps_count = %d", row.Finished, hexText(row.Logs), hexText(""), row.Steps)
 		switch {
 		case row.New:
 			statements[i] = fmt.Sprintf("INSERT INTO %s SET id = %s, checksum = %s, migration_name = %s, started_at = UTC_TIMESTAMP(3) - INTERVAL %d MICROSECOND, %s",
-				table, text(row.ID), text(row.Checksum), text(row.Name), 1000*(len(rows)-1-i), progress)
+				table, hexText(row.ID), hexText(row.Checksum), hexText(row.Name), 1000*(len(rows)-1-i), progress)
 		case row.RolledBack:
-			statements[i] = fmt.Sprintf("UPDATE %s SET rolled_back_at = UTC_TIMESTAMP(3) WHERE id = %s", table, text(row.ID))
+			statements[i] = fmt.Sprintf("UPDATE %s SET rolled_back_at = UTC_TIMESTAMP(3) WHERE id = %s", table, hexText(row.ID))
 		default:
-			statements[i] = fmt.Sprintf("UPDATE %s SET %s WHERE id = %s", table, progress, text(row.ID))
+			statements[i] = fmt.Sprintf("UPDATE %s SET %s WHERE id = %s", table, progress, hexText(row.ID))
 		}
 	}
 	return db.Exec(ctx, statements...)
@@ -128,12 +127,33 @@ func (Dialect) Undone(statement history.Statement, rejection *session.Error) boo
 	if verdict := classifyNumber(rejection); verdict.Code == failure.CodeQueryTimeout || verdict.Asleep && !refusedAsReadOnly(rejection) {
 		return false
 	}
+	return allOrNothing(statement)
+}
+
+// Attempt sets no limit for a statement that could not be sent again.
+func (d Dialect) Attempt(ctx context.Context, db session.Session, statement history.Statement) error {
+	if !allOrNothing(statement) {
+		return db.Exec(ctx, statement.SQL)
+	}
+	return d.bounded(ctx, db, statement.SQL)
+}
+
+// Withdraw deletes a row.
+func (Dialect) Withdraw(ctx context.Context, db session.Session, row history.Row) error {
+	home, err := findHistory(ctx, db)
+	if err != nil {
+		return err
+	}
+	return db.Exec(ctx, "DELETE FROM "+home+historyName+" WHERE id = "+hexText(row.ID))
+}
+
+func allOrNothing(statement history.Statement) bool {
 	found, _, _, _ := (&scriptScanner{script: statement.SQL}).statement()
 	if len(found.words) < 2 {
 		return false
 	}
 	switch found.words[0] {
-	case "ALTER", "RENAME", "TRUNCATE":
+	case "ALTER", "RENAME", "TRUNCATE", "LOCK":
 		return true
 	case "CREATE":
 		return found.words[1] != "OR"

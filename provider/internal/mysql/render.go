@@ -23,6 +23,8 @@ type change struct {
 	shortened []push.Statement
 	// checks are the table's hand-made ones, where a change to its columns bears on them.
 	checks []check
+	// size is set for a live table that is large.
+	size *push.Size
 }
 
 func (c *change) name() string { return cmp.Or(c.From, c.To).Name.Name }
@@ -139,16 +141,20 @@ func (r *renderer) dropForeignKeys(c *change) []push.Statement {
 
 // addForeignKeys writes either the keys that must wait for a lossy statement, or the others.
 func (r *renderer) addForeignKeys(c *change, late bool) []push.Statement {
-	var steps []plan.Step
+	steps := slices.DeleteFunc(c.of(plan.AddForeignKey), func(step plan.Step) bool {
+		target := r.byName[step.ForeignKey.To.Target.Name]
+		return late != (c.lossy || target != nil && target.lossy)
+	})
+	inPlace := !slices.ContainsFunc(steps, func(step plan.Step) bool { return !r.inPlace(c, step) })
+	// In place, MariaDB stores RESTRICT as NO ACTION, unless it goes without saying.
+	rule := func(event, action string) string {
+		return when(!inPlace || r.plan.Live.Variant != mariaDB || action != "RESTRICT", " ON "+event+" "+action)
+	}
 	var clauses []string
-	for _, step := range c.of(plan.AddForeignKey) {
+	for i, step := range steps {
 		key := step.ForeignKey.To
-		if target := r.byName[key.Target.Name]; late != (c.lossy || target != nil && target.lossy) {
-			continue
-		}
-		steps = append(steps, step)
-		clauses = append(clauses, fmt.Sprintf("ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s) ON DELETE %s ON UPDATE %s",
-			quote(key.Name), quoteAll(key.Columns), quote(key.Target.Name), quoteAll(key.References), key.OnDelete, key.OnUpdate))
+		clauses = append(clauses, fmt.Sprintf("ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s)", quote(key.Name), quoteAll(key.Columns), quote(key.Target.Name), quoteAll(key.References))+
+			rule("DELETE", key.OnDelete)+rule("UPDATE", key.OnUpdate)+when(inPlace && i == len(steps)-1, checkedAfterwards))
 	}
 	return c.alter(steps, clauses)
 }

@@ -89,6 +89,14 @@ func (r *renderer) mainAlter(c *change, withDrops bool) []push.Statement {
 		steps = slices.DeleteFunc(steps, func(s plan.Step) bool { return s == step })
 		later = append(later, c.alter([]plan.Step{step}, []string{"ADD " + indexDefinition(step.Index.To)})...)
 	}
+	if apart := c.indexesApart(); len(apart) > 0 {
+		steps = slices.DeleteFunc(steps, func(step plan.Step) bool { return slices.Contains(apart, step) })
+		var additions []string
+		for _, step := range apart {
+			additions = append(additions, "ADD "+indexDefinition(step.Index.To))
+		}
+		later = append(later, c.alter(apart, additions)...)
+	}
 	// An index that goes by way of an interim name needs none here: one statement's renames are simultaneous.
 	renames := c.of(plan.RenameIndex)
 	for _, step := range steps {
@@ -114,6 +122,20 @@ func (r *renderer) mainAlter(c *change, withDrops bool) []push.Statement {
 		steps, clauses = append(steps, c.of(plan.DropColumn)...), append(clauses, c.dropClauses()...)
 	}
 	return append(c.alter(steps, clauses), later...)
+}
+
+// indexesApart returns the indexes of a large table that get a statement of their own, which blocks no
+// writer. Beside a new column they would force a rebuild, and beside a copy they would prolong it.
+func (c *change) indexesApart() []plan.Step {
+	// A foreign key may rest on an index that is replaced.
+	if !c.online() || !c.has(plan.AddColumn, plan.AlterColumn) || c.has(plan.DropIndex) {
+		return nil
+	}
+	return slices.DeleteFunc(c.of(plan.CreateIndex), func(step plan.Step) bool {
+		// A counting column needs its key at once, and a duplicate must stop a loss, not follow it.
+		index := step.Index.To
+		return index.Primary || index.Method != "" || index.Unique && c.lossy || c.To.Column(index.Keys[0].Column).Autoincrement
+	})
 }
 
 // keysLeft returns the live foreign keys that are never dropped. c is nil for a table that has no steps.

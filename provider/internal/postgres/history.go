@@ -52,9 +52,7 @@ func (d Dialect) ReadHistory(ctx context.Context, db session.Session) (history.S
   CASE WHEN finished_at IS NULL AND rolled_back_at IS NULL THEN logs END FROM `+d.historyTable()+" ORDER BY started_at, id"); err != nil {
 		return state, err
 	}
-	for _, row := range results[0] {
-		state.Rows = append(state.Rows, history.Row{ID: row[0], Name: row[1], Checksum: row[2], Finished: row[3] == "true", RolledBack: row[4] == "true", Logs: row[5]})
-	}
+	state.Rows = history.ParseRows(results[0], "true")
 	return state, nil
 }
 
@@ -102,8 +100,9 @@ func (d Dialect) WriteHistory(ctx context.Context, db session.Session, rows ...h
 }
 
 // Enter repeats the settings, because this transaction may be on another connection than the last.
+// They come after our lock timeout, so that a script's own wins.
 func (d Dialect) Enter(settings []history.Statement) []string {
-	return append(slices.Clip(asConnected), d.replay("SET LOCAL", settings)...)
+	return slices.Concat(asConnected, d.limitScript(), d.replay("SET LOCAL", settings))
 }
 
 // replay starts from the search path that Prisma gives a connection.

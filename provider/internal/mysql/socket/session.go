@@ -20,6 +20,8 @@ type Session struct {
 	// label names a lock that the connection holds, by which another can find it. Its number would
 	// not do: after a failover or through a proxy, that may be one of the application's.
 	label string
+	// watcher is the second connection of ExecImpatiently, once a statement has needed it.
+	watcher *Session
 }
 
 var _ session.Session = (*Session)(nil)
@@ -99,6 +101,9 @@ func (s *Session) Close(ctx context.Context) {
 		// Leaving would do the same, but the locks would outlast this call.
 		s.label = ""
 		_ = s.Exec(ctx, "ROLLBACK", "DO RELEASE_ALL_LOCKS()")
+	}
+	if s.watcher != nil {
+		s.watcher.Close(ctx)
 	}
 	_ = s.conn.Close()
 	_ = s.pool.Close()
