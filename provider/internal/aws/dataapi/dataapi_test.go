@@ -67,6 +67,15 @@ func TestCases(t *testing.T) {
 	})
 }
 
+func TestALargeTableIsChangedInStages(t *testing.T) {
+	f := newFixture(t, dataapitest.Options{})
+	db := f.Open(t)
+	f.Converge(t, db, "model Big {\nid Int @id\npad String?\n}", push.Options{})
+	f.Query(t, `ALTER TABLE "Big" SET (fillfactor = 10); INSERT INTO "Big" SELECT n, repeat('x', 700) FROM generate_series(1, 600) n`)
+	result := f.Converge(t, db, "model Big {\nid Int @id\npad String\ncode Int? @unique\n}", push.Options{})
+	assert.Regexp(t, "VALIDATE CONSTRAINT.*ADD COLUMN.*CONCURRENTLY", strings.Join(result.Statements, " "))
+}
+
 func TestStandInEnforcesTheLimits(t *testing.T) {
 	client := rdsdata.NewFromConfig(newFixture(t, dataapitest.Options{}).api.Config())
 	for sql, refusal := range map[string]string{
