@@ -3,6 +3,7 @@ package bench
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -10,6 +11,8 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 )
+
+var datasourceStart = regexp.MustCompile(`(?m)^\s*datasource\s+\w+\s*\{`)
 
 func BenchmarkSpeed(b *testing.B) { speed(b, "71 generated models", generated(b, sizes[0])) }
 
@@ -23,12 +26,12 @@ func BenchmarkOwnSchema(b *testing.B) {
 	}
 	files, err := psl.Read(schema)
 	require.NoError(b, err)
-	// Prisma would want each variable that the datasource names.
+	// The copy leaves out the schema's own URLs. Prisma insists on one.
 	var text strings.Builder
 	for _, part := range psl.Portable(files) {
 		text.WriteString(part.Text + "\n")
 	}
-	speed(b, schema, file(b, "schema.prisma", text.String()))
+	speed(b, schema, file(b, "schema.prisma", datasourceStart.ReplaceAllString(text.String(), "$0\n  url = env(\"DATABASE_URL\")")))
 }
 
 func speed(b *testing.B, title, schema string) {

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,26 +14,19 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 )
 
-const mostTrips = 20
-
-func TestRoundTripsDoNotGrowWithTheSchema(t *testing.T) {
-	trips := func(models int) (fresh, idle int64) {
+// The larger schema takes more than one transaction.
+func TestRoundTripsStayFew(t *testing.T) {
+	for _, models := range []int{2, sizes[1]} {
 		link, schema := newLink(t, dbtest.Postgres(t).NewDatabase(t), 0), generated(t, models)
 		push := func() string {
 			var sql, log bytes.Buffer
 			require.Zero(t, cli.Run(t.Context(), []string{"push", "--url", link.url, "--schema", schema}, &sql, &log), &log)
+			assert.LessOrEqual(t, link.trips.Swap(0), int64(20), "%d models", models)
 			return sql.String()
 		}
-		require.Contains(t, push(), "CREATE TABLE")
-		fresh = link.trips.Swap(0)
-		require.Empty(t, push())
-		return fresh, link.trips.Load()
+		assert.Equal(t, models, strings.Count(push(), "CREATE TABLE"))
+		assert.Empty(t, push())
 	}
-	smallFresh, smallIdle := trips(2)
-	fresh, idle := trips(sizes[0])
-	assert.LessOrEqual(t, max(fresh, idle), int64(mostTrips))
-	assert.Equal(t, smallFresh, fresh)
-	assert.Equal(t, smallIdle, idle)
 }
 
 func TestLinkCountsEveryRoundTrip(t *testing.T) {
@@ -49,15 +43,12 @@ func TestLinkCountsEveryRoundTrip(t *testing.T) {
 
 func BenchmarkRoundTrips(b *testing.B) {
 	server := durable(b)
-	heading("Round trips, and the time with 50 ms added to each", "Push", "Models", "Fresh", "Nothing to do")
-	measure := func(name string, models int, push program) {
-		link := newLink(b, server.NewDatabase(b), 50*time.Millisecond)
+	heading("Round trips, and the time with 50 ms added to each", "Models", "Fresh push", "Nothing to do")
+	for _, models := range sizes {
+		link, push := newLink(b, server.NewDatabase(b), 50*time.Millisecond), ours(generated(b, models))
 		fresh := push.seconds(b, link.url)
 		freshTrips := link.trips.Swap(0)
 		idle := push.seconds(b, link.url)
-		row("%s | %d | %d in %.2f s | %d in %.2f s", name, models, freshTrips, fresh, link.trips.Load(), idle)
-	}
-	for _, models := range sizes {
-		measure("dbmigrate", models, ours(generated(b, models)))
+		row("%d | %d in %.2f s | %d in %.2f s", models, freshTrips, fresh, link.trips.Load(), idle)
 	}
 }

@@ -84,7 +84,8 @@ func behindProxy(b *testing.B, mode dbtest.Mode, push program, delays ...time.Du
 // behindDialer pushes from this process, as a command cannot be given a dialer.
 func behindDialer(b *testing.B, newDialer func() *dbtest.Dialer, schema string) sleeper {
 	return func(database string) (func() error, func()) {
-		dialer, settings := newDialer(), migrate.Settings{SchemaPath: schema, DatabaseURL: database}
+		// An address of its own keeps each run from sharing the probes of the others.
+		dialer, settings := newDialer(), migrate.Settings{SchemaPath: schema, DatabaseURL: dbtest.NewProxy(b, database).URL}
 		source, err := migrate.Load(settings)
 		require.NoError(b, err)
 		migration, err := migrate.New(settings, source, migrate.Options{Dial: dialer.DialContext})

@@ -5,12 +5,15 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/cli"
 )
 
 func main() {
+	// Nearly all that a run allocates lives to its end, so collecting less often costs little memory.
+	debug.SetGCPercent(200)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal stops the work on the server too. A second one ends the process at once.
 	context.AfterFunc(ctx, stop)

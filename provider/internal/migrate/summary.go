@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
@@ -138,15 +139,18 @@ func Run(ctx context.Context, planning bool, settings Settings, options Options)
 }
 
 func (s *Source) run(ctx context.Context, planning bool, settings Settings, options Options) Summary {
+	// Hashing reads the schema a second time, which can be done while the database works.
+	hash := sync.OnceValue(s.Hash)
+	go hash()
 	migration, err := New(settings, s, options)
 	if err != nil {
-		return Summarize(planning, Outcome{Record: options.Record, SchemaHash: s.Hash()}, err)
+		return Summarize(planning, Outcome{Record: options.Record, SchemaHash: hash()}, err)
 	}
 	run := migration.Apply
 	if planning {
 		run = migration.Plan
 	}
 	outcome, err := run(ctx)
-	outcome.SchemaHash, outcome.Warnings = s.Hash(), migration.report.warnings
+	outcome.SchemaHash, outcome.Warnings = hash(), migration.report.warnings
 	return Summarize(planning, outcome, err)
 }

@@ -108,7 +108,7 @@ func (in inspection) column(row []string) error {
 		Type: liveType(catalog.Name{Namespace: row[6], Name: row[7]}, yes(row[8]), row[10]), Domain: row[11], Collation: row[12],
 	}
 	column.Type.List = yes(row[9])
-	if column.Generated || nullDefault.MatchString(column.Default) {
+	if nullDefault.MatchString(column.Default) {
 		column.Default = ""
 	}
 	column.Autoincrement = column.Identity || nextValue.MatchString(column.Default)

@@ -37,8 +37,9 @@ WHERE n.nspname IN (%[1]s) AND c.relkind IN ('r', 'p', 'v', 'm', 'f', 'S', 'c') 
     END))::text
 FROM pg_type t JOIN pg_namespace n ON n.oid = t.typnamespace WHERE t.typtype = 'e' AND n.nspname IN (%[1]s) ORDER BY n.nspname, t.typname`
 
-	// A domain reads as its base type, as it does to Prisma.
-	columnsQuery = `SELECT a.attrelid::text, a.attname::text, a.attnotnull::text, pg_get_expr(def.adbin, def.adrelid),
+	// A domain reads as its base type, as it does to Prisma. Only a generated column's expression
+	// can name other columns, so pg_get_expr is given no table: opening each would double the time.
+	columnsQuery = `SELECT a.attrelid::text, a.attname::text, a.attnotnull::text, CASE WHEN a.attgenerated = '' THEN pg_get_expr(def.adbin, 0) END,
   (a.attidentity <> '')::text, (a.attgenerated <> '')::text,
   en.nspname::text, e.typname::text, (e.typtype = 'e')::text, (e.oid <> base.oid)::text,
   format_type(e.oid, CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END),
@@ -71,17 +72,18 @@ WHERE q.seqtypid <> 'int8'::regtype AND pg_has_role(s.relowner, 'USAGE')
 	scaffoldingQuery = `SELECT conrelid::text, conname::text FROM pg_constraint WHERE contype = 'c' AND starts_with(conname, '` + scaffolding + `') ORDER BY oid`
 
 	// One row for each key. In indoption, 0 is ASC and 3 is DESC, each with its usual place for NULLs.
-	// Older servers have no indnullsnotdistinct, so the definition tells.
+	// LIMIT keeps the planner from reading all of pg_attribute.
+	// Older servers have no indnullsnotdistinct, and find that name in the outer query instead.
 	indexesQuery = `SELECT i.indrelid::text, c.relname::text, i.indisprimary::text, i.indisunique::text, am.amname::text,
   pg_get_expr(i.indpred, i.indrelid), (k.oid IS NOT NULL)::text, (NOT i.indisvalid AND c.relkind = 'i')::text,
   (i.indexprs IS NOT NULL OR i.indnatts > i.indnkeyatts OR i.indisexclusion OR NOT i.indimmediate OR i.indisreplident
     OR c.reloptions IS NOT NULL OR i.indoption[key.n] NOT IN (0, 3) OR i.indcollation[key.n] NOT IN (0, a.attcollation)
-    OR i.indisunique AND NOT i.indisprimary AND pg_get_indexdef(i.indexrelid) LIKE '%%) NULLS NOT DISTINCT%%')::text,
+    OR (SELECT (SELECT indnullsnotdistinct FROM (SELECT i.*) own) FROM (SELECT false) older(indnullsnotdistinct)))::text,
   a.attname::text, (i.indoption[key.n] & 1 = 1)::text, class.opcname::text, class.opcdefault::text
 FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid JOIN pg_am am ON am.oid = c.relam
 CROSS JOIN LATERAL generate_series(0, i.indnkeyatts - 1) key(n)
 JOIN pg_opclass class ON class.oid = i.indclass[key.n]
-LEFT JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[key.n]
+LEFT JOIN LATERAL (SELECT attname, attcollation FROM pg_attribute WHERE attrelid = i.indrelid AND attnum = i.indkey[key.n] LIMIT 1) a ON true
 LEFT JOIN pg_constraint k ON k.conrelid = i.indrelid AND k.conindid = i.indexrelid AND k.contype IN ('p', 'u', 'x')
 WHERE i.indrelid IN ` + managedTables + ` ORDER BY i.indrelid, c.relname, key.n`
 

@@ -40,9 +40,15 @@ func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan
 		}
 		questions = append(questions, d.reconcileIndexes(table)...)
 	}
-	queries := make([]string, len(questions))
-	for i, q := range questions {
-		queries[i] = fmt.Sprintf("EXPLAIN (VERBOSE, COSTS OFF, FORMAT JSON) SELECT %s, %s%s", q.live, q.wanted, q.from)
+	// Many columns have the same default, and one answer serves them all.
+	var queries []string
+	askers := map[string][]question{}
+	for _, q := range questions {
+		query := fmt.Sprintf("EXPLAIN (VERBOSE, COSTS OFF, FORMAT JSON) SELECT %s, %s%s", q.live, q.wanted, q.from)
+		if askers[query] == nil {
+			queries = append(queries, query)
+		}
+		askers[query] = append(askers[query], q)
 	}
 	answers, err := sandbox(ctx, db, nil, queries)
 	for i, answer := range answers {
@@ -55,7 +61,9 @@ func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan
 			return fmt.Errorf("reading the server's EXPLAIN: %w", err)
 		}
 		if output := explained[0].Plan.Output; len(output) == 2 && output[0] == output[1] {
-			questions[i].same()
+			for _, q := range askers[queries[i]] {
+				q.same()
+			}
 		}
 	}
 	return err
