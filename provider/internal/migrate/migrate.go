@@ -7,70 +7,13 @@
 package migrate
 
 import (
-	"context"
 	"sync/atomic"
-	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
-
-// Options hold what a front knows beyond the settings. The zero value works.
-type Options struct {
-	// Reporter receives progress. Nil discards it.
-	Reporter Reporter
-	// Record is that of an earlier, unfinished run of the same change. Its count is carried on,
-	// and takes nothing from this run's maxAttempts.
-	Record Record
-	// PasswordChanged says that this update also changes the password. Apply and Plan then bear
-	// with a rejected password for a short while, and Preview does not connect.
-	PasswordChanged bool
-	// Started is when the change began, for a front whose runs keep no Record. It defaults to now.
-	Started time.Time
-	// Repair, if set, is all that Apply does. It needs a source of migrations.
-	Repair *Repair
-
-	// Clock, Jitter and Dial default to the system's. Jitter returns a number in [0, 1).
-	Clock  retry.Clock
-	Jitter func() float64
-	Dial   Dialer
-	// OpenFile is the way to a SQLite database. Without it, there is none.
-	OpenFile func(path string) Transport
-}
-
-// Record is the history of one change's attempts.
-type Record struct {
-	Count  int       `json:"attemptCount"`
-	LastAt time.Time `json:"lastAttemptAt,omitzero"`
-	// LastError and LastErrorKind are empty after a success.
-	LastError     string       `json:"lastError,omitempty"`
-	LastErrorKind failure.Kind `json:"lastErrorKind,omitempty"`
-	// SnapshotID names the cluster snapshot taken before this change's approved loss.
-	SnapshotID string `json:"snapshotId,omitempty"`
-}
-
-// Outcome is what a run did or would do. It comes back with an error too: Record is always
-// filled in, and a forbidden plan has its Statements and Losses.
-type Outcome struct {
-	// Result's Warnings have already gone to the Reporter.
-	push.Result
-	Record Record
-	// Migrations are those that a deploy applied, or would. Drift tells of the missing, failed
-	// and edited ones in a plan.
-	Migrations, Drift []string
-	// SchemaHash is set by Run.
-	SchemaHash string
-	// DatabaseMissing is set when a plan is from nothing, because the database does not exist.
-	DatabaseMissing bool
-	// Estimated is empty for a plan made against the database. Otherwise it is a sentence that
-	// says that this is an estimate, and why. It has not gone to the Reporter.
-	Estimated string
-}
 
 // Migration is one schema and one database, ready to run.
 type Migration struct {
@@ -157,81 +100,4 @@ func (m *Migration) aim() error {
 	}
 	m.target.Store(fixed)
 	return err
-}
-
-// Apply brings the database to the source, under retries. A transient error means that the retries ran out or
-// ctx ended, so that a later run may still succeed.
-func (m *Migration) Apply(ctx context.Context) (Outcome, error) {
-	if m.settings.AWS.RunnerFunction != "" {
-		return m.delegate(ctx, m.loop(), false)
-	}
-	if m.prisma != nil {
-		return m.run(ctx, m.loop(), m.applyWithPrisma)
-	}
-	return m.run(ctx, m.loop(), func(ctx context.Context, attempt *retry.Attempt, database *target) (Outcome, error) {
-		db, err := m.connectOrCreate(ctx, attempt, database)
-		if err != nil {
-			return Outcome{}, err
-		}
-		defer db.Close(ctx)
-		m.admitted.Store(true)
-		return m.engine.apply(ctx, db)
-	})
-}
-
-// Plan works out what Apply would do, under the same retries. It changes nothing: a missing
-// database is planned from nothing, and not created.
-func (m *Migration) Plan(ctx context.Context) (Outcome, error) {
-	return m.planUnder(ctx, m.loop())
-}
-
-func (m *Migration) planUnder(ctx context.Context, loop retry.Loop) (Outcome, error) {
-	if m.prisma != nil {
-		return Outcome{}, noPlan()
-	}
-	if m.settings.AWS.RunnerFunction != "" {
-		return m.delegate(ctx, loop, true)
-	}
-	return m.run(ctx, loop, m.plan)
-}
-
-func (m *Migration) plan(ctx context.Context, attempt *retry.Attempt, database *target) (Outcome, error) {
-	db, err := attempt.Connect(ctx, database.Connect)
-	if failure.HasCode(err, failure.CodeNoDatabase) {
-		outcome, _, err := m.engine.estimate(&Source{})
-		next := "A push will create it."
-		if !m.settings.createsDatabase() {
-			next = "A push will fail unless something else creates it, as createDatabase is false."
-		}
-		outcome.Warnings, outcome.DatabaseMissing = append(outcome.Warnings, database.String()+" does not exist. "+next), true
-		return outcome, err
-	}
-	if err != nil {
-		return Outcome{}, err
-	}
-	defer db.Close(ctx)
-	return m.engine.plan(ctx, db)
-}
-
-func (m *Migration) connectOrCreate(ctx context.Context, attempt *retry.Attempt, database *target) (session.Session, error) {
-	db, err := attempt.Connect(ctx, database.Connect)
-	if !failure.HasCode(err, failure.CodeNoDatabase) {
-		return db, err
-	}
-	if !m.settings.createsDatabase() {
-		return nil, failure.From(err).WithHint("Check the name, or create the database: createDatabase is false.")
-	}
-	admin, err := attempt.Connect(ctx, database.ConnectToServer)
-	if err != nil {
-		return nil, err
-	}
-	created, err := database.Create(ctx, admin)
-	admin.Close(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if created {
-		m.report.Warn(database.String() + " did not exist, so it was created. If that name is a typo, drop it.")
-	}
-	return attempt.Connect(ctx, database.Connect)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
@@ -29,17 +28,7 @@ func (Dialect) Count(ctx context.Context, db session.Session, p *plan.Plan, haza
 	for i, hazard := range hazards {
 		queries[i] = c.query(hazard)
 	}
-	results, err := db.Query(ctx, queries...)
-	if err != nil {
-		return nil, err
-	}
-	counts := make([]int64, len(hazards))
-	for i, rows := range results {
-		if counts[i], err = strconv.ParseInt(rows[0][0], 10, 64); err != nil {
-			return nil, err
-		}
-	}
-	return counts, nil
+	return session.Counts(ctx, db, queries)
 }
 
 const nothing = "SELECT '0'"

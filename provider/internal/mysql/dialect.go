@@ -22,7 +22,6 @@ type Dialect struct {
 var (
 	_ push.Dialect  = Dialect{}
 	_ push.Stepwise = Dialect{}
-	_ push.Runner   = Dialect{}
 )
 
 // mariaDB is the catalog's Variant on that server.

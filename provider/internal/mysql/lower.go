@@ -1,15 +1,14 @@
 package mysql
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 )
 
 const (
@@ -21,7 +20,7 @@ const (
 
 // lowering builds a catalog, and collects what the language allows but the server cannot hold.
 type lowering struct {
-	problems []string
+	push.Excesses
 }
 
 // Lower returns the catalog that Prisma would make for the schema. Enums exist only in their columns.
@@ -33,31 +32,24 @@ func (Dialect) Lower(schema *psl.Schema) (*catalog.Database, error) {
 	for _, link := range schema.JoinTables {
 		database.Tables = append(database.Tables, l.joinTable(link))
 	}
-	if len(l.problems) > 0 {
-		return nil, failure.New(failure.Permanent, "P1012", "MySQL cannot hold this schema\n  %s", strings.Join(l.problems, "\n  "))
-	}
-	return database, nil
-}
-
-func (l *lowering) problem(at psl.Position, format string, args ...any) {
-	l.problems = append(l.problems, fmt.Sprintf("%s:%d:%d: ", at.File, at.Line, at.Column)+fmt.Sprintf(format, args...))
+	return database, l.Err("MySQL")
 }
 
 func (l *lowering) identifier(at psl.Position, name string) string {
 	switch {
 	case name == "" || strings.HasSuffix(name, " "):
-		l.problem(at, "the name %q is empty or ends with a space", name)
+		l.Problem(at, "the name %q is empty or ends with a space", name)
 	case utf8.RuneCountInString(name) > nameLimit:
-		l.problem(at, "the name %q is longer than %d characters", name, nameLimit)
+		l.Problem(at, "the name %q is longer than %d characters", name, nameLimit)
 	case strings.ContainsRune(name, 0) || astral.MatchString(name):
-		l.problem(at, "the name %q holds a NUL or a character of four bytes", name)
+		l.Problem(at, "the name %q holds a NUL or a character of four bytes", name)
 	}
 	return name
 }
 
 func (l *lowering) fragment(at psl.Position, sql string) string {
 	if !whole(sql) {
-		l.problem(at, "%q is not a single SQL expression or type: check its quotes and brackets, and leave out comments and semicolons", sql)
+		l.Problem(at, "%q is not a single SQL expression or type: check its quotes and brackets, and leave out comments and semicolons", sql)
 	}
 	return strings.TrimSpace(sql)
 }
@@ -66,7 +58,7 @@ func (l *lowering) table(model *psl.Model) *catalog.Table {
 	table := &catalog.Table{Name: catalog.Name{Name: l.identifier(model.Pos, model.Name)}, Collation: prismaCollation}
 	for _, field := range model.Fields {
 		if slices.ContainsFunc(table.Columns, func(c *catalog.Column) bool { return strings.EqualFold(c.Name, field.Name) }) {
-			l.problem(field.Pos, "two columns are named %q (case makes no difference)", field.Name)
+			l.Problem(field.Pos, "two columns are named %q (case makes no difference)", field.Name)
 		}
 		// Prisma takes no notice of a JSON column's default.
 		column := &catalog.Column{Name: l.identifier(field.Pos, field.Name), Type: l.columnType(field), Required: !field.Optional, AnyDefault: field.Type == psl.JSON}
@@ -106,7 +98,7 @@ func (l *lowering) columnType(field *psl.Field) catalog.Type {
 	case field.Type == psl.Enumerated:
 		for _, value := range field.Enum.Values {
 			if strings.HasSuffix(value, " ") || strings.ContainsRune(value, 0) {
-				l.problem(field.Enum.Pos, "the enum value %q ends with a space or holds a NUL", value)
+				l.Problem(field.Enum.Pos, "the enum value %q ends with a space or holds a NUL", value)
 			}
 		}
 		return catalog.Type{Name: "ENUM", Enum: catalog.Name{Name: field.Enum.Name}}.WithValues(field.Enum.Values)

@@ -102,7 +102,7 @@ func (l *lowering) fragment(at psl.Position, sql string) string {
 		}
 	}
 	if !whole || depth != 0 {
-		l.problem(at, "%q is not a single SQL expression or type: check its quotes and brackets, and leave out comments and semicolons", sql)
+		l.Problem(at, "%q is not a single SQL expression or type: check its quotes and brackets, and leave out comments and semicolons", sql)
 	}
 	return strings.TrimSpace(sql)
 }

@@ -2,19 +2,18 @@ package postgres
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 )
 
 // lowering builds a catalog, and collects what the language allows but the server cannot hold.
 type lowering struct {
 	Dialect
-	problems []string
+	push.Excesses
 	// names are those of tables and enums, which share one set in a namespace.
 	names map[catalog.Name]psl.Position
 }
@@ -35,7 +34,7 @@ func (d Dialect) Lower(schema *psl.Schema) (*catalog.Database, error) {
 	for _, enum := range schema.Enums {
 		for _, value := range enum.Values {
 			if l.text(enum.Pos, value); len(value) > nameLimit {
-				l.problem(enum.Pos, "the enum value %q is longer than PostgreSQL's %d bytes", value, nameLimit)
+				l.Problem(enum.Pos, "the enum value %q is longer than PostgreSQL's %d bytes", value, nameLimit)
 			}
 		}
 		database.Enums = append(database.Enums, &catalog.Enum{Name: l.claim(enum.Pos, enum.Namespace, enum.Name), Values: append([]string(nil), enum.Values...)})
@@ -46,25 +45,18 @@ func (d Dialect) Lower(schema *psl.Schema) (*catalog.Database, error) {
 	for _, join := range schema.JoinTables {
 		database.Tables = append(database.Tables, l.joinTable(join))
 	}
-	if len(l.problems) > 0 {
-		return nil, failure.New(failure.Permanent, "P1012", "PostgreSQL cannot hold this schema\n  %s", strings.Join(l.problems, "\n  "))
-	}
-	return database, nil
-}
-
-func (l *lowering) problem(at psl.Position, format string, args ...any) {
-	l.problems = append(l.problems, fmt.Sprintf("%s:%d:%d: ", at.File, at.Line, at.Column)+fmt.Sprintf(format, args...))
+	return database, l.Err("PostgreSQL")
 }
 
 func (l *lowering) text(at psl.Position, text string) {
 	if strings.ContainsRune(text, 0) {
-		l.problem(at, "%q holds a NUL character", text)
+		l.Problem(at, "%q holds a NUL character", text)
 	}
 }
 
 func (l *lowering) identifier(at psl.Position, name string) string {
 	if l.text(at, name); name == "" {
-		l.problem(at, "a name is empty")
+		l.Problem(at, "a name is empty")
 	}
 	return clip(name, nameLimit)
 }
@@ -76,7 +68,7 @@ func (l *lowering) place(namespace, name string) catalog.Name {
 func (l *lowering) claim(at psl.Position, namespace, name string) catalog.Name {
 	place := l.place(namespace, l.identifier(at, name))
 	if other, taken := l.names[place]; taken {
-		l.problem(at, "the name %q is also used at %s:%d (names end after %d bytes)", place.Name, other.File, other.Line, nameLimit)
+		l.Problem(at, "the name %q is also used at %s:%d (names end after %d bytes)", place.Name, other.File, other.Line, nameLimit)
 	}
 	l.names[place] = at
 	return place
@@ -87,7 +79,7 @@ func (l *lowering) table(model *psl.Model) *catalog.Table {
 	for _, field := range model.Fields {
 		column := l.column(field)
 		if table.Column(column.Name) != nil {
-			l.problem(field.Pos, "two columns are named %q (names end after %d bytes)", column.Name, nameLimit)
+			l.Problem(field.Pos, "two columns are named %q (names end after %d bytes)", column.Name, nameLimit)
 		}
 		table.Columns = append(table.Columns, column)
 	}

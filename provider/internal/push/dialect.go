@@ -42,6 +42,8 @@ type Dialect interface {
 // Stepwise is a Dialect whose statements each commit as they run. Its script has no prelude, and
 // has the renames of tables and columns first.
 type Stepwise interface {
+	// Run sends a statement. It has session.ErrNotRun in the chain of an error after which that was taken back.
+	Run(ctx context.Context, db session.Session, statement Statement) error
 	// Unhold ends a Hold.
 	Unhold(ctx context.Context, db session.Session) error
 	// Release undoes what Observe or Lock did to the connection, which outlasts the transaction.

@@ -17,12 +17,6 @@ import (
 // releaseTimeout bounds the clean-up of a connection, which runs even when the push was cancelled.
 const releaseTimeout = 5 * time.Second
 
-// Runner is a Stepwise dialect's way to send a statement.
-type Runner interface {
-	// Run has session.ErrNotRun in the chain of an error after which the statement was taken back.
-	Run(ctx context.Context, db session.Session, statement Statement) error
-}
-
 // step runs a script whose statements each commit. It is not done if rows have come that call for BeforeLoss.
 func (p *Push) step(ctx context.Context, db session.Session, dialect Stepwise, r *review) (result Result, done bool, err error) {
 	// The lock was free, so that statement has ended, and the plan has seen what became of it.
@@ -45,7 +39,7 @@ func (p *Push) step(ctx context.Context, db session.Session, dialect Stepwise, r
 				return result, false, nil
 			}
 		}
-		if err := p.watch(about, func() error { return p.commit(ctx, db, statement) }); err != nil {
+		if err := p.watch(about, func() error { return p.commit(ctx, db, dialect, statement) }); err != nil {
 			return result, false, err
 		}
 		if held {
@@ -86,8 +80,8 @@ func (r *review) recount(ctx context.Context, db session.Session, statement Stat
 }
 
 // commit runs one statement, and records what is known to have become of it.
-func (p *Push) commit(ctx context.Context, db session.Session, statement Statement) error {
-	err := p.dialect.(Runner).Run(ctx, db, statement)
+func (p *Push) commit(ctx context.Context, db session.Session, dialect Stepwise, statement Statement) error {
+	err := dialect.Run(ctx, db, statement)
 	_, rejected := errors.AsType[*session.Error](err)
 	switch {
 	case err == nil:

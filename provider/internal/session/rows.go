@@ -1,6 +1,10 @@
 package session
 
-import "database/sql"
+import (
+	"context"
+	"database/sql"
+	"strconv"
+)
 
 // ReadRows reads the last of a call's results that has columns, and closes them.
 func ReadRows(results *sql.Rows) (last Rows, err error) {
@@ -26,4 +30,14 @@ func ReadRows(results *sql.Rows) (last Rows, err error) {
 		}
 	}
 	return last, results.Err()
+}
+
+// Counts runs queries that each give one whole number.
+func Counts(ctx context.Context, db Session, queries []string) ([]int64, error) {
+	results, err := db.Query(ctx, queries...)
+	counts := make([]int64, len(results))
+	for i := 0; i < len(results) && err == nil; i++ {
+		counts[i], err = strconv.ParseInt(results[i][0][0], 10, 64)
+	}
+	return counts, err
 }

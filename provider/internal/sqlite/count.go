@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
@@ -15,17 +14,7 @@ import (
 
 // Count returns, for each hazard, how many rows make it real, or push.Some.
 func (Dialect) Count(ctx context.Context, db session.Session, p *plan.Plan, hazards []plan.Hazard) ([]int64, error) {
-	results, err := db.Query(ctx, each(hazards, func(h plan.Hazard) string { return countQuery(p, h) })...)
-	if err != nil {
-		return nil, err
-	}
-	counts := make([]int64, len(hazards))
-	for i, rows := range results {
-		if counts[i], err = strconv.ParseInt(rows[0][0], 10, 64); err != nil {
-			return nil, err
-		}
-	}
-	return counts, nil
+	return session.Counts(ctx, db, each(hazards, func(h plan.Hazard) string { return countQuery(p, h) }))
 }
 
 func countQuery(p *plan.Plan, h plan.Hazard) string {

@@ -44,9 +44,7 @@ func (Dialect) ReadHistory(ctx context.Context, db session.Session) (history.Sta
   CASE WHEN finished_at IS NULL AND rolled_back_at IS NULL THEN logs END FROM main._prisma_migrations ORDER BY rowid`); err != nil {
 		return state, err
 	}
-	for _, row := range results[0] {
-		state.Rows = append(state.Rows, history.Row{ID: row[0], Name: row[1], Checksum: row[2], Finished: row[3] == "1", RolledBack: row[4] == "1", Logs: row[5]})
-	}
+	state.Rows = history.ParseRows(results[0], "1")
 	return state, nil
 }
 

@@ -1,18 +1,17 @@
 package sqlite
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 )
 
 // lowering builds a catalog, and collects what the language allows but SQLite cannot hold.
 type lowering struct {
-	problems []string
+	push.Excesses
 	// names are those of tables and indexes, which share one set.
 	names map[string]psl.Position
 }
@@ -30,26 +29,19 @@ func (Dialect) Lower(schema *psl.Schema) (*catalog.Database, error) {
 	for _, join := range schema.JoinTables {
 		database.Tables = append(database.Tables, l.joinTable(join))
 	}
-	if len(l.problems) > 0 {
-		return nil, failure.New(failure.Permanent, "P1012", "SQLite cannot hold this schema\n  %s", strings.Join(l.problems, "\n  "))
-	}
-	return database, nil
-}
-
-func (l *lowering) problem(at psl.Position, format string, args ...any) {
-	l.problems = append(l.problems, fmt.Sprintf("%s:%d:%d: ", at.File, at.Line, at.Column)+fmt.Sprintf(format, args...))
+	return database, l.Err("SQLite")
 }
 
 func (l *lowering) text(at psl.Position, text string) string {
 	if strings.ContainsRune(text, 0) {
-		l.problem(at, "%q holds a NUL character", text)
+		l.Problem(at, "%q holds a NUL character", text)
 	}
 	return text
 }
 
 func (l *lowering) claim(names map[string]psl.Position, at psl.Position, name string) string {
 	if other, taken := names[fold(name)]; taken {
-		l.problem(at, "the name %q is also used at %s:%d (SQLite ignores case in names)", name, other.File, other.Line)
+		l.Problem(at, "the name %q is also used at %s:%d (SQLite ignores case in names)", name, other.File, other.Line)
 	}
 	names[fold(name)] = at
 	return l.text(at, name)
@@ -59,7 +51,7 @@ func (l *lowering) claim(names map[string]psl.Position, at psl.Position, name st
 func (l *lowering) fragment(at psl.Position, sql string) string {
 	list, err := scan("(" + l.text(at, sql) + "\n)")
 	if last := len(list) - 1; err != nil || find(list, ";") >= 0 || list[last].end != len(sql)+3 || closing(append(list, list[last]), 0) != last {
-		l.problem(at, "%q is not one piece of SQL: check its quotes, parentheses and semicolons", sql)
+		l.Problem(at, "%q is not one piece of SQL: check its quotes, parentheses and semicolons", sql)
 	}
 	return span(sql, tokens(sql))
 }
@@ -67,7 +59,7 @@ func (l *lowering) fragment(at psl.Position, sql string) string {
 func (l *lowering) table(model *psl.Model) *catalog.Table {
 	table, names := &catalog.Table{Name: place(l.claim(l.names, model.Pos, model.Name))}, map[string]psl.Position{}
 	if strings.HasPrefix(fold(model.Name), "SQLITE_") {
-		l.problem(model.Pos, "names that start with sqlite_ are reserved: give the table another with @@map")
+		l.Problem(model.Pos, "names that start with sqlite_ are reserved: give the table another with @@map")
 	}
 	for _, field := range model.Fields {
 		column := &catalog.Column{Name: l.claim(names, field.Pos, field.Name), Type: l.columnType(field), Required: !field.Optional}

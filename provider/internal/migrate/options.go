@@ -1,0 +1,61 @@
+package migrate
+
+import (
+	"time"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+)
+
+// Options hold what a front knows beyond the settings. The zero value works.
+type Options struct {
+	// Reporter receives progress. Nil discards it.
+	Reporter Reporter
+	// Record is that of an earlier, unfinished run of the same change. Its count is carried on,
+	// and takes nothing from this run's maxAttempts.
+	Record Record
+	// PasswordChanged says that this update also changes the password. Apply and Plan then bear
+	// with a rejected password for a short while, and Preview does not connect.
+	PasswordChanged bool
+	// Started is when the change began, for a front whose runs keep no Record. It defaults to now.
+	Started time.Time
+	// Repair, if set, is all that Apply does. It needs a source of migrations.
+	Repair *Repair
+
+	// Clock, Jitter and Dial default to the system's. Jitter returns a number in [0, 1).
+	Clock  retry.Clock
+	Jitter func() float64
+	Dial   Dialer
+	// OpenFile is the way to a SQLite database. Without it, there is none.
+	OpenFile func(path string) Transport
+}
+
+// Record is the history of one change's attempts.
+type Record struct {
+	Count  int       `json:"attemptCount"`
+	LastAt time.Time `json:"lastAttemptAt,omitzero"`
+	// LastError and LastErrorKind are empty after a success.
+	LastError     string       `json:"lastError,omitempty"`
+	LastErrorKind failure.Kind `json:"lastErrorKind,omitempty"`
+	// SnapshotID names the cluster snapshot taken before this change's approved loss.
+	SnapshotID string `json:"snapshotId,omitempty"`
+}
+
+// Outcome is what a run did or would do. It comes back with an error too: Record is always
+// filled in, and a forbidden plan has its Statements and Losses.
+type Outcome struct {
+	// Result's Warnings have already gone to the Reporter.
+	push.Result
+	Record Record
+	// Migrations are those that a deploy applied, or would. Drift tells of the missing, failed
+	// and edited ones in a plan.
+	Migrations, Drift []string
+	// SchemaHash is set by Run.
+	SchemaHash string
+	// DatabaseMissing is set when a plan is from nothing, because the database does not exist.
+	DatabaseMissing bool
+	// Estimated is empty for a plan made against the database. Otherwise it is a sentence that
+	// says that this is an estimate, and why. It has not gone to the Reporter.
+	Estimated string
+}
