@@ -225,6 +225,12 @@ namespace Pulumi.Dbmigrate
         public Input<bool>? KeepRemoved { get; set; }
 
         /// <summary>
+        /// The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
+        /// </summary>
+        [Input("lockTimeout")]
+        public Input<string>? LockTimeout { get; set; }
+
+        /// <summary>
         /// A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
         /// </summary>
         [Input("migrationsPath")]

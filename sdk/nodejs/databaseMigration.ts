@@ -118,6 +118,7 @@ export class DatabaseMigration extends pulumi.CustomResource {
             resourceInputs["engine"] = args?.engine;
             resourceInputs["ignoreTables"] = args?.ignoreTables;
             resourceInputs["keepRemoved"] = args?.keepRemoved;
+            resourceInputs["lockTimeout"] = args?.lockTimeout;
             resourceInputs["migrationsPath"] = args?.migrationsPath;
             resourceInputs["prismaCommand"] = args?.prismaCommand;
             resourceInputs["renames"] = args?.renames;
@@ -200,6 +201,10 @@ export interface DatabaseMigrationArgs {
      * Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
      */
     keepRemoved?: pulumi.Input<boolean | undefined>;
+    /**
+     * The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
+     */
+    lockTimeout?: pulumi.Input<string | undefined>;
     /**
      * A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
      */

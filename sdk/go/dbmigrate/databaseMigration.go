@@ -122,6 +122,8 @@ type databaseMigrationArgs struct {
 	IgnoreTables []string `pulumi:"ignoreTables"`
 	// Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
 	KeepRemoved *bool `pulumi:"keepRemoved"`
+	// The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
+	LockTimeout *string `pulumi:"lockTimeout"`
 	// A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
 	MigrationsPath *string `pulumi:"migrationsPath"`
 	// With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
@@ -160,6 +162,8 @@ type DatabaseMigrationArgs struct {
 	IgnoreTables pulumi.StringArrayInput
 	// Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
 	KeepRemoved pulumi.BoolPtrInput
+	// The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
+	LockTimeout pulumi.StringPtrInput
 	// A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
 	MigrationsPath pulumi.StringPtrInput
 	// With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.

@@ -31,6 +31,7 @@ class DatabaseMigrationArgs:
                  engine: pulumi.Input[Optional['Engine']] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
+                 lock_timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  migrations_path: pulumi.Input[Optional[_builtins.str]] = None,
                  prisma_command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  renames: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
@@ -51,6 +52,7 @@ class DatabaseMigrationArgs:
         :param pulumi.Input['Engine'] engine: What does the work. Default `builtin`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_tables: Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
         :param pulumi.Input[_builtins.bool] keep_removed: Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
+        :param pulumi.Input[_builtins.str] lock_timeout: The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
         :param pulumi.Input[_builtins.str] migrations_path: A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] prisma_command: With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] renames: Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
@@ -79,6 +81,8 @@ class DatabaseMigrationArgs:
             pulumi.set(__self__, "ignore_tables", ignore_tables)
         if keep_removed is not None:
             pulumi.set(__self__, "keep_removed", keep_removed)
+        if lock_timeout is not None:
+            pulumi.set(__self__, "lock_timeout", lock_timeout)
         if migrations_path is not None:
             pulumi.set(__self__, "migrations_path", migrations_path)
         if prisma_command is not None:
@@ -215,6 +219,18 @@ class DatabaseMigrationArgs:
         pulumi.set(self, "keep_removed", value)
 
     @_builtins.property
+    @pulumi.getter(name="lockTimeout")
+    def lock_timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
+        """
+        return pulumi.get(self, "lock_timeout")
+
+    @lock_timeout.setter
+    def lock_timeout(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "lock_timeout", value)
+
+    @_builtins.property
     @pulumi.getter(name="migrationsPath")
     def migrations_path(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -315,6 +331,7 @@ class DatabaseMigration(pulumi.CustomResource):
                  engine: pulumi.Input[Optional['Engine']] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
+                 lock_timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  migrations_path: pulumi.Input[Optional[_builtins.str]] = None,
                  prisma_command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  renames: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
@@ -352,6 +369,7 @@ class DatabaseMigration(pulumi.CustomResource):
         :param pulumi.Input['Engine'] engine: What does the work. Default `builtin`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_tables: Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
         :param pulumi.Input[_builtins.bool] keep_removed: Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
+        :param pulumi.Input[_builtins.str] lock_timeout: The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
         :param pulumi.Input[_builtins.str] migrations_path: A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] prisma_command: With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] renames: Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
@@ -408,6 +426,7 @@ class DatabaseMigration(pulumi.CustomResource):
                  engine: pulumi.Input[Optional['Engine']] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
+                 lock_timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  migrations_path: pulumi.Input[Optional[_builtins.str]] = None,
                  prisma_command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  renames: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
@@ -434,6 +453,7 @@ class DatabaseMigration(pulumi.CustomResource):
             __props__.__dict__["engine"] = engine
             __props__.__dict__["ignore_tables"] = ignore_tables
             __props__.__dict__["keep_removed"] = keep_removed
+            __props__.__dict__["lock_timeout"] = lock_timeout
             __props__.__dict__["migrations_path"] = migrations_path
             __props__.__dict__["prisma_command"] = prisma_command
             __props__.__dict__["renames"] = renames

@@ -174,6 +174,21 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
+     * The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
+     * 
+     */
+    @Import(name="lockTimeout")
+    private @Nullable Output<String> lockTimeout;
+
+    /**
+     * @return The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
+     * 
+     */
+    public Optional<Output<String>> lockTimeout() {
+        return Optional.ofNullable(this.lockTimeout);
+    }
+
+    /**
      * A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
      * 
      */
@@ -291,6 +306,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         this.engine = $.engine;
         this.ignoreTables = $.ignoreTables;
         this.keepRemoved = $.keepRemoved;
+        this.lockTimeout = $.lockTimeout;
         this.migrationsPath = $.migrationsPath;
         this.prismaCommand = $.prismaCommand;
         this.renames = $.renames;
@@ -546,6 +562,27 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
          */
         public Builder keepRemoved(Boolean keepRemoved) {
             return keepRemoved(Output.of(keepRemoved));
+        }
+
+        /**
+         * @param lockTimeout The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder lockTimeout(@Nullable Output<String> lockTimeout) {
+            $.lockTimeout = lockTimeout;
+            return this;
+        }
+
+        /**
+         * @param lockTimeout The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder lockTimeout(String lockTimeout) {
+            return lockTimeout(Output.of(lockTimeout));
         }
 
         /**
