@@ -42,7 +42,12 @@ default_pool_size = %d
 `, database, s.Port, pooler.Port, filepath.Join(pooler.Dir, "log"), size)))
 	pooler.lifeline, err = supervise(pooler.command("/bin/sh", "-c", supervisor("KILL"), "sh", program, "pgbouncer.ini"), pooler.exited)
 	require.NoError(t, err)
-	t.Cleanup(pooler.Stop)
+	t.Cleanup(func() {
+		if log := pooler.Log(); t.Failed() {
+			t.Log("PgBouncer's log ends:\n", log[max(0, len(log)-2000):])
+		}
+		pooler.Stop()
+	})
 	err = awaitReady(pooler.exited, func(ctx context.Context) error {
 		_, err := Run(ctx, pooler.URL(database), "SELECT 1")
 		return err

@@ -45,27 +45,33 @@ func dropConstraint(table, name string) string {
 }
 
 // alone is a stage outside a transaction, where there are no settings of ours. So its names are written in full.
-func alone(step plan.Step, sql, about string) push.Stage {
-	return push.Stage{
-		Statements: []push.Statement{{SQL: sql}}, Steps: []plan.Step{step}, Alone: true, About: about,
-		Before: []string{"SELECT " + fmt.Sprintf(watchClient, false)},
+func (s *stager) alone(step plan.Step, sql, about string) push.Stage {
+	stage := push.Stage{Statements: []push.Statement{{SQL: sql}}, Steps: []plan.Step{step}, Alone: true, About: about}
+	if !s.bare {
+		stage.Before = []string{"SELECT " + fmt.Sprintf(watchClient, false)}
 	}
+	return stage
 }
 
 func (s *stager) dropConcurrently(step plan.Step) {
 	name := catalog.Name{Namespace: step.Table.From.Stored.Namespace, Name: step.Index.From.Name}
-	s.first = append(s.first, alone(step, "DROP INDEX CONCURRENTLY "+qualified(name), "dropping the unfinished index "+name.Name))
+	s.first = append(s.first, s.alone(step, "DROP INDEX CONCURRENTLY "+qualified(name), "dropping the unfinished index "+name.Name))
 	delete(s.taken, name)
 }
 
 func (s *stager) concurrently(step plan.Step, table catalog.Name, index *catalog.Index) push.Stage {
-	stage := alone(step, createIndex("CONCURRENTLY ", qualified(table), index), "building index "+step.Index.To.Name)
+	stage := s.alone(step, createIndex("CONCURRENTLY ", qualified(table), index), "building index "+step.Index.To.Name)
 	// An invalid unique index would still turn writes away.
 	stage.Undo = "DROP INDEX CONCURRENTLY IF EXISTS " + qualified(catalog.Name{Namespace: table.Namespace, Name: index.Name})
-	if s.home() != "public" && namesObjects(index) {
+	if s.needsPath(index) {
 		stage.Before, stage.After = append(stage.Before, "SELECT "+s.searchPath(false)), []string{"RESET search_path"}
 	}
 	return stage
+}
+
+// needsPath reports whether an index may name something that only our search path finds.
+func (s *stager) needsPath(index *catalog.Index) bool {
+	return s.home() != "public" && namesObjects(index)
 }
 
 // namesObjects reports whether an index may use a function, a type or an operator class.

@@ -70,6 +70,8 @@ func (s *stager) place(step plan.Step, divisible bool) {
 	case step.Kind == plan.DropIndex && online && leftBehind(step.Index.From):
 		s.dropConcurrently(step)
 		return
+	case step.Kind == plan.CreateIndex && s.bare && s.needsPath(step.Index.To):
+		s.note(step)
 	case step.Kind == plan.CreateIndex && online && s.buildable(step):
 		s.buildFirst(step)
 	case step.Kind == plan.CreateIndex && online && divisible && !step.Index.To.Primary:

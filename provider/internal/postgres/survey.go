@@ -16,7 +16,7 @@ const (
 	sizesQuery = `SELECT greatest(pg_table_size(c.oid), (SELECT sum(pg_table_size(relid)) FROM pg_partition_tree(c.oid)))::text, greatest(c.reltuples, 0)::bigint::text
 FROM unnest(ARRAY[%s]::regclass[]) WITH ORDINALITY asked(id, place) JOIN pg_class c ON c.oid = asked.id ORDER BY place`
 	// A quarter of the lock table is left to everyone else.
-	locksQuery = `SELECT (current_setting('max_locks_per_transaction')::bigint * current_setting('max_connections')::int * 3 / 4)::text`
+	locksQuery = `SELECT (current_setting('max_locks_per_transaction')::bigint * current_setting('max_connections')::int * 3 / 4)::text, pg_backend_pid()::text`
 	// fewLocks fit on any server.
 	fewLocks = 500
 )
@@ -28,6 +28,9 @@ type survey struct {
 	rewritten map[*catalog.Table]bool
 	// locks is how many one transaction may take.
 	locks int
+	// bare says that a statement outside a transaction can have no settings of ours. Through a
+	// pooler they might miss it, and would stay for the application to find.
+	bare bool
 }
 
 func takeSurvey(ctx context.Context, db session.Session, p *plan.Plan, around detour) (survey, error) {
@@ -53,6 +56,9 @@ func takeSurvey(ctx context.Context, db session.Session, p *plan.Plan, around de
 	if err != nil {
 		return s, err
 	}
+	backed, knows := db.(session.Backed)
+	_, stateless := db.(session.Stateless)
+	s.bare = stateless || knows && backed.Backend() != results[0][0][1]
 	// All are whole numbers.
 	s.locks, _ = strconv.Atoi(results[0][0][0])
 	for i, row := range results[1] {

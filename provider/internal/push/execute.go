@@ -116,13 +116,11 @@ func (c *cycle) transact(ctx context.Context, stages []Stage) error {
 }
 
 func (c *cycle) runAlone(ctx context.Context, stage Stage) error {
-	if _, stateless := c.db.(session.Stateless); !stateless {
-		if err := c.db.Exec(ctx, stage.Before...); err != nil {
-			return err
-		}
-		// If this fails, so does the next statement.
-		defer func() { _ = c.db.Exec(ctx, stage.After...) }()
+	if err := c.db.Exec(ctx, stage.Before...); err != nil {
+		return err
 	}
+	// If this fails, so does the next statement.
+	defer func() { _ = c.db.Exec(ctx, stage.After...) }()
 	err := c.watch(stage.About, func() error { return c.db.Exec(ctx, stage.Statements[0].SQL) })
 	if ctx.Err() == nil && rejection(err) != nil {
 		return c.rejectedAt(ctx, stage, 0, err)

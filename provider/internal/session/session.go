@@ -40,6 +40,12 @@ type Pipeliner interface {
 	Pipelines()
 }
 
+// Backed is a Session that was told at login which of the server's processes serves it. A pooler
+// makes that up, since it has no one process to give.
+type Backed interface {
+	Backend() string
+}
+
 // Stateless marks a Session that keeps no setting from one statement to the next, outside a transaction.
 type Stateless interface {
 	Stateless()

@@ -9,7 +9,6 @@ import (
 	"net"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
@@ -53,9 +52,7 @@ func New(params connection.Params, security *tls.Config, dial Dialer) (*Database
 		return []string{net.JoinHostPort(host, strconv.Itoa(params.Port))}, nil
 	}
 	config.DialFunc = secured(dial, security, params.NeedsTLS())
-	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
-		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: 2 * time.Second}
-	}
+	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler { return canceller{conn} }
 	return &Database{params: params, config: config}, nil
 }
 

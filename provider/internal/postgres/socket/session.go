@@ -2,6 +2,7 @@ package socket
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"time"
 
@@ -26,6 +27,9 @@ var _ session.Session = (*Session)(nil)
 
 // Fork implements session.Forker.
 func (s *Session) Fork(ctx context.Context) (session.Session, error) { return s.database.Connect(ctx) }
+
+// Backend implements session.Backed.
+func (s *Session) Backend() string { return strconv.FormatUint(uint64(s.conn.PID()), 10) }
 
 // Pipelines implements session.Pipeliner.
 func (*Session) Pipelines() {}

@@ -1,0 +1,3 @@
+// Package faults holds only tests. They break pushes to a real PostgreSQL at seeded points, and
+// check each time what docs/guarantees.md promises.
+package faults
