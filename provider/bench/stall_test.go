@@ -73,7 +73,8 @@ func BenchmarkStall(b *testing.B) {
 	}
 }
 
-// stall inserts rows one by one while the push runs, and returns the seconds that the slowest took.
+// stall updates a row again and again while the push runs, and returns the seconds that the slowest
+// update took. Prisma would take rows inserted between its two counts for NULLs.
 func (c change) stall(b *testing.B, push program, database string) float64 {
 	writer := connect(b, database)
 	// A wait for the disk is not a wait for a lock.
@@ -91,7 +92,7 @@ func (c change) stall(b *testing.B, push program, database string) float64 {
 	var longest time.Duration
 	for ; len(done) == 0; time.Sleep(2 * time.Millisecond) {
 		start := time.Now()
-		require.NoError(b, writer.Exec(b.Context(), `INSERT INTO "Event" ("accountId", token, source) VALUES (1, 'new', 'web')`).Close())
+		require.NoError(b, writer.Exec(b.Context(), `UPDATE "Event" SET source = 'app' WHERE id = 1`).Close())
 		longest = max(longest, time.Since(start))
 	}
 	require.NoError(b, <-done)
