@@ -39,7 +39,7 @@ func wrongScheme(raw string) error {
 	case name == "sqlserver", name == "mongodb", name == "mongodb+srv":
 		return errors.New("the builtin engine does not cover a URL that starts with " + name + `:; with no other connection setting, engine: "prisma" takes it`)
 	}
-	return errors.New("the URL must start with postgresql://, postgres://, mysql:// or file:")
+	return errors.New("the URL must start with file:, mysql://, postgres:// or postgresql://")
 }
 
 // parseFile takes the path as it is written, with no escapes, as Prisma does.

@@ -19,9 +19,10 @@ func (Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalog.
 	live := &catalog.Database{Home: namespace, Namespaces: []string{namespace}, Others: map[catalog.Name]string{}}
 	tables := map[string]*catalog.Table{}
 	for _, o := range stored {
-		if o.kind == "view" {
+		switch o.kind {
+		case "view":
 			live.Others[place(o.name)] = o.kind
-		} else if o.kind == "table" {
+		case "table":
 			table := &catalog.Table{Name: place(o.name), Foreign: o.virtual() || stored.shadow(o)}
 			live.Tables, tables[fold(o.name)] = append(live.Tables, table), table
 			if !table.Foreign {

@@ -63,7 +63,7 @@ func affinity(declared string) string {
 		return typeText
 	case has("BLOB"), declared == "":
 		return typeBytes
-	case has("REAL", "FLOA", "DOUB"):
+	case has("REAL", "FLOA", "DOUB"): //nolint:misspell // SQLite looks for these four letters.
 		return typeFloat
 	}
 	return typeDecimal
