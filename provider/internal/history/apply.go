@@ -56,7 +56,7 @@ func (d *Deploy) locked(ctx context.Context, db session.Session, work func(State
 	}
 	defer d.dialect.UnlockHistory(ctx, db)
 	defer rollback(ctx, db)
-	state, err := d.dialect.ReadHistory(ctx, db)
+	state, err := d.read(ctx, db)
 	if err != nil {
 		return err
 	}

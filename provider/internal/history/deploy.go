@@ -91,7 +91,7 @@ func (d *Deploy) Plan(ctx context.Context, db session.Session) (Result, error) {
 		return Result{}, err
 	}
 	defer rollback(ctx, db)
-	state, err := d.dialect.ReadHistory(ctx, db)
+	state, err := d.read(ctx, db)
 	if err != nil {
 		return Result{}, err
 	}

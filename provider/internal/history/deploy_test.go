@@ -111,6 +111,40 @@ func TestBaselineAndDrift(t *testing.T) {
 	assert.Equal(t, []string{"m1"}, empty.mustApply(table).Migrations)
 }
 
+func TestTablesInOtherSchemasNeedABaseline(t *testing.T) {
+	overBoth(t, func(t *testing.T, f *fixture) {
+		const auth, shop = "CREATE SCHEMA auth; CREATE TABLE Auth.users ();", `CREATE SCHEMA "My Shop"; CREATE TABLE "My Shop".a ();`
+		f.Query(t, auth)
+		_, err := f.deploy(folder("", auth+shop)).Plan(t.Context(), f.Open(t))
+		require.NoError(t, err)
+
+		f.Query(t, shop)
+		_, err = f.apply("", auth+shop)
+		requireCode(t, err, "P3005")
+		f.options.Baseline = "m2"
+		assert.Equal(t, []string{"m3"}, f.mustApply("", auth+shop, table).Migrations)
+	})
+}
+
+func TestWhatEndsWithATransactionIsNotCutShort(t *testing.T) {
+	const add, use = "ALTER TYPE mood ADD VALUE 'a';", "SELECT 'a'::public.mood; DELETE FROM t"
+	f := overSocket(t)
+	first := table + "INSERT INTO t VALUES (1); CREATE TYPE mood AS ENUM (); CREATE SCHEMA other; CREATE TABLE other.t (n int)"
+	for _, local := range []string{
+		"SET LOCAL search_path TO other, public;",
+		"SELECT set_config('search_path', 'other, public', true);",
+		"CREATE TEMP TABLE t (n int) ON COMMIT DROP;",
+	} {
+		for _, rest := range []string{add + use, "VACUUM; DELETE FROM t"} {
+			_, err := f.apply(first, local+rest)
+			requireCode(t, err, "P3018", "changed nothing")
+			require.NoError(t, f.deploy(folder()).Resolve(t.Context(), f.Open(t), "m2", false))
+		}
+	}
+	f.mustApply(first, add+"SET LOCAL search_path TO other;"+use)
+	assert.Equal(t, "1", f.value("SELECT count(*) FROM t"))
+}
+
 func TestSettingsReachLaterScriptsButNotTheHistory(t *testing.T) {
 	overBoth(t, func(t *testing.T, f *fixture) {
 		f.dialect.Namespace = "My App"

@@ -37,6 +37,7 @@ type Dialect interface {
 	WriteHistory(ctx context.Context, db session.Session, rows ...Row) error
 
 	// Enter returns the statements that ready a transaction for a script, given the settings made so far.
+	// Among those are the script's statements that linger.
 	Enter(settings []Statement) []string
 	// EnterAlone is Enter for one statement outside a transaction, and also returns what to run
 	// after it. It does no I/O, and fails if the session cannot give the statement its settings.
@@ -60,6 +61,12 @@ type Yielder interface {
 	Explain(ctx context.Context, db session.Session, err error) error
 	// MakeWay ends what would never let go of a lock for so short a wait.
 	MakeWay(ctx context.Context, db session.Session) error
+}
+
+// Namespaced is a Dialect whose scripts may keep all their tables away from the history.
+type Namespaced interface {
+	// FilledElsewhere reports whether the database has tables where the migrations put theirs.
+	FilledElsewhere(ctx context.Context, db session.Session, migrations []Migration) (bool, error)
 }
 
 // State is what a database says of its history.
@@ -92,6 +99,8 @@ type Statement struct {
 	Scope Scope
 	// Early says that no query may come before it in its transaction.
 	Early bool
+	// Local says that what it does ends with its transaction, which must therefore not be broken up after it.
+	Local bool
 	// Lingers says that it leaves something in its connection, such as a variable, that a new one
 	// could not be given.
 	Lingers bool

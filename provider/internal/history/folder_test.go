@@ -42,6 +42,22 @@ func TestRead(t *testing.T) {
 	requireCode(t, err, "P3015", "3_c")
 }
 
+func TestReadSortsAsPrismaDoes(t *testing.T) {
+	wanted := []string{"1_a", "1-a", "1.a", "10_b", "20240101_fix", "20240101120000_x", "3_a", "3_a_b", "3_a2", "3_ab", "3_Z"}
+	dir, files := t.TempDir(), fstest.MapFS{}
+	for _, name := range wanted {
+		files[name+"/migration.sql"] = &fstest.MapFile{}
+	}
+	require.NoError(t, os.CopyFS(dir, files))
+	read, err := history.Read(dir)
+	require.NoError(t, err)
+	var names []string
+	for _, m := range read.Migrations {
+		names = append(names, m.Name)
+	}
+	assert.Equal(t, wanted, names)
+}
+
 func TestHashIsOfContent(t *testing.T) {
 	assert.Equal(t, folder("a\nb").Hash(), folder("\uFEFFa\r\nb").Outline().Hash())
 	assert.NotEqual(t, folder("a\nb").Hash(), folder("a\nc").Hash())

@@ -61,6 +61,21 @@ func TestLockTimeoutIsForTransactionsAndYieldsToTheScript(t *testing.T) {
 	assert.Equal(t, "20ms 0 7s 7s", f.value("SELECT string_agg(value, ' ' ORDER BY n) FROM seen"))
 }
 
+func TestScriptDoesNotGiveUpItsTemporaryTable(t *testing.T) {
+	f := overSocket(t)
+	f.dialect.LockTimeout = impatience
+	const record = "INSERT INTO seen (value) VALUES (current_setting('lock_timeout'));"
+	scripts := []string{
+		"CREATE TABLE seen (n serial, value text); CREATE SEQUENCE s; CREATE TEMP TABLE a ();" + record + "COMMIT;" + record, record,
+		"CREATE TEMP TABLE seen (n int); COMMIT; DO $$ BEGIN IF nextval('s') = 1 THEN RAISE deadlock_detected; END IF; END $$; DELETE FROM seen",
+	}
+	_, err := f.apply(scripts...)
+	require.ErrorContains(t, err, "transient")
+	_, err = f.apply(scripts...)
+	requireCode(t, err, "P3018", "lost with its connection")
+	assert.Equal(t, "20ms 0 20ms", f.value("SELECT string_agg(value, ' ' ORDER BY n) FROM seen"))
+}
+
 func TestScriptGetsPastAutovacuum(t *testing.T) {
 	t.Parallel()
 	server := dbtest.PrivatePostgres(t, dbtest.Options{Settings: []string{"autovacuum=on", "autovacuum_naptime=1", "deadlock_timeout=300ms"}})

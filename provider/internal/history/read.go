@@ -5,9 +5,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
@@ -18,12 +21,15 @@ const MaxSize = 256 << 20
 
 const folderHint = "Give the folder that holds a folder for each migration, with a migration.sql in it. That is usually prisma/migrations."
 
-// Read loads a migrations folder, in the byte order of its names.
+// Read loads a migrations folder, in the order of its names.
 func Read(dir string) (*Folder, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, unreadable(err)
 	}
+	// Prisma sorts with JavaScript's localeCompare, which puts 1_a before 10_b.
+	order := collate.New(language.Und)
+	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return order.CompareString(a.Name(), b.Name()) })
 	folder, room := &Folder{}, int64(MaxSize)
 	for _, entry := range entries {
 		// Stat follows links.

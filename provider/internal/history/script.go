@@ -31,7 +31,7 @@ type testimony struct {
 // step is the statements from one place up to another.
 type step struct {
 	from, to int
-	// begin is the place of the script's own BEGIN, or else to.
+	// begin is the place of the script's own BEGIN or first Local statement, or else to.
 	begin          int
 	alone, discard bool
 }
@@ -68,7 +68,7 @@ func (s *script) next() step {
 			return until(i)
 		case statement.Role == Alone:
 			return step{from: i, to: i + 1, alone: true}
-		case statement.Role == Begin:
+		case statement.Role == Begin, statement.Local:
 			begin = i
 		}
 	}
@@ -109,7 +109,7 @@ func (s *script) settings(scope Scope) []Statement {
 		switch {
 		case statement.Role == Rollback:
 			made = made[:kept]
-		case statement.Scope >= scope:
+		case statement.Scope >= scope, statement.Lingers && scope == ForScript:
 			made = append(made, statement)
 		case statement.Role == Commit, statement.Role == Alone:
 			kept = len(made)

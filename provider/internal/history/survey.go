@@ -1,10 +1,13 @@
 package history
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
 // survey is a history held against the folder.
@@ -20,6 +23,16 @@ type survey struct {
 }
 
 func (r Row) open() bool { return !r.Finished && !r.RolledBack }
+
+// read looks for tables in other namespaces only while no migration is recorded.
+func (d *Deploy) read(ctx context.Context, db session.Session) (State, error) {
+	state, err := d.dialect.ReadHistory(ctx, db)
+	recorded := slices.ContainsFunc(state.Rows, func(row Row) bool { return !row.RolledBack })
+	if namespaced, is := d.dialect.(Namespaced); is && err == nil && !state.Filled && !recorded {
+		state.Filled, err = namespaced.FilledElsewhere(ctx, db, d.folder.Migrations)
+	}
+	return state, err
+}
 
 func (d *Deploy) survey(state State) survey {
 	s := survey{State: state}

@@ -34,12 +34,20 @@ func (Dialect) KeepLock(ctx context.Context, db session.Session) error {
 // UnlockHistory has nothing to do: the lock ended with its transaction.
 func (Dialect) UnlockHistory(context.Context, session.Session) {}
 
-// ReadHistory does not count an extension's tables as filling the database.
+// usersTable is a condition on tablesIn. An extension's tables do not count as filling the database.
+const usersTable = `c.relname <> '_prisma_migrations'
+  AND NOT EXISTS (SELECT FROM pg_catalog.pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e')`
+
+// tablesIn takes an expression for the schema's name.
+func tablesIn(namespace string) string {
+	return "SELECT FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE c.relkind IN ('r', 'p') AND n.nspname = " + namespace
+}
+
+// ReadHistory looks for tables only in the history's own schema.
 func (d Dialect) ReadHistory(ctx context.Context, db session.Session) (history.State, error) {
-	tables := "SELECT FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE n.nspname = " +
-		literal(d.home()) + " AND c.relkind IN ('r', 'p') AND c.relname "
-	results, err := db.Query(ctx, append(slices.Clip(asConnected), "SELECT EXISTS ("+tables+"= '_prisma_migrations')::text, EXISTS ("+tables+`<> '_prisma_migrations'
-  AND NOT EXISTS (SELECT FROM pg_catalog.pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e'))::text`)...)
+	tables := tablesIn(literal(d.home()))
+	results, err := db.Query(ctx, append(slices.Clip(asConnected),
+		"SELECT EXISTS ("+tables+" AND c.relname = '_prisma_migrations')::text, EXISTS ("+tables+" AND "+usersTable+")::text")...)
 	if err != nil {
 		return history.State{}, err
 	}
@@ -102,7 +110,12 @@ func (d Dialect) WriteHistory(ctx context.Context, db session.Session, rows ...h
 // Enter repeats the settings, because this transaction may be on another connection than the last.
 // They come after our lock timeout, so that a script's own wins.
 func (d Dialect) Enter(settings []history.Statement) []string {
-	return slices.Concat(asConnected, d.limitScript(), d.replay("SET LOCAL", settings))
+	limit := d.limitScript()
+	// Giving up a lock ends the connection, and with it a temporary table that may hold the only copy of some rows.
+	if slices.ContainsFunc(settings, func(setting history.Statement) bool { return setting.Lingers }) {
+		limit = nil
+	}
+	return slices.Concat(asConnected, limit, d.replay("SET LOCAL", settings))
 }
 
 // replay starts from the search path that Prisma gives a connection.
@@ -112,7 +125,9 @@ func (d Dialect) replay(set string, settings []history.Statement) []string {
 		statements[0] = set + " search_path TO " + quote(d.Namespace)
 	}
 	for _, setting := range settings {
-		statements = append(statements, setting.SQL)
+		if !setting.Lingers {
+			statements = append(statements, setting.SQL)
+		}
 	}
 	return statements
 }
@@ -120,7 +135,7 @@ func (d Dialect) replay(set string, settings []history.Statement) []string {
 // EnterAlone refuses a statement that could land in the wrong schema.
 func (d Dialect) EnterAlone(db session.Session, settings []history.Statement, statement history.Statement) (before, after []string, err error) {
 	moved := d.home() != "public" || slices.ContainsFunc(settings, func(setting history.Statement) bool {
-		return setsSearchPath(tokens(setting.SQL))
+		return !setting.Lingers && setsSearchPath(tokens(setting.SQL))
 	})
 	if _, stateless := db.(session.Stateless); stateless {
 		if moved && !slices.Contains(tokens(strings.SplitN(statement.SQL, "(", 2)[0]), ".") {

@@ -1,15 +1,23 @@
 package postgres
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 )
 
+// These go by the text, so as to see into a DO block. A false match only makes a deploy more careful.
+var (
+	temporaryTable = regexp.MustCompile(`(?i)\b(CREATE|INTO)\s+((GLOBAL|LOCAL)\s+)?TEMP(ORARY)?\s|\bpg_temp\.`)
+	endsAtCommit   = regexp.MustCompile(`(?i)\bON\s+COMMIT\s+(DROP|DELETE)\b`)
+)
+
 // describe says how a statement stands to transactions and settings. It need not know all that
 // cannot be in a transaction: Remedy learns of the rest from the server.
 func describe(statement history.Statement, head []string) []history.Statement {
+	configures := starts(head, "SELECT SET_CONFIG", "SELECT PG_CATALOG . SET_CONFIG")
 	switch {
 	case starts(head, "BEGIN", "START TRANSACTION"):
 		return []history.Statement{begins(statement)}
@@ -21,13 +29,19 @@ func describe(statement history.Statement, head []string) []history.Statement {
 		statement.Role = history.Alone
 	case starts(head, "SET TRANSACTION", "SET TRANSACTION_ISOLATION", "SET LOCAL TRANSACTION"):
 		statement.Early = true
-	case starts(head, "SET LOCAL", "SET CONSTRAINTS"):
-	case starts(head, "SET", "RESET"), starts(head, "SELECT SET_CONFIG", "SELECT PG_CATALOG . SET_CONFIG") && slices.Equal(head[max(len(head)-2, 0):], []string{"FALSE", ")"}):
+	case starts(head, "SET LOCAL", "SET CONSTRAINTS", "LOCK", "SAVEPOINT"):
+		statement.Local = true
+	case starts(head, "SET", "RESET"), configures && slices.Equal(head[max(len(head)-2, 0):], []string{"FALSE", ")"}):
 		statement.Scope = history.ForDeploy
 		// pg_dump empties the search path, under which no later script of Prisma's could run.
 		if setsSearchPath(head) && slices.Contains(head, "''") {
 			statement.Scope = history.ForScript
 		}
+	case configures:
+		statement.Local = true
+	case starts(head, "CREATE", "SELECT", "WITH", "DO") && !definesRoutine(head) && temporaryTable.MatchString(statement.SQL):
+		statement.Local = endsAtCommit.MatchString(statement.SQL)
+		statement.Lingers = !statement.Local
 	}
 	return []history.Statement{statement}
 }
