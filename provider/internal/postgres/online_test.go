@@ -148,6 +148,25 @@ func TestARowThatArrivesAfterTheCheckLeavesNothingInTheApplicationsWay(t *testin
 	}
 }
 
+func TestAChangedKeyHoldsWhileAnIndexIsBuiltOnItsTarget(t *testing.T) {
+	d, db := large(t)
+	owned := strings.Replace(plain, "old String?", "old String?\nparts Part[]\n%s", 1) + `
+model Part {
+  id Int @id
+  big Big @relation(fields: [id], references: [id], onDelete: %s)
+}`
+	d.Converge(t, db, fmt.Sprintf(owned, "", "Restrict"), push.Options{})
+	var keys [][]string
+	_, err := d.New(t, fmt.Sprintf(owned, "code Int? @unique", "Cascade"), push.Options{}).Apply(t.Context(), watched{db, func(sql string) error {
+		if strings.Contains(sql, "CONCURRENTLY") {
+			keys = d.Query(t, `SELECT confdeltype::text FROM pg_constraint WHERE conname = 'Part_id_fkey'`)
+		}
+		return nil
+	}})
+	require.NoError(t, err)
+	assert.Equal(t, [][]string{{"c"}}, keys)
+}
+
 func TestAnInvalidIndexIsBuiltAgain(t *testing.T) {
 	d, db := large(t)
 	d.Query(t, `UPDATE "Big" SET b = 1 WHERE id = 2`)

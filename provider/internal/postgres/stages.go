@@ -27,13 +27,13 @@ type stager struct {
 	main, keys            []plan.Step
 	// tidy ends the transaction.
 	tidy []push.Statement
-	// awaited are the tables with an index among the builds.
-	awaited map[*catalog.Table]bool
+	// awaited has each table's indexes that are among the builds.
+	awaited map[*catalog.Table][]*catalog.Index
 	notes   []string
 }
 
 func newStager(r *renderer, around detour, found survey) *stager {
-	s := &stager{renderer: r, survey: found, around: around, taken: map[catalog.Name]bool{}, awaited: map[*catalog.Table]bool{}}
+	s := &stager{renderer: r, survey: found, around: around, taken: map[catalog.Name]bool{}, awaited: map[*catalog.Table][]*catalog.Index{}}
 	for name := range r.plan.Live.Others {
 		s.taken[name] = true
 	}
@@ -76,7 +76,7 @@ func (s *stager) place(step plan.Step, divisible bool) {
 		s.buildFirst(step)
 	case step.Kind == plan.CreateIndex && online && divisible && !step.Index.To.Primary:
 		s.builds = append(s.builds, s.concurrently(step, step.Table.To.Name, step.Index.To))
-		s.awaited[step.Table.From] = true
+		s.awaited[step.Table.From] = append(s.awaited[step.Table.From], step.Index.To)
 		return
 	case becomesRequired(step) && online && !step.Column.From.Type.Raw:
 		s.proveFirst(step)
@@ -85,11 +85,20 @@ func (s *stager) place(step plan.Step, divisible bool) {
 	default:
 		s.note(step)
 	}
-	if step.Kind == plan.AddForeignKey && s.awaited[step.Target.From] {
+	if step.Kind == plan.AddForeignKey && s.awaitsIndex(step) {
 		s.keys = append(s.keys, step)
 	} else {
 		s.main = append(s.main, step)
 	}
+}
+
+// awaitsIndex reports whether a key needs one of the builds. No other may wait for them, since
+// orphans could be written while the key that it replaces is gone.
+func (s *stager) awaitsIndex(step plan.Step) bool {
+	references := slices.Sorted(slices.Values(step.ForeignKey.To.References))
+	return slices.ContainsFunc(s.awaited[step.Target.From], func(index *catalog.Index) bool {
+		return index.Unique && slices.Equal(slices.Sorted(slices.Values(index.Columns())), references)
+	})
 }
 
 // divisible reports whether steps may follow the transaction. Whatever could lose a value must then
@@ -133,7 +142,7 @@ func (s *stager) withoutDrops(steps []plan.Step) (kept, dropped []plan.Step) {
 	}
 	for _, step := range steps {
 		table, index := step.Table.From, step.Index.From
-		serves := step.Kind == plan.DropIndex && s.awaited[table] && !index.Primary && !names[index.Name] && (!index.Unique || !targets[table])
+		serves := step.Kind == plan.DropIndex && len(s.awaited[table]) > 0 && !index.Primary && !names[index.Name] && (!index.Unique || !targets[table])
 		if serves || drops(step) || step.Kind == plan.DropEnum && s.around.empty() {
 			dropped = append(dropped, step)
 		} else {
