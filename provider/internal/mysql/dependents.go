@@ -29,13 +29,16 @@ type preparation struct {
 // Prepare writes a plan's SQL, and finds out what the server would reject halfway through it.
 func (Dialect) Prepare(ctx context.Context, db session.Session, p *plan.Plan) (push.Script, error) {
 	r := &preparation{renderer: newRenderer(p)}
-	if slices.ContainsFunc(r.changes, (*change).takesNames) {
+	if slices.ContainsFunc(r.changes, (*change).bearsOnDependents) {
 		if err := r.dependents(ctx, db); err != nil {
 			return push.Script{}, err
 		}
 	}
 	r.checkForeignKeys()
 	if err := r.shorten(ctx, db); err != nil {
+		return push.Script{}, err
+	}
+	if err := r.checkCharsets(ctx, db); err != nil {
 		return push.Script{}, err
 	}
 	if err := r.measure(ctx, db); err != nil {
@@ -74,9 +77,31 @@ func (r *preparation) shorten(ctx context.Context, db session.Session) error {
 	return nil
 }
 
-// takesNames reports whether something that a hand-made object could refer to goes or is renamed.
-func (c *change) takesNames() bool {
-	return c.lossy || c.has(plan.DropTable, plan.DropColumn, plan.RenameTable, plan.RenameColumn)
+// checkCharsets finds the enum values that a column's character set lacks. Even in strict mode, the server would make them question marks.
+func (r *preparation) checkCharsets(ctx context.Context, db session.Session) error {
+	for _, step := range r.plan.Steps {
+		to := step.Column.To
+		if to == nil || to.Type.Inline == "" {
+			continue
+		}
+		charset, values := charsetOf(r.collation(step.Table, to)), quoted(strings.Join(to.Type.Values(), ","))
+		if charset == "utf8mb4" {
+			continue
+		}
+		results, err := db.Query(ctx, "SELECT CAST("+textsDiffer("CONVERT("+values+" USING "+charset+")", values)+" AS CHAR)")
+		if err != nil {
+			return err
+		}
+		if results[0][0][0] != "0" {
+			r.obstacle("column %s.%s is in character set %s, which cannot hold every value of enum %s", step.Table.To.Name.Name, to.Name, charset, to.Type.Enum.Name)
+		}
+	}
+	return nil
+}
+
+// bearsOnDependents reports whether something that a hand-made object could refer to goes, is renamed or gets a foreign key.
+func (c *change) bearsOnDependents() bool {
+	return c.From != nil && (c.lossy || c.has(plan.DropTable, plan.DropColumn, plan.RenameTable, plan.RenameColumn, plan.AddForeignKey))
 }
 
 // dropped reports whether a live column is dropped, if only to be made anew.
@@ -92,7 +117,9 @@ func (c *change) vanishes(column *catalog.Column) bool {
 }
 
 func (r *preparation) obstacle(format string, args ...any) {
-	r.script.Obstacles = append(r.script.Obstacles, fmt.Sprintf(format, args...))
+	if text := fmt.Sprintf(format, args...); !slices.Contains(r.script.Obstacles, text) {
+		r.script.Obstacles = append(r.script.Obstacles, text)
+	}
 }
 
 func (r *preparation) dependents(ctx context.Context, db session.Session) error {
@@ -102,7 +129,7 @@ func (r *preparation) dependents(ctx context.Context, db session.Session) error 
 		return err
 	}
 	for _, c := range r.changes {
-		if !c.takesNames() {
+		if !c.bearsOnDependents() {
 			continue
 		}
 		own := func(rows session.Rows) session.Rows {
@@ -120,6 +147,11 @@ func (r *preparation) dependents(ctx context.Context, db session.Session) error 
 		}
 		for _, row := range own(results[2]) {
 			r.checkTrigger(c, row[1], words(row[2]))
+		}
+		for _, row := range results[2] {
+			if !slices.ContainsFunc(r.changes, func(owner *change) bool { return owner.has(plan.DropTable) && r.names(owner, row[0]) }) {
+				r.checkStatements(c, row[1], words(row[2]))
+			}
 		}
 		for _, column := range c.From.Columns {
 			r.checkColumn(c, column, own(results[3]))

@@ -1,7 +1,6 @@
 package mysql
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -40,6 +39,33 @@ func (r *preparation) checkTrigger(c *change, trigger string, body []string) {
 		return
 	}
 	r.checkUses(c, "trigger "+trigger, body, []string{"new", "old"})
+}
+
+// checkStatements finds a trigger, on any table, that reads or writes this one. The server keeps a body as
+// it was typed, so there any word with a column's name counts as that column, unless it follows NEW or OLD.
+func (r *preparation) checkStatements(c *change, trigger string, body []string) {
+	named, mentioned := false, map[string]bool{}
+	for i := 1; i < len(body); i++ {
+		before := body[i-1]
+		if before == "." && i > 2 {
+			if qualifier := bare(body[i-2]); qualifier == "new" || qualifier == "old" {
+				continue
+			}
+			before = body[i-3]
+		}
+		mentioned[bare(body[i])] = true
+		introduces := slices.Contains([]string{"from", "join", "into", "update", "insert", "replace", "ignore"}, strings.ToLower(before))
+		named = named || introduces && r.names(c, strings.ReplaceAll(strings.Trim(body[i], "`"), "``", "`"))
+	}
+	if named && c.has(plan.DropTable, plan.RenameTable) {
+		r.obstacle("trigger %s needs table %s", trigger, c.From.Stored.Name)
+		return
+	}
+	for _, column := range c.From.Columns {
+		if named && mentioned[strings.ToLower(column.Stored)] && c.vanishes(column) {
+			r.obstacle("trigger %s needs column %s.%s", trigger, c.name(), column.Stored)
+		}
+	}
 }
 
 // checkUses looks for vanishing columns after any of the qualifiers.
@@ -93,56 +119,4 @@ func (r *preparation) checkColumn(c *change, column *catalog.Column, partitions 
 	if dropped && column.Check != "" && column.Check != "json_valid("+quote(column.Stored)+")" {
 		casualty("check "+column.Stored, "")
 	}
-}
-
-// checkForeignKeys finds the new keys that the server would refuse, and the keys that the schema does
-// not speak for and that stand in the way.
-func (r *preparation) checkForeignKeys() {
-	for _, step := range r.plan.Steps {
-		if step.Kind != plan.AddForeignKey {
-			continue
-		}
-		if why := r.mismatch(step); why != "" {
-			r.obstacle("foreign key %s cannot be made: %s", step.ForeignKey.To.Name, why)
-		}
-	}
-	for _, table := range r.plan.Live.Tables {
-		for _, key := range r.byName[table.Name.Name].keysLeft(table) {
-			if target := r.byName[key.Target.Name]; target != nil && target.From != nil && key.Target.Namespace == "" && target.undermines(key) {
-				r.obstacle("foreign key %s of table %s needs %s (%s) as it is", key.Name, table.Name.Name, key.Target.Name, strings.Join(key.References, ", "))
-			}
-		}
-	}
-}
-
-// undermines reports whether the change takes away what a key to its table rests on.
-func (c *change) undermines(key *catalog.ForeignKey) bool {
-	return c.has(plan.DropTable) || c.has(plan.DropIndex) && !covered(key.References, c.indexesLeft()) || slices.ContainsFunc(c.steps, func(step plan.Step) bool {
-		from, to := step.Column.From, step.Column.To
-		return from != nil && slices.Contains(key.References, from.Name) && (to == nil || familyOf(from.Type) != textFamily && step.Conversion != plan.Unchanged || step.Conversion >= plan.Cast)
-	})
-}
-
-// mismatch says why the server would refuse a new foreign key, if it would.
-func (r *renderer) mismatch(step plan.Step) string {
-	for _, table := range []*catalog.Table{step.Table.From, step.Target.From} {
-		if table != nil && (table.Partitioned || table.Engine != "InnoDB") {
-			return table.Name.Name + " is partitioned, or is not an InnoDB table"
-		}
-	}
-	key := step.ForeignKey.To
-	if !covered(key.References, step.Target.To.Indexes) {
-		return "no index of " + key.Target.Name + " starts with the whole of " + strings.Join(key.References, ", ") + ", in that order"
-	}
-	for i, name := range key.Columns {
-		child, parent := step.Table.To.Column(name), step.Target.To.Column(key.References[i])
-		ours, theirs := r.collation(step.Table, child), r.collation(step.Target, parent)
-		if familyOf(child.Type) == integerFamily {
-			ours, theirs = child.Type.Name, parent.Type.Name
-		}
-		if ours != theirs {
-			return fmt.Sprintf("%s.%s is %s, and %s.%s is %s", step.Table.To.Name.Name, name, ours, key.Target.Name, parent.Name, theirs)
-		}
-	}
-	return ""
 }

@@ -32,7 +32,7 @@ func (Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalog.
 	case variant != mariaDB && strings.HasPrefix(version, "5."):
 		return nil, failure.New(failure.Permanent, "", "the builtin engine needs MySQL 8.0 or later, and the server is %s", version).WithHint(`Use engine: "prisma".`)
 	}
-	queries := []string{tablesQuery, columnsQuery, indexesQuery(variant), keyColumnsQuery, keyRulesQuery}
+	queries := []string{tablesQuery, columnsQuery(variant), indexesQuery(variant), keyColumnsQuery, keyRulesQuery}
 	if variant == mariaDB {
 		queries = append(queries, columnChecksQuery)
 	}
@@ -74,7 +74,7 @@ var onUpdateClause = regexp.MustCompile(`(?i)on update (current_timestamp)`)
 func (in inspection) column(table *catalog.Table, row []string) {
 	extra := row[5]
 	column := &catalog.Column{
-		Name: row[0], Declared: row[1], Type: parseType(row[1]), Required: row[2] == "NO",
+		Name: row[0], Declared: row[1] + when(row[9] != "", " SRID "+row[9]), Type: parseType(row[1]), Required: row[2] == "NO",
 		Collation: row[6], Comment: row[7], Expression: storedExpression(row[8], in.Variant), Generated: row[8] != "",
 		Autoincrement: strings.Contains(extra, "auto_increment"), OnUpdate: when(onUpdateClause.MatchString(extra), "CURRENT_TIMESTAMP"),
 		Materialized: strings.Contains(extra, "STORED"), Invisible: strings.Contains(extra, "INVISIBLE"),

@@ -75,7 +75,8 @@ func stringCast(old string, from, to catalog.Type, collation string) cast {
 	case source == jsonFamily:
 		c.rejected = textsDiffer(c.value, old)
 	case source == floatFamily:
-		c.changed = "CAST(" + c.value + " AS " + from.Name + ") <> " + old
+		// MariaDB would look through CONVERT to the number, and miss the digits that its text lacks.
+		c.changed = "CAST(" + asBytes(asText(old)) + " AS " + from.Name + ") <> " + old
 	}
 	tooLong := cmp.Or(when(large(to), "LENGTH("), "CHAR_LENGTH(") + c.value + ") > " + size
 	if source != familyOf(to) || large(to) && collated(to) {

@@ -40,6 +40,13 @@ func TestProperty(t *testing.T) {
 	})
 }
 
+func TestChangedColumnKeepsItsSRID(t *testing.T) {
+	d := pushtest.MySQL(t)
+	d.Query(t, "CREATE TABLE T (id INT PRIMARY KEY, p POINT SRID 4326)")
+	d.Converge(t, d.Open(t), model(`p Unsupported("point")`), push.Options{})
+	assert.Contains(t, d.Query(t, "SHOW CREATE TABLE T")[0][1], "NOT NULL /*!80003 SRID 4326 */")
+}
+
 func TestFunctionalIndexStaysUntilItsColumnGoes(t *testing.T) {
 	d := pushtest.MySQL(t)
 	db := d.Open(t)

@@ -12,8 +12,9 @@ import (
 )
 
 // collation is the one that a wanted column will have, and empty for a type without. A column keeps
-// its own, and a new foreign key must have that of the column to which it refers.
-func (r *renderer) collation(table plan.Pair[catalog.Table], to *catalog.Column) string {
+// its own, and a new foreign key must have that of the column to which it refers. children are the
+// columns that led here, since keys may form a ring.
+func (r *renderer) collation(table plan.Pair[catalog.Table], to *catalog.Column, children ...*catalog.Column) string {
 	if !collated(to.Type) {
 		return ""
 	}
@@ -24,9 +25,9 @@ func (r *renderer) collation(table plan.Pair[catalog.Table], to *catalog.Column)
 	}
 	for _, step := range r.byName[table.To.Name.Name].keysAdded() {
 		key := step.ForeignKey.To
-		if i := slices.Index(key.Columns, to.Name); i >= 0 && step.Target.From != nil {
-			if parent := step.Target.From.Column(key.References[i]); parent != nil && collated(parent.Type) {
-				return cmp.Or(parent.Collation, step.Target.From.Collation)
+		if i := slices.Index(key.Columns, to.Name); i >= 0 && !slices.Contains(children, to) {
+			if parent := step.Target.To.Column(key.References[i]); collated(parent.Type) {
+				return r.collation(step.Target, parent, append(children, to)...)
 			}
 		}
 	}

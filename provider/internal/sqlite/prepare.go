@@ -25,7 +25,8 @@ func (Dialect) Prepare(ctx context.Context, db session.Session, p *plan.Plan) (p
 		return push.Script{}, err
 	}
 	script := r.script(checks)
-	if len(r.drops)+len(r.changes) > 0 {
+	// SQLite carries a rename into everything but a virtual table.
+	if len(r.drops)+len(r.changes) > 0 || len(r.renames) > 0 && slices.ContainsFunc(stored, object.virtual) {
 		script.Obstacles, err = rehearse(ctx, db, r)
 	}
 	return script, err

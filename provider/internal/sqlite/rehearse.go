@@ -85,6 +85,12 @@ func faults(ctx context.Context, scratch session.Session) (map[string]string, er
 				found[uses[i]+o.name] = rejected.Message
 			}
 		}
+		// A full-text table looks for its content only when it is read.
+		if o.virtual() {
+			if rejected := rejection(scratch.Exec(ctx, "SELECT * FROM "+name+" LIMIT 1")); rejected != nil {
+				found["the virtual table "+o.name] = rejected.Message
+			}
+		}
 	}
 	return found, err
 }

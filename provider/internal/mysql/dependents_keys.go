@@ -1,0 +1,91 @@
+package mysql
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+)
+
+// checkForeignKeys finds the new keys that the server would refuse, and the keys that the schema does
+// not speak for and that stand in the way.
+func (r *preparation) checkForeignKeys() {
+	added := map[string]bool{}
+	for _, step := range r.plan.Steps {
+		if step.Kind != plan.AddForeignKey {
+			continue
+		}
+		added[strings.ToLower(step.ForeignKey.To.Name)] = true
+		if why := cmp.Or(r.mismatch(step), r.pinned(step)); why != "" {
+			r.obstacle("foreign key %s cannot be made: %s", step.ForeignKey.To.Name, why)
+		}
+	}
+	for _, table := range r.plan.Live.Tables {
+		for _, key := range r.byName[table.Name.Name].keysLeft(table) {
+			if added[strings.ToLower(key.Name)] && table.Name == table.Stored {
+				r.obstacle("foreign key %s cannot be made: a key of table %s has that name", key.Name, table.Name.Name)
+			}
+			if target := r.byName[key.Target.Name]; target != nil && target.From != nil && key.Target.Namespace == "" && target.undermines(key, r.plan.Live.Variant) {
+				r.obstacle("foreign key %s of table %s needs %s (%s) as it is", key.Name, table.Name.Name, key.Target.Name, strings.Join(key.References, ", "))
+			}
+		}
+	}
+}
+
+// undermines reports whether the change takes away what a key to its table rests on. Only MySQL lets a string grow there.
+func (c *change) undermines(key *catalog.ForeignKey, variant string) bool {
+	return c.has(plan.DropTable) || c.has(plan.DropIndex) && !covered(key.References, c.indexesLeft()) || slices.ContainsFunc(c.steps, func(step plan.Step) bool {
+		from, to := step.Column.From, step.Column.To
+		return from != nil && slices.Contains(key.References, from.Name) &&
+			(to == nil || (variant == mariaDB || familyOf(from.Type) != textFamily) && step.Conversion != plan.Unchanged || step.Conversion >= plan.Cast)
+	})
+}
+
+// pinned says what forbids a new foreign key's actions to change its columns, if anything does.
+func (r *renderer) pinned(step plan.Step) string {
+	key, c := step.ForeignKey.To, r.byName[step.Table.To.Name.Name]
+	writes := key.OnUpdate == string(psl.Cascade) || key.OnUpdate == string(psl.SetNull) || key.OnDelete == string(psl.SetNull)
+	cascades := key.OnDelete == string(psl.Cascade) && r.plan.Live.Variant != mariaDB
+	for _, name := range key.Columns {
+		if c.From == nil || c.From.Column(name) == nil || c.dropped(c.From.Column(name)) {
+			continue
+		}
+		column := c.From.Column(name)
+		checked := column.Check != "" || slices.ContainsFunc(c.checks, func(k check) bool { return mentions(k.clause, column.Stored) })
+		feeds := slices.ContainsFunc(c.From.Columns, func(other *catalog.Column) bool {
+			return other.Materialized && mentions(other.Expression, column.Stored)
+		})
+		if writes && checked || (writes || cascades) && feeds {
+			return fmt.Sprintf("%s uses %s.%s, which rules out ON DELETE %s ON UPDATE %s", cmp.Or(when(feeds, "a generated column"), "a check"), c.name(), name, key.OnDelete, key.OnUpdate)
+		}
+	}
+	return ""
+}
+
+// mismatch says why the server would refuse a new foreign key, if it would.
+func (r *renderer) mismatch(step plan.Step) string {
+	for _, table := range []*catalog.Table{step.Table.From, step.Target.From} {
+		if table != nil && (table.Partitioned || table.Engine != "InnoDB") {
+			return table.Name.Name + " is partitioned, or is not an InnoDB table"
+		}
+	}
+	key := step.ForeignKey.To
+	if !covered(key.References, step.Target.To.Indexes) {
+		return "no index of " + key.Target.Name + " starts with the whole of " + strings.Join(key.References, ", ") + ", in that order"
+	}
+	for i, name := range key.Columns {
+		child, parent := step.Table.To.Column(name), step.Target.To.Column(key.References[i])
+		ours, theirs := r.collation(step.Table, child), r.collation(step.Target, parent)
+		if familyOf(child.Type) == integerFamily {
+			ours, theirs = child.Type.Name, parent.Type.Name
+		}
+		if ours != theirs {
+			return fmt.Sprintf("%s.%s is %s, and %s.%s is %s", step.Table.To.Name.Name, name, ours, key.Target.Name, parent.Name, theirs)
+		}
+	}
+	return ""
+}
