@@ -92,7 +92,7 @@ func TestEachVersionIsPinnedToTheGivenDatabase(t *testing.T) {
 func TestDeploysAFolderOfAnyNameWithoutASchema(t *testing.T) {
 	inProject(t, map[string]string{
 		"history/1_a/migration.sql": "SELECT 1;\r\n", "history/2_b/notes.txt": "", "history/3_c/migration.sql": "",
-		"history/migration_lock.toml": `provider = "cockroachdb"`, "migrations/9_other/migration.sql": "",
+		"history/migration_lock.toml": `provider = "cockroachdb"`, "migrations/9_other/migration.sql": "", "history/.idea/notes": "",
 	})
 	command := prismatest.Fake(t, "5.22.0", record+"\nprintf 'migrations/\n  └─ 1_a/\n    └─ migration.sql\n'")
 	result, err := apply(t, prismacli.Options{Command: command, MigrationsPath: "history"}, given)
@@ -102,6 +102,7 @@ func TestDeploysAFolderOfAnyNameWithoutASchema(t *testing.T) {
 	assert.DirExists(t, "seen/prisma/migrations/2_b")
 	assert.FileExists(t, "seen/prisma/migrations/3_c/migration.sql")
 	assert.NoDirExists(t, "seen/prisma/migrations/9_other")
+	assert.NoDirExists(t, "seen/prisma/migrations/.idea")
 	assert.Equal(t, "datasource db {\n  url = env(\"DBMIGRATE_PRISMA_URL\")\n  provider = \"cockroachdb\"\n}\n", read(t, "seen/prisma/schema.prisma"))
 }
 

@@ -70,7 +70,8 @@ func (p *project) readSchema(path string) (err error) {
 	return nil
 }
 
-// readMigrations follows links, and keeps a folder without a script for Prisma to complain of.
+// readMigrations follows links, and keeps a folder without a script for Prisma to complain of,
+// unless it is a hidden one such as an editor's.
 func (p *project) readMigrations(folder string) error {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
@@ -94,6 +95,8 @@ func (p *project) readMigrations(folder string) error {
 			p.migrations[name] = content
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return err
+		} else if strings.HasPrefix(name, ".") {
+			delete(p.migrations, filepath.Dir(name))
 		}
 	}
 	return nil
