@@ -36,6 +36,8 @@ func TestDeployBaselineAndResolve(t *testing.T) {
 
 	dbtest.Exec(t, url, "DROP INDEX a_n; TRUNCATE a")
 	run(t, 1, "resolve")
+	_, said = run(t, 1, "resolve", "--applied", "0_init", "--url", url, "--database", "mistyped")
+	assert.Contains(t, said, "P1003")
 	run(t, 0, "resolve", "--rolled-back", "1_index")
 	out, _ = run(t, 0, "deploy", "--json")
 	assert.Equal(t, []any{"1_index"}, decode(t, out)["appliedMigrations"])

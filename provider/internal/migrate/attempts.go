@@ -67,6 +67,9 @@ func (m *Migration) connectOrCreate(ctx context.Context, attempt *retry.Attempt,
 	if !failure.HasCode(err, failure.CodeNoDatabase) {
 		return db, err
 	}
+	if m.options.Repair != nil {
+		return nil, failure.From(err).WithHint("Check the name. A missing database has no history to repair.")
+	}
 	if !m.settings.createsDatabase() {
 		return nil, failure.From(err).WithHint("Check the name, or create the database: createDatabase is false.")
 	}
