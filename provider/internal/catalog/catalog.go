@@ -58,14 +58,20 @@ type Enum struct {
 	Pinned bool
 }
 
+// Side is a model at one end of a many-to-many relation, and its table.
+type Side struct {
+	Model string
+	Table Name
+}
+
 // Table is a table with its keys. The primary key is one of its Indexes.
 type Table struct {
 	Name        Name
 	Columns     []*Column
 	Indexes     []*Index
 	ForeignKeys []*ForeignKey
-	// Join marks the wanted table of an implicit many-to-many relation.
-	Join bool
+	// Joins has the sides A and B, if this is the wanted table of an implicit many-to-many relation.
+	Joins []Side
 
 	// Stored is a live table's name before this push's renames.
 	Stored Name

@@ -126,13 +126,14 @@ func lowerIndex(table *catalog.Table, name string, index *psl.Index) *catalog.In
 
 // joinTable has a unique index where PostgreSQL's has a primary key.
 func (l *lowering) joinTable(link *psl.JoinTable) *catalog.Table {
-	table := &catalog.Table{Name: catalog.Name{Name: suffixed(link.Name, "")}, Collation: prismaCollation, Join: true, Indexes: []*catalog.Index{
+	table := &catalog.Table{Name: catalog.Name{Name: suffixed(link.Name, "")}, Collation: prismaCollation, Indexes: []*catalog.Index{
 		{Name: suffixed(link.Name, "_AB_unique"), Unique: true, Keys: []catalog.Key{{Column: "A"}, {Column: "B"}}},
 		{Name: suffixed(link.Name, "_B_index"), Keys: []catalog.Key{{Column: "B"}}},
 	}}
 	for i, model := range []*psl.Model{link.A, link.B} {
 		name, id := "AB"[i:i+1], model.PrimaryKey.Keys[0].Field
 		table.Columns = append(table.Columns, &catalog.Column{Name: name, Type: l.columnType(id), Required: true})
+		table.Joins = append(table.Joins, catalog.Side{Model: link.Declared[i], Table: catalog.Name{Name: model.Name}})
 		if link.ForeignKeys {
 			table.ForeignKeys = append(table.ForeignKeys, &catalog.ForeignKey{
 				Name: suffixed(link.Name, "_"+name+"_fkey"), Columns: []string{name},

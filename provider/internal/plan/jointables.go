@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 )
 
 // ends returns the tables to which a join table's columns A and B point.
@@ -40,7 +41,7 @@ func (p *Plan) followJoinTables() {
 		switch {
 		case pair.To == nil && !pair.From.Foreign:
 			note(going, pair.From)
-		case pair.From == nil && pair.To.Join:
+		case pair.From == nil && pair.To.Joins != nil:
 			note(coming, pair.To)
 		}
 	}
@@ -58,12 +59,20 @@ func (p *Plan) followJoinTables() {
 
 // turnJoinTables swaps A and B where the models have changed alphabetical order. Pointing the keys
 // at the other tables instead would silently pair the wrong rows.
-func (p *Plan) turnJoinTables() {
+func (p *Plan) turnJoinTables() error {
 	p.pairTables()
 	for _, pair := range p.Shared() {
+		if pair.To.Joins == nil || pair.To.Joins[0] == pair.To.Joins[1] {
+			continue
+		}
 		liveA, liveB, linked := ends(pair.From)
-		a, b, _ := ends(pair.To)
-		if !pair.To.Join || !linked || a == b || liveA != b || liveB != a {
+		if !linked && p.seemsTurned(pair) {
+			return failure.New(failure.Permanent, "", "renames: the models of the join table %s seem to change alphabetical order, and it has no foreign keys to confirm which of its columns is which",
+				p.Label(Object{Parent: pair.From.Stored})).
+				WithHint("Rename these tables by hand. Column A must hold the ids of %s and B those of %s, so let the two trade names if they do not. Then push again.",
+					pair.To.Joins[0].Model, pair.To.Joins[1].Model)
+		}
+		if liveA != pair.To.Joins[1].Table || liveB != pair.To.Joins[0].Table {
 			continue
 		}
 		first, second := pair.From.Column("A"), pair.From.Column("B")
@@ -71,4 +80,27 @@ func (p *Plan) turnJoinTables() {
 		p.renameColumn(pair.From, second, "A")
 		p.renameColumn(pair.From, first, "B")
 	}
+	return nil
+}
+
+// seemsTurned guesses the models' former order from the names that this push changes. A table
+// need not be named as its model was, so that is enough to stop, but not to swap.
+func (p *Plan) seemsTurned(join Pair[catalog.Table]) bool {
+	a, b := join.To.Joins[0], join.To.Joins[1]
+	if old := join.From.Stored.Name; old != join.To.Name.Name && (strings.HasPrefix(old, "_"+b.Model+"To") || strings.HasSuffix(old, "To"+a.Model)) {
+		return true
+	}
+	names := func(side catalog.Side) (before, after string) {
+		if table := p.tables[side.Table].From; table != nil && table.Stored.Name != side.Table.Name {
+			return table.Stored.Name, side.Table.Name
+		}
+		return side.Model, side.Model
+	}
+	oldA, newA := names(a)
+	oldB, newB := names(b)
+	if newA == a.Model && newB == b.Model {
+		return oldA > oldB
+	}
+	// A mapped table is mostly its model's name in another case.
+	return (strings.ToLower(oldA) > strings.ToLower(oldB)) != (strings.ToLower(newA) > strings.ToLower(newB))
 }

@@ -21,7 +21,9 @@ func (p *Plan) rename() error {
 		p.followJoinTables()
 	}
 	p.respellColumns()
-	p.turnJoinTables()
+	if err := p.turnJoinTables(); err != nil {
+		return err
+	}
 	p.followSequences()
 	return nil
 }

@@ -145,13 +145,14 @@ func (l *lowering) index(index *psl.Index) *catalog.Index {
 }
 
 func (l *lowering) joinTable(join *psl.JoinTable) *catalog.Table {
-	table := &catalog.Table{Name: l.claim(join.Pos, join.Namespace, join.Name), Join: true, Indexes: []*catalog.Index{
+	table := &catalog.Table{Name: l.claim(join.Pos, join.Namespace, join.Name), Indexes: []*catalog.Index{
 		{Name: suffixed(join.Name, "_AB_pkey"), Primary: true, Unique: true, Keys: []catalog.Key{{Column: "A"}, {Column: "B"}}},
 		{Name: suffixed(join.Name, "_B_index"), Keys: []catalog.Key{{Column: "B"}}},
 	}}
 	for i, model := range []*psl.Model{join.A, join.B} {
 		name, id := "AB"[i:i+1], model.PrimaryKey.Keys[0].Field
 		table.Columns = append(table.Columns, &catalog.Column{Name: name, Type: l.columnType(id), Required: true})
+		table.Joins = append(table.Joins, catalog.Side{Model: join.Declared[i], Table: l.place(model.Namespace, model.Name)})
 		if join.ForeignKeys {
 			table.ForeignKeys = append(table.ForeignKeys, &catalog.ForeignKey{
 				Name: suffixed(join.Name, "_"+name+"_fkey"), Columns: []string{name},

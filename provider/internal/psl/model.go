@@ -185,6 +185,8 @@ type JoinTable struct {
 	Namespace, Name string
 	// A and B are the models behind the columns of those names. Each has a one-column primary key.
 	A, B *Model
+	// Declared are their names in the schema, which decide that order.
+	Declared [2]string
 	// ForeignKeys is false under relationMode = "prisma".
 	ForeignKeys bool
 }

@@ -120,7 +120,7 @@ func (r *resolver) joinTable(key relationKey, sides []*side) {
 	r.claim(sides[0].location, claim{kind: "table", namespace: key.a.out.Namespace, name: name})
 	r.schema.JoinTables = append(r.schema.JoinTables, &JoinTable{
 		Pos: sides[0].position(), Namespace: key.a.out.Namespace, Name: name,
-		A: key.a.out, B: key.b.out, ForeignKeys: !r.emulated,
+		A: key.a.out, B: key.b.out, Declared: [2]string{key.a.name, key.b.name}, ForeignKeys: !r.emulated,
 	})
 }
 

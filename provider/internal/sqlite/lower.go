@@ -105,13 +105,14 @@ func (l *lowering) columnType(field *psl.Field) catalog.Type {
 }
 
 func (l *lowering) joinTable(join *psl.JoinTable) *catalog.Table {
-	table := &catalog.Table{Name: place(l.claim(l.names, join.Pos, join.Name)), Join: true, Indexes: []*catalog.Index{
+	table := &catalog.Table{Name: place(l.claim(l.names, join.Pos, join.Name)), Indexes: []*catalog.Index{
 		{Name: join.Name + "_AB_unique", Unique: true, Keys: []catalog.Key{{Column: "A"}, {Column: "B"}}},
 		{Name: join.Name + "_B_index", Keys: []catalog.Key{{Column: "B"}}},
 	}}
 	for i, model := range []*psl.Model{join.A, join.B} {
 		name, id := "AB"[i:i+1], model.PrimaryKey.Keys[0].Field
 		table.Columns = append(table.Columns, &catalog.Column{Name: name, Type: l.columnType(id), Required: true})
+		table.Joins = append(table.Joins, catalog.Side{Model: join.Declared[i], Table: place(model.Name)})
 		if join.ForeignKeys {
 			table.ForeignKeys = append(table.ForeignKeys, &catalog.ForeignKey{
 				Name: join.Name + "_" + name + "_fkey", Columns: []string{name}, Target: place(model.Name), References: []string{id.Name},
