@@ -33,7 +33,8 @@ type DatabaseMigrationArgs struct {
 // Annotate describes the inputs.
 func (in *DatabaseMigrationArgs) Annotate(a infer.Annotator) {
 	a.Describe(&in.SchemaPath, "A `.prisma` file, or a folder of them, relative to the program's folder. "+
-		"Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.")
+		"Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. "+
+		"Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.")
 	a.Describe(&in.SchemaText, "The Prisma schema itself. It is stored as a secret, as it may hold a URL.")
 	a.Describe(&in.MigrationsPath, "A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.")
 	a.Describe(&in.Baseline, "With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. "+

@@ -19,6 +19,9 @@ func (r rawProvider) check(ctx context.Context, req p.CheckRequest) (p.CheckResp
 	}
 	resp.Inputs = withSecretsOf(resp.Inputs, req.Inputs)
 	if len(resp.Failures) > 0 {
+		for i, failed := range resp.Failures {
+			resp.Failures[i] = checkFailure(failed.Property, failed.Reason)
+		}
 		return resp, nil
 	}
 	inputs, _, err := infer.DefaultCheck[args](ctx, req.Inputs)
@@ -49,7 +52,7 @@ func (r rawProvider) check(ctx context.Context, req p.CheckRequest) (p.CheckResp
 }
 
 // checkFailure names the property in the reason alone. Given it as Property, the engine prints the
-// program's own value beside the reason, and that may be a URL that was not marked secret.
+// program's own value beside the reason, and that may hold a password that was not marked secret.
 func checkFailure(path, reason string) p.CheckFailure {
 	return p.CheckFailure{Reason: path + ": " + reason}
 }

@@ -2,16 +2,27 @@ package provider
 
 import (
 	"context"
+	"path/filepath"
+	"slices"
 
 	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 )
 
 // diff compares the checked inputs, in which the hash stands for the schema wherever it came from,
 // and then asks the outputs whether work is left. It is offline, and never asks for a replacement.
 func (r rawProvider) diff(ctx context.Context, req p.DiffRequest) (p.DiffResponse, error) {
-	req.Inputs, req.OldInputs = req.Inputs.Delete(migrate.SourceInputs...), req.OldInputs.Delete(migrate.SourceInputs...)
+	// The engine's own ignoreChanges comes before check, and so misses the hash.
+	frozen := slices.Contains(req.IgnoreChanges, hashKey) || slices.Contains(req.IgnoreChanges, "*")
+	if frozen {
+		req.Inputs, req.OldInputs = req.Inputs.Delete(hashKey), req.OldInputs.Delete(hashKey)
+	}
+	if !movesWithSchema(req.Inputs.Get("databaseUrl")) {
+		req.Inputs, req.OldInputs = req.Inputs.Delete(migrate.SourceInputs...), req.OldInputs.Delete(migrate.SourceInputs...)
+	}
 	req.IgnoreChanges = nil // as in update
 	resp, err := r.typed.Diff(ctx, req)
 	if err != nil {
@@ -29,10 +40,19 @@ func (r rawProvider) diff(ctx context.Context, req p.DiffRequest) (p.DiffRespons
 		resp.DetailedDiff["status"] = p.PropertyDiff{Kind: p.Update}
 	case drift.IsArray() && drift.AsArray().Len() > 0:
 		resp.DetailedDiff["drift"] = p.PropertyDiff{Kind: p.Delete}
-	case !req.State.Get(hashKey).WithSecret(false).Equals(req.Inputs.Get(hashKey).WithSecret(false)):
+	case !frozen && !req.State.Get(hashKey).WithSecret(false).Equals(req.Inputs.Get(hashKey).WithSecret(false)):
 		// This also catches a file that was edited between check and the push.
 		resp.DetailedDiff[hashKey] = p.PropertyDiff{Kind: p.Update}
 	}
 	resp.HasChanges = len(resp.DetailedDiff) > 0
 	return resp, nil
+}
+
+// movesWithSchema is true of a relative file: URL, with which a new path can mean another database.
+func movesWithSchema(url property.Value) bool {
+	if !url.IsString() || connection.Provider(url.AsString()) != connection.SQLite {
+		return false
+	}
+	params, _ := connection.Resolve(url.AsString(), connection.Fields{})
+	return !filepath.IsAbs(params.Database)
 }

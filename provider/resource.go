@@ -140,8 +140,11 @@ func findDrift(ctx context.Context, settings migrate.Settings, current state, lo
 	}
 	outcome, err := migration.Plan(ctx)
 	drift := outcome.Statements
-	if settings.MigrationsPath != "" && !outcome.DatabaseMissing {
+	if settings.MigrationsPath != "" {
 		drift = outcome.Drift
+		if outcome.DatabaseMissing {
+			drift = []string{"-- the database does not exist"}
+		}
 	}
 	if err != nil && len(drift) > 0 && failure.From(err).Kind != failure.Transient {
 		// Drift is still drift when its repair needs approval, or the rows stand in its way.

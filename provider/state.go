@@ -34,7 +34,8 @@ func (s *DatabaseMigrationState) Annotate(a infer.Annotator) {
 	a.Describe(&s.LastErrorKind, "The kind of `lastError`.")
 	a.Describe(&s.SchemaHash, "A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change. "+
 		"Empty while a failed push has left the database between two schemas.")
-	a.Describe(&s.Statements, "The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.")
+	a.Describe(&s.Statements, "The SQL that the last run applied. It is not secret, so keep passwords out of scripts and defaults. "+
+		"A long list is cut short, and then ends with a count of the rest.")
 	a.Describe(&s.AppliedMigrations, "The migrations that the last run applied, cut short like `statements`.")
 	a.Describe(&s.Drift, "What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.")
 	a.Describe(&s.SnapshotID, "The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.")

@@ -93,6 +93,9 @@ func TestPasswordsStayOutOfOutputAndState(t *testing.T) {
 	s.declare(object{"schemaText": schema, "databaseUrl": "postgresql://app:" + dbtest.Password + "%zz/#@127.0.0.1:port/db"})
 	assert.Contains(t, s.fails(append(up, "--diff")...), "P1013")
 	assert.Equal(t, "applied", s.app().Outputs.Status)
+
+	s.declare(object{"schemaText": schema, "connection": object{"host": "127.0.0.1", "database": 2024, "password": dbtest.Password}})
+	assert.Regexp(t, `(?s)connection:.*database.*string`, s.fails("preview"))
 }
 
 func TestCustomTimeoutEndsTheWait(t *testing.T) {

@@ -176,3 +176,22 @@ func TestRefreshWaitsThenKeepsTheState(t *testing.T) {
 	assert.Regexp(t, `(?s)warning.*not checked for drift.*P1001`, s.ok(refresh...))
 	assert.Equal(t, drifted.Outputs, s.app().Outputs)
 }
+
+func TestIgnoreChangesHoldsBackAnEdit(t *testing.T) {
+	s := newStack(t)
+	url, _ := database(t)
+	inputs := object{"schemaPath": "schema.prisma", "databaseUrl": url}
+	s.write("schema.prisma", users())
+	s.declare(inputs)
+	s.ok(up...)
+
+	s.write("schema.prisma", users("name String?"))
+	for _, ignored := range []string{"schemaHash", "*"} {
+		s.program(object{"app": migration(inputs, object{"ignoreChanges": []string{ignored}})})
+		s.ok(up...)
+		assert.Equal(t, []string{"User.id"}, columns(t, url), ignored)
+	}
+	s.declare(inputs)
+	s.ok(up...)
+	assert.Equal(t, []string{"User.id", "User.name"}, columns(t, url))
+}

@@ -1,9 +1,12 @@
 package e2e_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 )
@@ -29,4 +32,16 @@ func TestVersionedMigrations(t *testing.T) {
 	assert.Equal(t, []string{"2_name"}, failed.AppliedMigrations)
 	assert.Equal(t, "failed", failed.Status)
 	assert.Equal(t, first.Outputs.SchemaHash, failed.SchemaHash)
+}
+
+func TestRefreshFindsThatTheMigratedDatabaseIsGone(t *testing.T) {
+	s := newStack(t)
+	s.write("migrations/1_users/migration.sql", `CREATE TABLE "User" (id int);`)
+	s.declare(object{"migrationsPath": "migrations", "databaseUrl": "file:dev.db"})
+	s.ok(up...)
+	require.NoError(t, os.Remove(filepath.Join(s.Dir, "dev.db")))
+	s.ok(refresh...)
+	assert.Equal(t, []string{"-- the database does not exist"}, s.app().Outputs.Drift)
+	s.ok(up...)
+	assert.Equal(t, []string{"1_users"}, s.app().Outputs.AppliedMigrations)
 }

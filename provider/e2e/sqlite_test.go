@@ -26,3 +26,14 @@ func TestSQLiteBesideTheSchema(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte(strings.Repeat("some other file\n", 99)), 0o600))
 	assert.Regexp(t, "permanent.*not a", s.fails(up...))
 }
+
+func TestARelativeFileMovesWithTheSchema(t *testing.T) {
+	s := newStack(t)
+	for _, folder := range []string{"here", "there"} {
+		s.write(folder+"/schema.prisma", strings.Replace(users(), "postgresql", "sqlite", 1))
+		s.declare(object{"schemaPath": folder, "databaseUrl": "file:dev.db"})
+		s.ok(up...)
+		assert.FileExists(t, filepath.Join(s.Dir, folder, "dev.db"))
+	}
+	s.ok("preview", "--expect-no-changes")
+}
