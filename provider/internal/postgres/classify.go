@@ -40,6 +40,8 @@ func classifyState(state, message string) failure.Error {
 			Kind: failure.Permanent, Code: failure.CodeQueryTimeout,
 			Hint: "Check statement_timeout for this user and database, and whether someone cancelled the statement.",
 		}
+	case state == "25P04":
+		return failure.Error{Kind: failure.Permanent, Code: failure.CodeQueryTimeout, Hint: "Check transaction_timeout for this user and database."}
 	case proxy && says("unsupported startup parameter", "quota"):
 		return failure.Error{Kind: failure.Permanent}
 

@@ -22,26 +22,9 @@ type counter struct {
 
 // Count returns how many rows make each hazard real.
 func (d Dialect) Count(ctx context.Context, db session.Session, p *plan.Plan, hazards []plan.Hazard) ([]int64, error) {
-	// With row_security off, a policy that would hide rows is an error instead.
-	setup := []string{"SET LOCAL row_security = off"}
-	queries := make([]string, len(hazards))
-	for i, hazard := range hazards {
-		queries[i] = counter{d, p}.query(hazard)
-		for _, table := range []*catalog.Table{hazard.Step.Table.From, hazard.Step.Target.From} {
-			if table != nil && table.Veiled && !slices.Contains(setup, unveil(d.name(table.Stored))) {
-				setup = append(setup, unveil(d.name(table.Stored)))
-			}
-		}
-	}
-	var answers []answer
-	var err error
-	// A count keeps its locks until its sandbox ends, and the server has room for only so many.
-	for part := range slices.Chunk(queries, fewLocks/5) {
-		more, err := sandbox(ctx, db, setup, part)
-		if err != nil {
-			return nil, err
-		}
-		answers = append(answers, more...)
+	answers, err := d.ask(ctx, db, p, hazards)
+	if err != nil {
+		return nil, err
 	}
 	counts := make([]int64, len(hazards))
 	for i, answer := range answers {
@@ -67,6 +50,32 @@ func (d Dialect) Count(ctx context.Context, db session.Session, p *plan.Plan, ha
 		}
 	}
 	return counts, nil
+}
+
+// ask runs each hazard's query. A table is unveiled, and so locked, only for its own.
+func (d Dialect) ask(ctx context.Context, db session.Session, p *plan.Plan, hazards []plan.Hazard) ([]answer, error) {
+	hidden := func(hazard plan.Hazard) []*catalog.Table {
+		return veiled(hazard.Step.Table.From, hazard.Step.Target.From)
+	}
+	var answers []answer
+	for len(hazards) > 0 {
+		// With row_security off, a policy that would hide rows is an error instead.
+		setup, tables := []string{"SET LOCAL row_security = off"}, hidden(hazards[0])
+		for _, table := range tables {
+			setup = append(setup, unveil(d.name(table.Stored)))
+		}
+		var queries []string
+		// A count keeps its locks until its sandbox ends, and the server has room for only so many.
+		for len(hazards) > 0 && len(queries) < fewLocks/5 && slices.Equal(hidden(hazards[0]), tables) {
+			queries, hazards = append(queries, counter{d, p}.query(hazards[0])), hazards[1:]
+		}
+		more, err := sandbox(ctx, db, setup, queries)
+		if err != nil {
+			return nil, err
+		}
+		answers = append(answers, more...)
+	}
+	return answers, nil
 }
 
 const nothing = "SELECT '0'"

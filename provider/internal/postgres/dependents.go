@@ -81,6 +81,7 @@ func (d Dialect) Prepare(ctx context.Context, db session.Session, p *plan.Plan) 
 	if err != nil {
 		return push.Script{}, err
 	}
+	around.rework = t.reworked(links)
 	script, err := d.stage(ctx, db, p, around)
 	script.Casualties, script.Obstacles = t.casualties, t.obstacles
 	return script, err

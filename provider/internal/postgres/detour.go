@@ -18,6 +18,7 @@ type detour struct {
 	early, late []push.Statement
 	// absent are the generated columns, by stored names, between down and early.
 	absent map[plan.Object]bool
+	rework []rework
 }
 
 func (d detour) empty() bool { return len(d.down)+len(d.early)+len(d.late) == 0 }

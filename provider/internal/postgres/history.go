@@ -28,7 +28,8 @@ func (Dialect) LockHistory(ctx context.Context, db session.Session) (bool, error
 
 // KeepLock also ends the last query's portal, whose snapshot a concurrent index build would wait for.
 func (Dialect) KeepLock(ctx context.Context, db session.Session) error {
-	return db.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = 0")
+	return db.Exec(ctx, "SELECT pg_catalog.set_config(name, '0', true) FROM pg_catalog.pg_settings WHERE name = 'transaction_timeout'",
+		"SET LOCAL idle_in_transaction_session_timeout = 0")
 }
 
 // UnlockHistory has nothing to do: the lock ended with its transaction.

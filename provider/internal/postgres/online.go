@@ -48,7 +48,9 @@ func dropConstraint(table, name string) string {
 func (s *stager) alone(step plan.Step, sql, about string) push.Stage {
 	stage := push.Stage{Statements: []push.Statement{{SQL: sql}}, Steps: []plan.Step{step}, Alone: true, About: about}
 	if !s.bare {
-		stage.Before = []string{"SELECT " + fmt.Sprintf(watchClient, false)}
+		// Its waits hold up no one, and a role's lock_timeout would start it over at every long transaction.
+		stage.Before = []string{"SELECT set_config('lock_timeout', '0', false), " + fmt.Sprintf(watchClient, false)}
+		stage.After = []string{"RESET lock_timeout"}
 	}
 	return stage
 }
@@ -64,7 +66,7 @@ func (s *stager) concurrently(step plan.Step, table catalog.Name, index *catalog
 	// An invalid unique index would still turn writes away.
 	stage.Undo = "DROP INDEX CONCURRENTLY IF EXISTS " + qualified(catalog.Name{Namespace: table.Namespace, Name: index.Name})
 	if s.needsPath(index) {
-		stage.Before, stage.After = append(stage.Before, "SELECT "+s.searchPath(false)), []string{"RESET search_path"}
+		stage.Before, stage.After = append(stage.Before, "SELECT "+s.searchPath(false)), append(stage.After, "RESET search_path")
 	}
 	return stage
 }

@@ -64,10 +64,17 @@ func (r *renderer) detoured(steps []plan.Step, around detour) []push.Statement {
 		}
 	}
 	r.steps(renames)
+	unveiled := r.readBy(steps)
+	for _, table := range unveiled {
+		r.emit("%s", unveil(r.name(table.Name)))
+	}
 	r.statements = append(r.statements, around.down...)
 	r.steps(changes)
 	r.statements = append(r.statements, around.early...)
 	r.steps(slices.Concat(postponed, keys))
+	for _, table := range unveiled {
+		r.emit("ALTER TABLE %s FORCE ROW LEVEL SECURITY", r.name(table.Name))
+	}
 	return append(r.statements, around.late...)
 }
 

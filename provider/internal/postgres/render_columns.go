@@ -135,14 +135,8 @@ func (r *renderer) settleSequence(step plan.Step) {
 	sequence := r.name(r.sequenceOf(step))
 	switch {
 	case gainsSequence(step):
-		if table.Veiled {
-			r.emit("%s", unveil(r.name(table.Name)))
-		}
 		r.emit("SELECT setval(%[1]s, max(%[2]s)) FROM %[3]s HAVING max(%[2]s) >= (SELECT last_value FROM %[4]s)",
 			literal(sequence), quote(to.Name), r.name(table.Name), sequence)
-		if table.Veiled {
-			r.emit("ALTER TABLE %s FORCE ROW LEVEL SECURITY", r.name(table.Name))
-		}
 	case from.Autoincrement && !to.Autoincrement && !from.Identity && r.ownsSerial(table, from) && !from.SequenceShared && !strings.Contains(to.Default, from.Sequence.Name):
 		r.emit("DROP SEQUENCE %s", sequence)
 	}
@@ -154,6 +148,3 @@ func (d Dialect) ownsSerial(table *catalog.Table, column *catalog.Column) bool {
 	name := strings.TrimRight(column.Sequence.Name, "0123456789")
 	return name == d.SequenceName(table.Name.Name, column.Name) || strings.HasSuffix(name, "_"+column.Name+"_seq")
 }
-
-// unveil lets a table's owner see all of its rows. The lock that it takes keeps anyone else from noticing.
-func unveil(table string) string { return "ALTER TABLE " + table + " NO FORCE ROW LEVEL SECURITY" }

@@ -29,11 +29,31 @@ type stager struct {
 	tidy []push.Statement
 	// awaited has each table's indexes that are among the builds.
 	awaited map[*catalog.Table][]*catalog.Index
-	notes   []string
+	// touching has the steps on each live table, and the new keys that point to it.
+	touching map[*catalog.Table][]plan.Step
+	// indexNames are those that the plan gives.
+	indexNames map[string]bool
+
+	notes []string
+	// slow are the steps that have a note.
+	slow map[plan.Step]bool
 }
 
 func newStager(r *renderer, around detour, found survey) *stager {
-	s := &stager{renderer: r, survey: found, around: around, taken: map[catalog.Name]bool{}, awaited: map[*catalog.Table][]*catalog.Index{}}
+	s := &stager{
+		renderer: r, survey: found, around: around, taken: map[catalog.Name]bool{}, awaited: map[*catalog.Table][]*catalog.Index{},
+		touching: map[*catalog.Table][]plan.Step{}, indexNames: map[string]bool{}, slow: map[plan.Step]bool{},
+	}
+	for _, step := range r.plan.Steps {
+		for _, table := range []*catalog.Table{step.Table.From, step.Target.From} {
+			if table != nil {
+				s.touching[table] = append(s.touching[table], step)
+			}
+		}
+		if step.Index.To != nil {
+			s.indexNames[step.Index.To.Name] = true
+		}
+	}
 	for name := range r.plan.Live.Others {
 		s.taken[name] = true
 	}
@@ -61,6 +81,10 @@ func (s *stager) stages(steps []plan.Step) []push.Stage {
 	last := &middle[len(middle)-1]
 	last.Statements = append(last.Statements, s.tidy...)
 	all := slices.Concat(s.first, middle, s.builds, s.batches(s.keys), s.checks, s.batches(drops))
+	s.noteUnplanned()
+	for _, stage := range all {
+		s.noteBystanders(stage)
+	}
 	return slices.DeleteFunc(all, func(stage push.Stage) bool { return len(stage.Statements) == 0 })
 }
 
@@ -74,13 +98,13 @@ func (s *stager) place(step plan.Step, divisible bool) {
 		s.note(step)
 	case step.Kind == plan.CreateIndex && online && s.buildable(step):
 		s.buildFirst(step)
-	case step.Kind == plan.CreateIndex && online && divisible && !step.Index.To.Primary:
+	case step.Kind == plan.CreateIndex && online && divisible && !step.Index.To.Primary && !s.leavesGap(step):
 		s.builds = append(s.builds, s.concurrently(step, step.Table.To.Name, step.Index.To))
 		s.awaited[step.Table.From] = append(s.awaited[step.Table.From], step.Index.To)
 		return
-	case becomesRequired(step) && online && !step.Column.From.Type.Raw:
+	case becomesRequired(step) && online && !step.Column.From.Type.Raw && step.Conversion == plan.Unchanged:
 		s.proveFirst(step)
-	case step.Kind == plan.AddForeignKey && online && divisible && !step.ForeignKey.To.Unchecked:
+	case step.Kind == plan.AddForeignKey && online && divisible && !step.ForeignKey.To.Unchecked && len(veiled(step.Table.From, step.Target.From)) == 0:
 		s.checkLater(step)
 	default:
 		s.note(step)
@@ -95,9 +119,8 @@ func (s *stager) place(step plan.Step, divisible bool) {
 // awaitsIndex reports whether a key needs one of the builds. No other may wait for them, since
 // orphans could be written while the key that it replaces is gone.
 func (s *stager) awaitsIndex(step plan.Step) bool {
-	references := slices.Sorted(slices.Values(step.ForeignKey.To.References))
 	return slices.ContainsFunc(s.awaited[step.Target.From], func(index *catalog.Index) bool {
-		return index.Unique && slices.Equal(slices.Sorted(slices.Values(index.Columns())), references)
+		return index.Unique && sameSet(index.Columns(), step.ForeignKey.To.References)
 	})
 }
 
@@ -129,21 +152,10 @@ func relationNames(table *catalog.Table, name catalog.Name) []catalog.Name {
 	return names
 }
 
-// withoutDrops also holds back an old index while its successor is built, unless its name is needed
-// or a new key could come to rest on it.
+// withoutDrops also holds back an old index or key while its successor is built or checked.
 func (s *stager) withoutDrops(steps []plan.Step) (kept, dropped []plan.Step) {
-	targets, names := map[*catalog.Table]bool{}, map[string]bool{}
-	for _, step := range s.plan.Steps {
-		if step.Kind == plan.AddForeignKey {
-			targets[step.Target.From] = true
-		} else if step.Index.To != nil {
-			names[step.Index.To.Name] = true
-		}
-	}
 	for _, step := range steps {
-		table, index := step.Table.From, step.Index.From
-		serves := step.Kind == plan.DropIndex && len(s.awaited[table]) > 0 && !index.Primary && !names[index.Name] && (!index.Unique || !targets[table])
-		if serves || drops(step) || step.Kind == plan.DropEnum && s.around.empty() {
+		if s.serves(step) || drops(step) || step.Kind == plan.DropEnum && s.around.empty() {
 			dropped = append(dropped, step)
 		} else {
 			kept = append(kept, step)

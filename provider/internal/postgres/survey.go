@@ -49,6 +49,15 @@ func takeSurvey(ctx context.Context, db session.Session, p *plan.Plan, around de
 				return around.absent[plan.Object{Parent: table.Stored, Member: c.Stored}]
 			})
 	}
+	others := veiledCounts(p)
+	for _, work := range around.rework {
+		others = append(others, work.table)
+	}
+	for _, table := range others {
+		if table != nil && !slices.Contains(tables, table) {
+			tables = append(tables, table)
+		}
+	}
 	if len(tables) == 0 && fitting(p.Steps, fewLocks) == len(p.Steps) {
 		return s, nil
 	}
@@ -89,32 +98,4 @@ func rewrites(step plan.Step) bool {
 		return sizes(from.Type)[1] != sizes(to.Type)[1]
 	}
 	return to.Type.List || from.Type.Name != to.Type.Name && familyOf(to.Type) != textFamily
-}
-
-// burden says how a step holds up a table's users when it runs in the transaction, if it does.
-func burden(step plan.Step) (change, effect string) {
-	const copies, scans = "rewrites the table, and blocks reads and writes", "scans the table, and blocks reads and writes"
-	switch {
-	case step.Kind == plan.AddColumn && rewrites(step):
-		return "adding column " + step.Column.To.Name, copies
-	case rewrites(step):
-		return "changing the type of " + step.Column.To.Name, copies
-	case becomesRequired(step):
-		return "making " + step.Column.To.Name + " required", scans
-	case step.Kind == plan.DropColumn:
-		return "unless it is approved, dropping column " + step.Column.From.Name, scans
-	case step.Kind == plan.CreateIndex:
-		return "building index " + step.Index.To.Name, "blocks writes"
-	case step.Kind == plan.AddForeignKey && !step.ForeignKey.To.Unchecked:
-		return "checking foreign key " + step.ForeignKey.To.Name, "blocks writes"
-	}
-	return "", ""
-}
-
-// note marks a step that stays in the transaction, if its table is large.
-func (s *stager) note(step plan.Step) {
-	size, large := s.large[step.Table.From]
-	if change, effect := burden(step); large && change != "" {
-		s.notes = append(s.notes, push.Blocks(s.plan.Label(plan.Object{Parent: step.Table.From.Name}), size, change, effect))
-	}
 }

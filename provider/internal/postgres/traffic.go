@@ -40,8 +40,7 @@ func (d Dialect) EnterStage(lock bool) []string {
 func (d Dialect) Outwait(tables []*catalog.Table) []string {
 	statements := []string{"SELECT set_config('lock_timeout', (setting::int + 1000)::text, true) FROM pg_settings WHERE name = 'deadlock_timeout'"}
 	for _, table := range tables {
-		// Another's table may be only a key's target, which we may not lock.
-		if table.Owner == "" || !table.Foreign {
+		if lockable(table) {
 			statements = append(statements, "LOCK TABLE "+qualified(table.Stored)+" IN SHARE UPDATE EXCLUSIVE MODE")
 		}
 	}

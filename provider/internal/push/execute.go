@@ -51,7 +51,12 @@ func (c *cycle) ready(ctx context.Context, r *review, stage Stage, open bool) er
 		}
 	}
 	if c.contended {
-		if err := c.db.Exec(ctx, c.staged.Outwait(tablesOf(stage.Steps))...); err != nil {
+		steps := stage.Steps
+		if len(steps) == 0 {
+			// A prelude has no steps of its own.
+			steps = r.plan.Steps
+		}
+		if err := c.db.Exec(ctx, c.staged.Outwait(tablesOf(steps))...); err != nil {
 			return err
 		}
 	}

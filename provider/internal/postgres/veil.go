@@ -1,0 +1,54 @@
+package postgres
+
+import (
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+)
+
+// unveil lets a table's owner see all of its rows. The lock that it takes keeps anyone else from noticing.
+func unveil(table string) string { return "ALTER TABLE " + table + " NO FORCE ROW LEVEL SECURITY" }
+
+// lockable is false of another's table, which may be only a key's target.
+func lockable(table *catalog.Table) bool { return table.Owner == "" || !table.Foreign }
+
+// veiled lists those of the tables whose policies would hide rows from us, and that we can unveil.
+func veiled(tables ...*catalog.Table) []*catalog.Table {
+	var found []*catalog.Table
+	for _, table := range tables {
+		if table != nil && table.Veiled && lockable(table) && !slices.Contains(found, table) {
+			found = append(found, table)
+		}
+	}
+	return found
+}
+
+// readBy lists the tables that the steps read through their policies. The server does so when it
+// checks a foreign key, and would miss both parents and orphans.
+func (r *renderer) readBy(steps []plan.Step) []*catalog.Table {
+	var tables []*catalog.Table
+	widened := map[catalog.Name]*catalog.Table{}
+	for _, step := range steps {
+		if step.Kind == plan.AddForeignKey || step.Kind == plan.AlterColumn && gainsSequence(step) {
+			tables = append(tables, step.Table.From, step.Target.From)
+		}
+		if step.Conversion == plan.Widening {
+			widened[step.Table.From.Name] = step.Table.From
+		}
+	}
+	// A key that stays over a widened column is checked again.
+	for _, child := range r.plan.Live.Tables {
+		for _, key := range child.ForeignKeys {
+			if parent := widened[key.Target]; parent != nil && slices.ContainsFunc(key.References, func(name string) bool {
+				return r.plan.Conversion(parent.Column(name)) == plan.Widening
+			}) {
+				tables = append(tables, child, parent)
+			}
+		}
+	}
+	// Nothing is left of a dropped table to veil again.
+	return slices.DeleteFunc(veiled(tables...), func(table *catalog.Table) bool {
+		return slices.ContainsFunc(steps, func(step plan.Step) bool { return step.Kind == plan.DropTable && step.Table.From == table })
+	})
+}
