@@ -82,7 +82,7 @@ namespace Pulumi.Dbmigrate
         public Output<string?> SnapshotId { get; private set; } = null!;
 
         /// <summary>
-        /// The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.
+        /// The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. A long list is cut short, and then ends with a count of the rest.
         /// </summary>
         [Output("statements")]
         public Output<ImmutableArray<string>> Statements { get; private set; } = null!;
@@ -267,7 +267,7 @@ namespace Pulumi.Dbmigrate
         public Input<Inputs.RetryArgs>? Retry { get; set; }
 
         /// <summary>
-        /// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
+        /// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
         /// </summary>
         [Input("schemaPath")]
         public Input<string>? SchemaPath { get; set; }

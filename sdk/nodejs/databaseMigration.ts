@@ -89,7 +89,7 @@ export class DatabaseMigration extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly snapshotId: pulumi.Output<string | undefined>;
     /**
-     * The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.
+     * The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. A long list is cut short, and then ends with a count of the rest.
      */
     declare public /*out*/ readonly statements: pulumi.Output<string[] | undefined>;
     /**
@@ -222,7 +222,7 @@ export interface DatabaseMigrationArgs {
      */
     retry?: pulumi.Input<inputs.RetryArgs | undefined>;
     /**
-     * A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
+     * A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
      */
     schemaPath?: pulumi.Input<string | undefined>;
     /**

@@ -3,8 +3,10 @@ package migrate_test
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -193,4 +195,31 @@ func TestPreview(t *testing.T) {
 		assert.Contains(t, strings.Join(outcome.Statements, ""), "DROP COLUMN")
 		assert.Contains(t, strings.Join(outcome.Warnings, ""), "nickname")
 	}
+}
+
+func TestAScriptsPasswordReachesOnlyTheServer(t *testing.T) {
+	url, dir := dbtest.Postgres(t).NewDatabase(t), t.TempDir()
+	require.NoError(t, os.CopyFS(dir, fstest.MapFS{
+		"1_a/migration.sql": {Data: []byte(`CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w;
+			CREATE USER MAPPING FOR PUBLIC SERVER s OPTIONS (password 'hunter2')`)},
+		"2_b/migration.sql": {Data: []byte("ALTER ROLE nobody PASSWORD 'hunter2'")},
+	}))
+	settings := migrate.Settings{DatabaseURL: url, MigrationsPath: dir}
+	source, err := migrate.Load(settings)
+	require.NoError(t, err)
+	m, err := migrate.New(settings, source, migrate.Options{})
+	require.NoError(t, err)
+
+	estimated, err := migrate.Estimate(settings, source, nil, "of a test", migrate.Options{})
+	require.NoError(t, err)
+	planned, err := m.Plan(t.Context())
+	require.NoError(t, err)
+	applied, err := m.Apply(t.Context())
+	require.ErrorContains(t, err, "P3018")
+	assert.NotContains(t, err.Error(), "hunter2")
+	for _, outcome := range []migrate.Outcome{estimated, planned, applied} {
+		assert.Contains(t, outcome.Statements[0], "(password [secret])")
+		assert.NotContains(t, fmt.Sprint(outcome), "hunter2")
+	}
+	assert.Equal(t, [][]string{{"{password=hunter2}"}}, dbtest.Query(t, url, "SELECT umoptions FROM pg_user_mappings"))
 }

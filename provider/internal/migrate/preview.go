@@ -55,7 +55,7 @@ func Estimate(settings Settings, source, previous *Source, why string, options O
 	if fromPrevious {
 		start = "the last applied schema"
 	}
-	m.report.warnAll(outcome.Warnings)
+	m.publish(outcome)
 	outcome.Estimated = m.report.text(fmt.Sprintf("This is an estimate from %s, because %s.", start, why))
 	return outcome, nil
 }

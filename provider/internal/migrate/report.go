@@ -27,11 +27,7 @@ type RetryNotice = retry.Notice
 
 const mask = "[secret]"
 
-var (
-	// urlPassword finds passwords that we were never given, as in a line quoted from a schema.
-	urlPassword = regexp.MustCompile(`(://[^\s:/@]*:)\S+@`)
-	shortWord   = regexp.MustCompile(`^\w{1,8}$`)
-)
+var shortWord = regexp.MustCompile(`^\w{1,8}$`)
 
 // scrubber is a Reporter that takes the secrets out of all that leaves the package.
 type scrubber struct {
@@ -67,7 +63,20 @@ func (s *scrubber) text(text string) string {
 			text = strings.ReplaceAll(text, secret, mask)
 		}
 	}
-	return urlPassword.ReplaceAllString(text, "${1}"+mask+"@")
+	return maskCredentials(text)
+}
+
+// scripts masks the passwords in the user's own SQL, in place. A short one, such as "postgres", stays
+// wherever the SQL does not mark it as a password: there it is more likely a name.
+func (s *scrubber) scripts(scripts []string) {
+	for i, script := range scripts {
+		for _, secret := range s.secrets {
+			if !shortWord.MatchString(secret) {
+				script = strings.ReplaceAll(script, secret, mask)
+			}
+		}
+		scripts[i] = maskCredentials(script)
+	}
 }
 
 func (s *scrubber) failure(err error) *failure.Error {

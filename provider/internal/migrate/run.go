@@ -76,8 +76,16 @@ func (m *Migration) run(ctx context.Context, loop retry.Loop, try work) (Outcome
 	return m.conclude(outcome, tally, err)
 }
 
-func (m *Migration) conclude(outcome Outcome, tally retry.Tally, err error) (Outcome, error) {
+// publish reports an outcome's warnings, and scrubs it in place. The SQL of a push stays exact.
+func (m *Migration) publish(outcome Outcome) {
 	m.report.warnAll(outcome.Warnings)
+	if m.source != nil && m.source.folder != nil {
+		m.report.scripts(outcome.Statements)
+	}
+}
+
+func (m *Migration) conclude(outcome Outcome, tally retry.Tally, err error) (Outcome, error) {
+	m.publish(outcome)
 	outcome.Record = Record{Count: tally.Count, LastAt: tally.LastAt.UTC(), SnapshotID: m.snapshotID}
 	if tally.LastAt.IsZero() {
 		outcome.Record.LastAt = m.options.Record.LastAt

@@ -46,7 +46,7 @@ type DatabaseMigration struct {
 	SchemaHash pulumi.StringOutput `pulumi:"schemaHash"`
 	// The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.
 	SnapshotId pulumi.StringPtrOutput `pulumi:"snapshotId"`
-	// The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.
+	// The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. A long list is cut short, and then ends with a count of the rest.
 	Statements pulumi.StringArrayOutput `pulumi:"statements"`
 	// How the last run ended.
 	Status StatusOutput `pulumi:"status"`
@@ -132,7 +132,7 @@ type databaseMigrationArgs struct {
 	Renames map[string]string `pulumi:"renames"`
 	// Limits on waiting for a database that is asleep or busy.
 	Retry *Retry `pulumi:"retry"`
-	// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
+	// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
 	SchemaPath *string `pulumi:"schemaPath"`
 	// The Prisma schema itself. It is stored as a secret, as it may hold a URL.
 	SchemaText *string `pulumi:"schemaText"`
@@ -172,7 +172,7 @@ type DatabaseMigrationArgs struct {
 	Renames pulumi.StringMapInput
 	// Limits on waiting for a database that is asleep or busy.
 	Retry RetryPtrInput
-	// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
+	// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
 	SchemaPath pulumi.StringPtrInput
 	// The Prisma schema itself. It is stored as a secret, as it may hold a URL.
 	SchemaText pulumi.StringPtrInput
@@ -262,7 +262,7 @@ func (o DatabaseMigrationOutput) SnapshotId() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *DatabaseMigration) pulumi.StringPtrOutput { return v.SnapshotId }).(pulumi.StringPtrOutput)
 }
 
-// The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.
+// The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. A long list is cut short, and then ends with a count of the rest.
 func (o DatabaseMigrationOutput) Statements() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *DatabaseMigration) pulumi.StringArrayOutput { return v.Statements }).(pulumi.StringArrayOutput)
 }

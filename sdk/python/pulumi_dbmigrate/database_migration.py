@@ -57,7 +57,7 @@ class DatabaseMigrationArgs:
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] prisma_command: With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] renames: Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
         :param pulumi.Input['RetryArgs'] retry: Limits on waiting for a database that is asleep or busy.
-        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
+        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
         :param pulumi.Input[_builtins.str] schema_text: The Prisma schema itself. It is stored as a secret, as it may hold a URL.
         :param Any triggers: Any values, usually as a list. A change runs the migration again.
         """
@@ -282,7 +282,7 @@ class DatabaseMigrationArgs:
     @pulumi.getter(name="schemaPath")
     def schema_path(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
+        A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
         """
         return pulumi.get(self, "schema_path")
 
@@ -374,7 +374,7 @@ class DatabaseMigration(pulumi.CustomResource):
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] prisma_command: With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] renames: Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
         :param pulumi.Input[Union['RetryArgs', 'RetryArgsDict']] retry: Limits on waiting for a database that is asleep or busy.
-        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
+        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
         :param pulumi.Input[_builtins.str] schema_text: The Prisma schema itself. It is stored as a secret, as it may hold a URL.
         :param Any triggers: Any values, usually as a list. A change runs the migration again.
         """
@@ -585,7 +585,7 @@ class DatabaseMigration(pulumi.CustomResource):
     @pulumi.getter
     def statements(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
         """
-        The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.
+        The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. A long list is cut short, and then ends with a count of the rest.
         """
         return pulumi.get(self, "statements")
 

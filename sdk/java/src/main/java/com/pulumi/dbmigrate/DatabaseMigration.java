@@ -163,14 +163,14 @@ public class DatabaseMigration extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.snapshotId);
     }
     /**
-     * The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.
+     * The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. A long list is cut short, and then ends with a count of the rest.
      * 
      */
     @Export(name="statements", refs={List.class,String.class}, tree="[0,1]")
     private Output</* @Nullable */ List<String>> statements;
 
     /**
-     * @return The SQL that the last run applied. A long list is cut short, and then ends with a count of the rest.
+     * @return The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. A long list is cut short, and then ends with a count of the rest.
      * 
      */
     public Output<Optional<List<String>>> statements() {

@@ -249,14 +249,14 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
+     * A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
      * 
      */
     @Import(name="schemaPath")
     private @Nullable Output<String> schemaPath;
 
     /**
-     * @return A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
+     * @return A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
      * 
      */
     public Optional<Output<String>> schemaPath() {
@@ -680,7 +680,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param schemaPath A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
+         * @param schemaPath A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
          * 
          * @return builder
          * 
@@ -691,7 +691,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param schemaPath A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change; moving it is not. Give one of this, `schemaText` and `migrationsPath`.
+         * @param schemaPath A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
          * 
          * @return builder
          * 

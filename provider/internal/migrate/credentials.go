@@ -1,0 +1,31 @@
+package migrate
+
+import "regexp"
+
+// A literal also ends with its line, since a message may quote only the start of a statement.
+const (
+	plainLiteral   = `'(?:[^'\n]|'')*'?`
+	escapedLiteral = `'(?:[^'\\\n]|\\.|'')*'?`
+	// nestedLiteral is one inside another, as in EXECUTE.
+	nestedLiteral  = `''[^'\n]+(?:'')?`
+	postgresString = nestedLiteral + `|E` + escapedLiteral + `|(?:U&)?` + plainLiteral + `|\$\w*\$.*?(?:\$\w*\$|$)`
+	mysqlString    = nestedLiteral + `|` + escapedLiteral + `|"(?:[^"\\\n]|\\.|"")*"?`
+)
+
+// credentialClauses find the passwords that a script gives to roles, servers and subscriptions.
+// The first group of each is the part to keep.
+var credentialClauses = []*regexp.Regexp{
+	regexp.MustCompile(`(?im)(\bPASSWORD\s+)(?:` + postgresString + `)`),
+	regexp.MustCompile(`(?i)(\bIDENTIFIED\s+(?:(?:WITH|VIA)\s+\S+\s+)?(?:BY|AS|USING)\s*)(?:` + mysqlString + `)`),
+	regexp.MustCompile(`(?i)(\bSET\s+PASSWORD(?:\s+FOR\s+\S+)?\s*=\s*|\bPASSWORD\s*\(\s*)(?:` + mysqlString + `)`),
+	regexp.MustCompile(`((?:'|\b(?:host|port|dbname|user|sslmode)=[^\s',]+ +)password=)(?:` + nestedLiteral + `|[^\s']+)`),
+	// One that we were never given, as in a line quoted from a schema.
+	regexp.MustCompile(`(://[^\s:/@]*:)\S+(@)`),
+}
+
+func maskCredentials(text string) string {
+	for _, clause := range credentialClauses {
+		text = clause.ReplaceAllString(text, "${1}"+mask+"${2}")
+	}
+	return text
+}
