@@ -11,8 +11,9 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 )
 
+// A shutdown can wait for a login that the tap is holding, by default for longer than a push's budget.
 func durable(t *testing.T) *dbtest.Server {
-	return dbtest.PrivatePostgres(t, dbtest.Options{Settings: []string{"synchronous_commit=on"}})
+	return dbtest.PrivatePostgres(t, dbtest.Options{Settings: []string{"synchronous_commit=on", "authentication_timeout=8s"}})
 }
 
 func TestRestart(t *testing.T) {
