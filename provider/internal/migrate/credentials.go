@@ -6,8 +6,8 @@ import "regexp"
 const (
 	plainLiteral   = `'(?:[^'\n]|'')*'?`
 	escapedLiteral = `'(?:[^'\\\n]|\\.|'')*'?`
-	// nestedLiteral is one inside another, as in EXECUTE.
-	nestedLiteral  = `''[^'\n]+(?:'')?`
+	// nestedLiteral is one inside another, as in EXECUTE. An empty one is not its start if a lone quote comes next.
+	nestedLiteral  = `''[^'\n]+(?:''|(?m:$))`
 	postgresString = nestedLiteral + `|E` + escapedLiteral + `|(?:U&)?` + plainLiteral + `|\$\w*\$.*?(?:\$\w*\$|$)`
 	mysqlString    = nestedLiteral + `|` + escapedLiteral + `|"(?:[^"\\\n]|\\.|"")*"?`
 )

@@ -11,6 +11,8 @@ func TestPasswordsInSQLAreMasked(t *testing.T) {
 		`CREATE ROLE a LOGIN PASSWORD 'it''s' VALID UNTIL 'infinity'`:        `CREATE ROLE a LOGIN PASSWORD [secret] VALID UNTIL 'infinity'`,
 		`ALTER ROLE a password 'x\'; ALTER ROLE b PASSWORD E'y\'z';`:         `ALTER ROLE a password [secret]; ALTER ROLE b PASSWORD [secret];`,
 		"ALTER ROLE a PASSWORD\r\n\t$p$it's$p$;":                             "ALTER ROLE a PASSWORD\r\n\t[secret];",
+		`ALTER ROLE a PASSWORD ''; ALTER ROLE b PASSWORD 'x';`:               `ALTER ROLE a PASSWORD [secret]; ALTER ROLE b PASSWORD [secret];`,
+		`CREATE USER a IDENTIFIED BY '', b IDENTIFIED BY 'x'`:                `CREATE USER a IDENTIFIED BY [secret], b IDENTIFIED BY [secret]`,
 		`EXECUTE 'ALTER ROLE a PASSWORD ''hunter2''';`:                       `EXECUTE 'ALTER ROLE a PASSWORD [secret]';`,
 		"Statement: CREATE ROLE a PASSWORD 'cut sh…\nNothing was committed.": "Statement: CREATE ROLE a PASSWORD [secret]\nNothing was committed.",
 		`CREATE USER MAPPING FOR a SERVER s OPTIONS (password 'x')`:          `CREATE USER MAPPING FOR a SERVER s OPTIONS (password [secret])`,
