@@ -1,6 +1,9 @@
 package migrate
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+)
 
 // A literal also ends with its line, since a message may quote only the start of a statement.
 const (
@@ -23,9 +26,17 @@ var credentialClauses = []*regexp.Regexp{
 	regexp.MustCompile(`(://[^\s:/@]*:)\S+(@)`),
 }
 
+// maskCredentials passes over the statements that no clause can match, since the patterns read only
+// a few MB a second and a script may hold hundreds.
 func maskCredentials(text string) string {
-	for _, clause := range credentialClauses {
-		text = clause.ReplaceAllString(text, "${1}"+mask+"${2}")
+	var masked strings.Builder
+	for part := range strings.SplitAfterSeq(text, ";\n") {
+		if lower := strings.ToLower(part); strings.Contains(lower, "password") || strings.Contains(lower, "identified") || strings.Contains(lower, "://") {
+			for _, clause := range credentialClauses {
+				part = clause.ReplaceAllString(part, "${1}"+mask+"${2}")
+			}
+		}
+		masked.WriteString(part)
 	}
-	return text
+	return masked.String()
 }

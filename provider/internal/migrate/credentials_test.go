@@ -23,6 +23,7 @@ func TestPasswordsInSQLAreMasked(t *testing.T) {
 		`SET PASSWORD FOR 'a'@'%' = 'x'; SET PASSWORD = PASSWORD('y')`:       `SET PASSWORD FOR 'a'@'%' = [secret]; SET PASSWORD = PASSWORD([secret])`,
 	} {
 		assert.Equal(t, want, maskCredentials(sql))
+		assert.Equal(t, "SELECT 1;\n"+want+"\nSELECT 2;\n", maskCredentials("SELECT 1;\n"+sql+"\nSELECT 2;\n"))
 	}
 }
 
