@@ -3,6 +3,7 @@
 package mysql
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,9 +28,6 @@ var (
 // mariaDB is the catalog's Variant on that server.
 const mariaDB = "MariaDB"
 
-// pushLock is the lock that `prisma migrate deploy` takes. There is one for the whole server.
-const pushLock = "'prisma_migrate'"
-
 // fixedSettings are whatever a server could set to change the meaning of our SQL. Without strict mode
 // it cuts values to fit, and without NO_AUTO_VALUE_ON_ZERO a rebuild renumbers a key of 0.
 var fixedSettings = [][2]string{
@@ -51,8 +49,7 @@ func (Dialect) Observe(ctx context.Context, db session.Session) error {
 
 // Lock takes the lock for the connection, since DDL ends any transaction.
 func (d Dialect) Lock(ctx context.Context, db session.Session) (bool, error) {
-	results, err := db.Query(ctx, "SELECT CAST(GET_LOCK("+pushLock+", 0) AS CHAR)")
-	if err != nil || results[0][0][0] != "1" {
+	if locked, err := lockDatabase(ctx, db); !locked {
 		return false, err
 	}
 	if err := d.Observe(ctx, db); err != nil {
@@ -74,6 +71,6 @@ func (Dialect) Unhold(ctx context.Context, db session.Session) error {
 // Release leaves the connection as it was found, for a pool to hand on. The commit is for an UPDATE
 // that has been reported as done.
 func (Dialect) Release(ctx context.Context, db session.Session) error {
-	return db.Exec(ctx, "COMMIT", "UNLOCK TABLES", "DO RELEASE_LOCK("+pushLock+")",
-		assignments("SESSION %[1]s = COALESCE(@dbmigrate_%[1]s, @@SESSION.%[1]s)"))
+	err := db.Exec(ctx, "COMMIT", "UNLOCK TABLES", assignments("SESSION %[1]s = COALESCE(@dbmigrate_%[1]s, @@SESSION.%[1]s)"))
+	return cmp.Or(err, unlockDatabase(ctx, db))
 }

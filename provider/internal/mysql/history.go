@@ -29,10 +29,12 @@ func findHistory(ctx context.Context, db session.Session) (database string, err 
 	return quote(results[0][0][0]), nil
 }
 
-// LockHistory takes Prisma's lock, which is one for the whole server.
+// LockHistory takes the lock of the database that the session began in.
 func (Dialect) LockHistory(ctx context.Context, db session.Session) (bool, error) {
-	results, err := db.Query(ctx, "SET @dbmigrate_home = "+historyHome, "SELECT GET_LOCK('prisma_migrate', 0)")
-	return err == nil && results[1][0][0] == "1", err
+	if err := db.Exec(ctx, "SET @dbmigrate_home = "+historyHome); err != nil {
+		return false, err
+	}
+	return lockDatabase(ctx, db)
 }
 
 // KeepLock keeps the connection from being ended as idle.
@@ -40,7 +42,7 @@ func (Dialect) KeepLock(ctx context.Context, db session.Session) error { return 
 
 // UnlockHistory ignores an error, as the lock then ends with its connection.
 func (Dialect) UnlockHistory(ctx context.Context, db session.Session) {
-	_ = db.Exec(ctx, "DO RELEASE_LOCK('prisma_migrate')")
+	_ = unlockDatabase(ctx, db)
 }
 
 // ReadHistory does not count views as filling the database.

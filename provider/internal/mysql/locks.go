@@ -75,7 +75,7 @@ const (
   ORDER BY t.PROCESSLIST_TIME DESC, t.PROCESSLIST_ID, l.OBJECT_NAME`
 	oldestQuery = `SELECT CAST(p.ID AS CHAR), p.USER, p.HOST
   FROM information_schema.INNODB_TRX x JOIN information_schema.PROCESSLIST p ON p.ID = x.trx_mysql_thread_id
-  WHERE p.DB = DATABASE() AND p.ID NOT IN (CONNECTION_ID(), COALESCE(IS_USED_LOCK(` + pushLock + `), 0)) ORDER BY x.trx_started, p.ID`
+  WHERE p.DB = DATABASE() AND p.ID NOT IN (CONNECTION_ID(), COALESCE(IS_USED_LOCK(` + databaseLock + `), 0)) ORDER BY x.trx_started, p.ID`
 )
 
 // blockers names who holds the statement's tables, as far as the user may see. Only the performance
