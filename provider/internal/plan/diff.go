@@ -44,11 +44,11 @@ func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan,
 				WithHint("Declare it with `view`, drop it by hand, or leave it alone with ignoreTables: [%q]", label)
 		}
 	}
-	return p, nil
+	return p, p.checkDrops()
 }
 
 func (p *Plan) ignored(name catalog.Name) bool {
-	return name.Name == historyTable || slices.ContainsFunc(p.options.IgnoreTables, func(pattern string) bool {
+	return name.Name == historyTable || p.listed(p.options.External.Tables, name) || slices.ContainsFunc(p.options.IgnoreTables, func(pattern string) bool {
 		if p.Live.FoldsTables {
 			return matches(strings.ToLower(pattern), strings.ToLower(name.Name))
 		}
@@ -156,7 +156,7 @@ func (p *Plan) dropTables() {
 
 func (p *Plan) diffNamespaces() {
 	for _, name := range p.Wanted.Namespaces {
-		if !slices.Contains(p.Live.Namespaces, name) {
+		if !slices.Contains(p.Live.Namespaces, name) && !p.externalNamespace(name) {
 			p.add(Step{Kind: CreateNamespace, New: catalog.Name{Namespace: name}})
 		}
 	}

@@ -19,6 +19,9 @@ func enumsByName(database *catalog.Database) map[catalog.Name]*catalog.Enum {
 func (p *Plan) diffEnums() map[catalog.Name]bool {
 	live, replaced := enumsByName(p.Live), map[catalog.Name]bool{}
 	for _, to := range p.Wanted.Enums {
+		if p.ignoredEnum(to.Name) {
+			continue
+		}
 		pair := Pair[catalog.Enum]{From: live[to.Name], To: to}
 		if pair.From == nil {
 			p.add(Step{Kind: CreateEnum, Enum: pair})
@@ -60,8 +63,8 @@ func (p *Plan) addEnumValues(pair Pair[catalog.Enum]) {
 	flush("")
 }
 
-// dropEnums drops the unwanted enums that nothing will use once the other steps have run.
-func (p *Plan) dropEnums() {
+// unwantedEnums are those that the schema lacks, and that nothing will use once the other steps have run.
+func (p *Plan) unwantedEnums() []*catalog.Enum {
 	wanted, used := enumsByName(p.Wanted), map[catalog.Name]bool{}
 	for _, table := range p.Live.Tables {
 		to := p.tables[table.Name].To
@@ -75,10 +78,13 @@ func (p *Plan) dropEnums() {
 			}
 		}
 	}
-	for _, enum := range p.Live.Enums {
-		if wanted[enum.Name] != nil || enum.Pinned || used[enum.Name] {
-			continue
-		}
+	return slices.DeleteFunc(slices.Clone(p.Live.Enums), func(enum *catalog.Enum) bool {
+		return wanted[enum.Name] != nil || enum.Pinned || used[enum.Name] || p.ignoredEnum(enum.Name)
+	})
+}
+
+func (p *Plan) dropEnums() {
+	for _, enum := range p.unwantedEnums() {
 		if p.options.KeepRemoved {
 			p.Kept = append(p.Kept, "enum "+p.Wanted.Label(enum.Name))
 			continue

@@ -39,7 +39,7 @@ func (p *Plan) renameAll(members bool) error {
 		if err != nil {
 			return err
 		}
-		if !found || p.ignored(from.Parent) {
+		if !found || p.ignored(from.Parent) || p.ignoredEnum(from.Parent) && enumsByName(p.Live)[from.Parent] != nil {
 			continue
 		}
 		to, err := p.destination(old, from, wanted)

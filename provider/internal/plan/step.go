@@ -100,6 +100,10 @@ type Options struct {
 	KeepRemoved  bool
 	Renames      map[string]string
 	IgnoreTables []string
+	IgnoreEnums  []string
+	External     External
+	// CheckDrops, if set, may refuse a plan for the tables and enums that it would drop.
+	CheckDrops func([]Dropped) error
 }
 
 // Plan is the way from one catalog to another.
