@@ -5,16 +5,20 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/hosts"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
 // rowValue matches the messages that quote what a row holds.
 var rowValue = regexp.MustCompile(`(?s)^(Duplicate entry|(?:Truncated i|I)ncorrect \w+ value):? '.*'( for (?:key|column) .*)$`)
 
-// Classify sorts a server's rejection by its number, since most share one SQLSTATE. The rejection
-// stays in the error's chain, without the value of any row.
+// Classify sorts a server's rejection by its number, since most share one SQLSTATE, unless it is a
+// proxy's. The rejection stays in the error's chain, without the value of any row.
 func Classify(rejection *session.Error) *failure.Error {
 	rejection.Message = rowValue.ReplaceAllString(rejection.Message, "$1$2")
+	if classified := hosts.Classify(rejection); classified != nil {
+		return classified
+	}
 	classified := classifyNumber(rejection)
 	classified.Message, classified.Cause = rejection.Error(), rejection
 	return &classified
@@ -64,7 +68,7 @@ func classifyNumber(rejection *session.Error) failure.Error {
 	case 1040, 1135, 1203, 1226:
 		return failure.Error{Kind: failure.Transient, Hint: "The server has no connection to spare."}
 	// Shutting down, a cluster's node that is not ready, offline mode, and a proxy that has no server.
-	case 1047, 1053, 3032, 2002, 2003, 9001, 9002:
+	case 1047, 1053, 3032, 2002, 2003, 9001, 9002, 9501:
 		return failure.Error{Kind: failure.Transient, Code: failure.CodeUnreachable, Asleep: true}
 	case 1152, 1158, 1159, 1160, 1161, 1927, 2006, 2013, 3169:
 		return failure.Error{Kind: failure.Transient, Code: failure.CodeClosed, Asleep: true}

@@ -5,33 +5,36 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/hosts"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-// Classify sorts a server's rejection by its SQLSTATE, and by its text only where a proxy gives
-// one state to many causes. The rejection stays in the error's chain. It takes no DETAIL, which
+// Classify sorts a server's rejection by its SQLSTATE, unless it is a pooler's or a proxy's.
+// The rejection stays in the error's chain. It takes no DETAIL, which
 // can hold the values of rows.
 func Classify(rejection *session.Error) *failure.Error {
-	classified := classifyState(rejection.State, strings.ToLower(rejection.Message))
+	if classified := hosts.Classify(rejection); classified != nil {
+		return classified
+	}
+	classified := classifyState(rejection)
 	classified.Message, classified.Cause = rejection.Error(), rejection
 	return &classified
 }
 
-func classifyState(state, message string) failure.Error {
+func classifyState(rejection *session.Error) failure.Error {
+	state, message := rejection.State, strings.ToLower(rejection.Message)
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 	}
-	// PgBouncer reports all of its own errors as 08P01, and Neon's proxy as XX000.
-	proxy := state == "08P01" || state == "XX000"
 	switch {
-	case state == "28000" && says("pg_hba.conf", "connection is insecure", "requires tls"):
+	case state == "28000" && says("pg_hba.conf", "connection is insecure", "requires tls", "client certificate"):
 		return failure.Error{
 			Kind: failure.Permanent, Code: failure.CodeDenied,
-			Hint: "Check that the server admits this user from this machine, and whether it needs sslmode=require.",
+			Hint: "Check that the server admits this user from this machine, and whether it needs sslmode=require or a client certificate.",
 		}
-	case strings.HasPrefix(state, "28"), proxy && says("authentication failed", "no such user"):
+	case strings.HasPrefix(state, "28"):
 		return failure.Error{Kind: failure.Permanent, Code: failure.CodeCredentials, Hint: "Check the user name and the password."}
-	case state == "3D000", proxy && says("no such database"):
+	case state == "3D000":
 		return failure.Error{Kind: failure.Permanent, Code: failure.CodeNoDatabase}
 	case state == "42501":
 		return failure.Error{Kind: failure.Permanent, Code: failure.CodeDenied, Hint: "Grant the privilege, or connect as the owner."}
@@ -42,12 +45,13 @@ func classifyState(state, message string) failure.Error {
 		}
 	case state == "25P04":
 		return failure.Error{Kind: failure.Permanent, Code: failure.CodeQueryTimeout, Hint: "Check transaction_timeout for this user and database."}
-	case proxy && says("unsupported startup parameter", "quota"):
+	// PgBouncer gives 08P01 to all its errors. The server gives it to a statement with a stray $1.
+	case state == "08P01" && (rejection.Routine != "" || says("quota")):
 		return failure.Error{Kind: failure.Permanent}
 
-	case state == "53300", proxy && says("no more connections", "too many connection", "query_wait_timeout"):
+	case state == "53300":
 		return failure.Error{Kind: failure.Transient, Hint: "The server has no connection to spare."}
-	case state == "57P03", state == "XX000" && says("compute node", "control plane"), proxy && says("server login has been failing"):
+	case state == "57P03":
 		return failure.Error{Kind: failure.Transient, Code: failure.CodeUnreachable, Asleep: true}
 	case state == "57P01", state == "57P02", strings.HasPrefix(state, "08"):
 		return failure.Error{Kind: failure.Transient, Code: failure.CodeClosed, Asleep: true}

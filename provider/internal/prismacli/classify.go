@@ -6,12 +6,15 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/hosts"
 )
 
 const resolveHint = "Prisma records a migration before it runs it, so a failure or a cut connection leaves it marked as failed. See how much of it the database has.\n" +
 	"If none, or once you have undone it:  prisma migrate resolve --rolled-back NAME\n" +
 	"If all of it:                         prisma migrate resolve --applied NAME\n" +
 	"Then deploy again."
+
+const tooManyConnections = "P2037"
 
 var hints = map[string]string{
 	failure.CodeCredentials: "Check the user name and the password.",
@@ -27,8 +30,11 @@ var (
 	// echoes are the quotations and source lines in a message.
 	echoes = regexp.MustCompile("(?m)^\\s*(\\d*\\s*\\||-->).*|\"[^\"\n]*\"|`[^`\n]*`|\\B'[^'\n]*'")
 	// rejection marks an answer about the schema or a statement, which may quote stored values too.
-	rejection    = regexp.MustCompile(`\bERROR: |(?i:error validating|schema validation|cannot be executed)`)
-	resetOffer   = regexp.MustCompile(`(?s)\s*You may use the --force-reset flag.*`)
+	rejection  = regexp.MustCompile(`\bERROR: |(?i:error validating|schema validation|cannot be executed)`)
+	resetOffer = regexp.MustCompile(`(?s)\s*You may use the --force-reset flag.*`)
+	// driverPrefix is what Prisma and its drivers put in front of the words of whatever answered them.
+	driverPrefix = regexp.MustCompile(`^(?:\s*(?:Schema engine error|Error querying the database|Too many database connections opened|` +
+		`Server error|db error|Token error|DriverAdapterError|FATAL|ERROR(?: \w{5} \(\d+\))?):\s*['\x60]?)*`)
 	serverAdvice = regexp.MustCompile(`\nPlease (make sure|try again).*`)
 )
 
@@ -57,6 +63,11 @@ func classify(report string, mentions func(string) bool, seen *progress) *failur
 		code = symptomCode(message, mentions, len(seen.started) > 0)
 	}
 
+	if (code == "" || code == tooManyConnections) && len(seen.started) == 0 {
+		if problem := hostReply(message, mentions); problem != nil {
+			return problem
+		}
+	}
 	problem := failure.New(failure.Permanent, code, "%s", resetOffer.ReplaceAllString(message, ""))
 	problem.Hint = hints[code]
 	if code == failure.CodeUnreachable || code == failure.CodeTimedOut || code == failure.CodeClosed {
@@ -66,6 +77,17 @@ func classify(report string, mentions func(string) bool, seen *progress) *failur
 		problem.Message = strings.TrimSuffix(strings.Join(strings.Fields(serverAdvice.ReplaceAllString(message, "")), " "), ".")
 	} else if code == "" && (len(seen.started) > 0 || strings.Contains(message, "with migration_name=")) {
 		problem.Hint = resolveHint
+	}
+	return problem
+}
+
+// hostReply finds the words of a pooler or a proxy. Only the first line that says something is
+// read, since later ones may quote stored values.
+func hostReply(message string, mentions func(string) bool) *failure.Error {
+	line, _, _ := strings.Cut(strings.TrimSpace(driverPrefix.ReplaceAllString(message, "")), "\n")
+	problem, words := hosts.Recognize(strings.TrimRight(line, "`'\r"))
+	if problem == nil || mentions(words) {
+		return nil
 	}
 	return problem
 }

@@ -69,6 +69,8 @@ type Error struct {
 	Message string
 	// Position is the character of the statement that the server points at, from 1, or else 0.
 	Position int
+	// Routine is the function in PostgreSQL's source that reported the error. A pooler's own errors have none.
+	Routine string
 }
 
 func (e *Error) Error() string {

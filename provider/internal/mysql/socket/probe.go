@@ -66,6 +66,8 @@ func (d *Database) runProbe(caller context.Context, p *probe) {
 		return &awaited{conn, time.AfterFunc(quickGreeting, cancel)}, nil
 	})
 	if err == nil {
+		// A proxy takes a login by itself, and even answers SELECT 1. For a lock it must ask a server.
+		err = s.Exec(ctx, "SELECT IS_FREE_LOCK('dbmigrate_probe')")
 		s.Close(ctx)
 	}
 	if p.awake = err == nil || !failure.From(err).Asleep; p.awake {

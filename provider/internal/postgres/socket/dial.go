@@ -30,7 +30,7 @@ func secured(dial Dialer, security *tls.Config, required bool) pgconn.DialFunc {
 		}
 		stop := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
 		defer stop()
-		upgraded, err := negotiate(ctx, conn, security, required)
+		upgraded, err := negotiate(ctx, conn, address, security, required)
 		if err != nil {
 			_ = conn.Close()
 			return nil, err
@@ -39,7 +39,7 @@ func secured(dial Dialer, security *tls.Config, required bool) pgconn.DialFunc {
 	}
 }
 
-func negotiate(ctx context.Context, conn net.Conn, security *tls.Config, required bool) (net.Conn, error) {
+func negotiate(ctx context.Context, conn net.Conn, address string, security *tls.Config, required bool) (net.Conn, error) {
 	request, _ := (&pgproto3.SSLRequest{}).Encode(nil)
 	if _, err := conn.Write(request); err != nil {
 		return nil, err
@@ -65,5 +65,6 @@ func negotiate(ctx context.Context, conn net.Conn, security *tls.Config, require
 		// The text is not read: it comes before TLS, so anyone could have written it.
 		return nil, failure.New(failure.Transient, failure.CodeUnreachable, "The server turned the connection away before the login")
 	}
-	return nil, failure.New(failure.Permanent, "", "What answers at %s is not PostgreSQL", conn.RemoteAddr()).WithHint("Check the host and port.")
+	return nil, failure.New(failure.Permanent, "", "What answers at %s is not PostgreSQL", address).
+		WithHint("Check the host and port.")
 }

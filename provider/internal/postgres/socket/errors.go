@@ -49,7 +49,9 @@ func rejected(err error, index int) *failure.Error {
 	if !ok {
 		return nil
 	}
-	return postgres.Classify(&session.Error{Index: index, State: sent.Code, Message: sent.Message, Position: int(sent.Position)})
+	return postgres.Classify(&session.Error{
+		Index: index, State: sent.Code, Message: sent.Message, Position: int(sent.Position), Routine: sent.Routine,
+	})
 }
 
 func networkFault(err error) string { return session.NetworkFault(err, pgconn.ErrConnClosed) }
