@@ -36,7 +36,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 0
 	}
 	if err != nil {
-		usage := failure.New(failure.Permanent, "", "%s", migrate.Scrub(err.Error())).WithHint("See dbmigrate --help.")
+		usage := usageFailure(err)
 		return newPrinter(slices.Contains(args, "--json"), stdout, stderr).finish(migrate.Summarize(false, migrate.Outcome{}, usage))
 	}
 

@@ -106,6 +106,25 @@ func TestBadUsage(t *testing.T) {
 	assert.Equal(t, "failed", decode(t, out)["status"])
 }
 
+func TestAStrayPartOfAPasswordIsNotPrinted(t *testing.T) {
+	writeSchema(t, "")
+	for _, c := range []struct{ line, want string }{
+		{"push --password a hunter2", "unexpected argument after --password"},
+		{"push --password=a hunter2 --json", "unexpected argument after --password"},
+		{"push --password a --hunter2", "unknown flag after --password"},
+		{"push --password a -Zhunter2", "unknown flag after --password"},
+		{"push --url postgres://u:a hunter2@127.0.0.1/d", "unexpected argument after --url"},
+		{"postgres://127.0.0.1/d?password=hunter2", "unexpected argument"},
+		{"push --port --password=hunter2", "--port"},
+		{"push --pasword=hunter2", `did you mean "--password"`},
+		{"psuh", `did you mean "push"`},
+	} {
+		out, progress := run(t, 1, strings.Fields(c.line)...)
+		assert.Contains(t, out+progress, c.want)
+		assert.NotContains(t, out+progress, "hunter2")
+	}
+}
+
 func TestHelpAndVersion(t *testing.T) {
 	out, _ := run(t, 0, "--version")
 	assert.Equal(t, version.Version+"\n", out)

@@ -7,7 +7,6 @@ import (
 	"context"
 	"net"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -54,13 +53,20 @@ type Params struct {
 	Fields
 	// Namespace is the URL's schema parameter.
 	Namespace string
-	// ClientCert and ClientKey are paths of PEM files.
-	ClientCert, ClientKey string
+	// OtherServers are those that the URL lists after Host, and SessionAttrs is its target_session_attrs.
+	OtherServers []Server
+	SessionAttrs string
+	// ClientCert and ClientKey are paths of PEM files, and Identity that of a PKCS#12 file in their place.
+	ClientCert, ClientKey, Identity, KeyPassword string
+	// MinTLS and MaxTLS are versions, or 0.
+	MinTLS, MaxTLS uint16
+	// DirectTLS starts with the handshake, without asking whether the server has TLS.
+	DirectTLS bool
 	// ConnectTimeout is 0 unless the URL gives one.
 	ConnectTimeout                           time.Duration
 	ApplicationName, Options, ChannelBinding string
-	// Ignored names the URL's parameters that mean nothing to us or to Prisma.
-	Ignored []string
+	// Warnings tell of the URL's parameters that have no effect.
+	Warnings []string
 	// Token, if set, makes a password for each connection.
 	Token func(context.Context) (string, error)
 }
@@ -69,7 +75,7 @@ type Params struct {
 func (p Params) Local() bool { return strings.HasPrefix(p.Host, "/") }
 
 // Address names the server.
-func (p Params) Address() string { return net.JoinHostPort(p.Host, strconv.Itoa(p.Port)) }
+func (p Params) Address() string { return Server{p.Host, p.Port}.String() }
 
 // Problem is one thing wrong with a connection's settings.
 type Problem struct {
@@ -100,6 +106,12 @@ func Resolve(rawURL string, fields Fields, fallbacks ...Fields) (Params, []Probl
 		return params, problems
 	}
 	params.Fields = fields.Or(params.Fields)
+	if fields.Host != "" {
+		params.OtherServers = nil
+	}
+	for i, other := range params.OtherServers {
+		params.OtherServers[i].Port = cmp.Or(fields.Port, other.Port, Defaults(Provider(rawURL)).Port)
+	}
 	for _, fallback := range fallbacks {
 		params.Fields = params.Or(fallback)
 	}

@@ -33,7 +33,7 @@ func TestURLs(t *testing.T) {
 		"mysql://u:p@h/d?socket=(/run/my.sock)":            func(p *Params) { p.Host, p.Port = "/run/my.sock", 3306 },
 		"file:./a b%20.db?connection_limit=1":              func(p *Params) { p.Fields = Fields{Database: "./a b%20.db"} },
 		"file:///data/a.db":                                func(p *Params) { p.Fields = Fields{Database: "/data/a.db"} },
-		base + "?shema=x":                                  func(p *Params) { p.Ignored = []string{`"shema"`} },
+		base + "?shema=x":                                  func(p *Params) { p.Warnings = []string{`The URL's parameter "shema" is not known, and has no effect.`} },
 		base + "?options=-c%20a%3Db+-c+c=d":                func(p *Params) { p.Options = "-c a=b -c c=d" },
 		base + "?sslmode=verify-full":                      func(p *Params) { p.SSLMode = VerifyFull },
 		base + "?ssl=true":                                 func(p *Params) { p.SSLMode = Require },
@@ -52,29 +52,107 @@ func TestURLs(t *testing.T) {
 
 func TestBadURLsNameTheCauseAndNotThePassword(t *testing.T) {
 	for raw, want := range map[string]string{
-		"postgres://u:12/hunter2@h/d":              "%2F",
-		"postgres://u:hunter2#x@h/d":               "%23",
-		"postgres://u:x@hunter2?y@h/d":             "%3F",
-		"postgres://u:hunter2/d":                   "a number as its port",
-		"postgres://u:hunter2@a:1,b:2/d":           "one host",
-		"postgres://u:hunter2@a,b/d":               "one host",
-		"postgres://u:hunter2@h:70000/d":           "65535",
-		"postgres://u:hunter2%00@h/d":              "NUL",
-		`"postgres://u:hunter2@h/d"`:               "quotes",
-		"file:?hunter2":                            "must name a file",
-		"hunter2://h":                              "must start with",
-		"host=h password=hunter2":                  "must start with",
-		"sqlserver://h;password=hunter2":           `engine: "prisma"`,
-		"prisma+postgres://h/?api_key=hunter2":     "direct",
-		"postgres://u@h/d?sslmode=hunter2":         "verify-full",
-		"postgres://u@h/d?sslidentity=hunter2":     "sslkey",
-		"postgres://u@h/d?connect_timeout=hunter2": "seconds",
+		"postgres://u:12/hunter2@h/d":                         "%2F",
+		"postgres://u:hunter2#x@h/d":                          "%23",
+		"postgres://u:x@hunter2?y@h/d":                        "%3F",
+		"postgres://u:hunter2/d":                              "a number as its port",
+		"postgres://u:hunter2@a,b/d?port=1,2,3":               "one for each host",
+		"postgres://u:hunter2@a,/d":                           "each of the URL's hosts",
+		"postgres://u@h/d?target_session_attrs=hunter2":       "read-write",
+		"postgres://u@h/d?password=a&hunter2ssl":              "number 2",
+		"postgres://u@h/d?password=hunter2&sslcrl=a":          "sslcrl is not supported",
+		"postgres://u@h/d?password=a#hunter2&sslmode=require": "out of place",
+		"postgres://u@h/d?schema=hunter2?sslmode=require":     "out of place",
+		"postgres://u@h/hunter2&sslmode=require":              "out of place",
+		"postgres://u@h/d?sslfactory=hunter2":                 `"sslfactory" is not supported`,
+		"postgres://u@h/d?gssencmode=require":                 "gssencmode must be",
+		"mysql://u@h/d?trustCertificateKeyStoreUrl=hunter2":   "trustCertificateKeyStoreUrl",
+		"mysql://u@h/d?tls=hunter2":                           "tls must be",
+		`mysql://u@h/d?ssl={"key":"hunter2"}`:                 "ssl must be",
+		"mysql://u@h/d?ssl={rejectUnauthorized:true}":         "ssl must be",
+		"mysql://u@h/d?channel_binding=require":               "channel_binding",
+		"postgres://u:hunter2@h:70000/d":                      "65535",
+		"postgres://u:hunter2%00@h/d":                         "NUL",
+		`"postgres://u:hunter2@h/d"`:                          "quotes",
+		"file:?hunter2":                                       "must name a file",
+		"hunter2://h":                                         "must start with",
+		"host=h password=hunter2":                             "must start with",
+		"sqlserver://h;password=hunter2":                      `engine: "prisma"`,
+		"prisma+postgres://h/?api_key=hunter2":                "direct",
+		"postgres://u@h/d?sslmode=hunter2":                    "verify-full",
+		"postgres://u@h/d?sslidentity=hunter2&sslkey=k":       "not both",
+		"postgres://u@h/d?connect_timeout=hunter2":            "seconds",
 	} {
 		_, problems := Resolve(raw, Fields{})
 		require.Len(t, problems, 1, raw)
 		assert.Equal(t, "databaseUrl", problems[0].Property)
 		assert.Contains(t, problems[0].Message, want, raw)
 		assert.NotContains(t, problems[0].Message, "hunter2", raw)
+	}
+}
+
+func TestEachDriversWayToAskForTLS(t *testing.T) {
+	for mode, queries := range map[string][]string{
+		Disable: {"sslMode=DISABLED", "ssl=false", "useSSL=false", "tls=0", "sslmode=require&sslmode=disable"},
+		Prefer:  {"sslmode=", "sslmode=allow", "tls=preferred", "requireSSL=false", "sslsni=1&sslcompression=0&gssencmode=disable"},
+		Require: {
+			"SSLMODE=Require", "ssl_mode=required", "ssl=require", "ssl=TRUE", "tls=skip-verify", "useSSL=true", "requiressl=1",
+			`ssl={"rejectUnauthorized":false}`, "sslmode=require&ssl=false", "useSSL=true&verifyServerCertificate=false",
+		},
+		VerifyCA: {"sslMode=VERIFY_CA", "SslMode=VerifyCA", "useSSL=true&verifyServerCertificate=true", "ssl_verify_cert=true"},
+		VerifyFull: {
+			`ssl={"rejectUnauthorized":true}`, "ssl=%7B%7D", "tls=true", "ssl-mode=VERIFY_IDENTITY", "sslAccept=STRICT",
+			"sslmode=require&ssl-mode=VERIFY_IDENTITY", `sslmode=require&ssl={"rejectUnauthorized":%20true}`, "ssl-verify-server-cert=on",
+		},
+	} {
+		for _, query := range queries {
+			got, problems := Resolve("mysql://u@h/d?"+query, Fields{})
+			assert.Empty(t, problems, query)
+			assert.Empty(t, got.Warnings, query)
+			assert.Equal(t, mode, got.SSLMode, query)
+		}
+	}
+}
+
+func TestWhatHasNoEffectGetsAWarning(t *testing.T) {
+	for query, want := range map[string]string{
+		"sslmode=disable&sslaccept=strict": "turns TLS off",
+		"sslrootcert=ca&sslcert=c":         "needs sslkey",
+		"password=a&hunter2":               "number 2",
+		"sslpassword=a&schema=s&hunter2=x": "%26",
+		"PWD=a&&hunter2":                   "number 3",
+	} {
+		got, problems := Resolve("postgres://u@h/d?"+query, Fields{})
+		require.Empty(t, problems, query)
+		assert.Contains(t, fmt.Sprint(got.Warnings), want)
+		assert.NotContains(t, fmt.Sprint(got.Warnings), "hunter2")
+	}
+	assert.Contains(t, Secrets("postgres://u@h/d?password=a&b=c&schema=s"), "a&b=c")
+	assert.Equal(t, []string{"sslmode", "ssl-ca"}, UnreadByPrisma("postgres://u@h/d?sslmode=verify-full&ssl-ca=a&sslaccept=strict&x=y"))
+}
+
+func TestSeveralHosts(t *testing.T) {
+	for _, c := range []struct {
+		url    string
+		fields Fields
+		want   string
+	}{
+		{"postgres://u@a:1,[::1]:2,c/d", Fields{}, "a:1 [::1]:2 c:5432"},
+		{"postgres://u@a,%2Ftmp:2/d", Fields{}, "a:5432 /tmp:2"},
+		{"postgres://u@/d?host=a,::1&port=1,2", Fields{}, "a:1 [::1]:2"},
+		{"postgres://u@/d?host=a,b&port=1", Fields{}, "a:1 b:1"},
+		{"postgres://u@/d?host=a,b&port=,2", Fields{}, "a:5432 b:2"},
+		{"mysql://u@a,b/d", Fields{}, "a:3306 b:3306"},
+		{"postgres://u@a:1,b:2/d", Fields{Port: 3}, "a:3 b:3"},
+		{"postgres://u@a:1,b:2/d", Fields{Host: "c"}, "c:1"},
+	} {
+		params, problems := Resolve(c.url, c.fields)
+		require.Empty(t, problems, c.url)
+		var got []string
+		for _, one := range params.Each() {
+			got = append(got, one.Address())
+		}
+		assert.Equal(t, c.want, strings.Join(got, " "), c.url)
 	}
 }
 

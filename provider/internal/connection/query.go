@@ -1,33 +1,65 @@
 package connection
 
 import (
-	"cmp"
 	"errors"
-	"maps"
+	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// known are the parameters that we read, then those that tune Prisma's client and so need no warning.
+// known are the parameters that we read, then those that tune a client's pool and so need no warning.
+// Those of TLS are in tlsParameters.
 var known = strings.Fields(`
-	schema host socket port user password dbname connect_timeout application_name options channel_binding
-	ssl sslmode ssl-mode sslaccept sslcert sslkey sslrootcert sslidentity
-	connection_limit pool_timeout socket_timeout pgbouncer statement_cache_size sslpassword
-	max_connection_lifetime max_idle_connection_lifetime uselibpqcompat`)
+	schema host socket port user password dbname connect_timeout application_name options target_session_attrs
+	connection_limit pool_timeout socket_timeout pgbouncer statement_cache_size
+	max_connection_lifetime max_idle_connection_lifetime uselibpqcompat load_balance_hosts`)
 
-// mysqlModes are MySQL's own names for the TLS modes, which its hosts put in the URLs that they hand out.
-var mysqlModes = map[string]string{"DISABLED": Disable, "PREFERRED": Prefer, "REQUIRED": Require, "VERIFY_CA": VerifyCA, "VERIFY_IDENTITY": VerifyFull}
+// secretName matches the parameters that hold a password, whether or not we read them.
+var secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|api_?key`)
 
-func parseQuery(query string) map[string]string {
-	values := map[string]string{}
-	for pair := range strings.SplitSeq(strings.ReplaceAll(query, "+", " "), "&") {
+// parameter is one NAME=VALUE of a URL's query, decoded.
+type parameter struct {
+	name, value string
+	// place counts from 1.
+	place int
+	// afterPassword marks one that may be the rest of a password with an unescaped "&".
+	afterPassword bool
+}
+
+func parseQuery(query string) []parameter {
+	var parameters []parameter
+	afterPassword := false
+	for i, pair := range strings.Split(strings.ReplaceAll(query, "+", " "), "&") {
 		if name, value, _ := strings.Cut(pair, "="); name != "" {
-			values[decode(name)] = decode(value)
+			parameters = append(parameters, parameter{decode(name), decode(value), i + 1, afterPassword})
+			afterPassword = afterPassword || secretName.MatchString(decode(name))
 		}
 	}
+	return parameters
+}
+
+// byName keeps the last of a repeated parameter, as libpq does.
+func byName(parameters []parameter) map[string]string {
+	values := map[string]string{}
+	for _, given := range parameters {
+		values[given.name] = given.value
+	}
 	return values
+}
+
+func isKnown(name string) bool {
+	return slices.Contains(known, name) || tlsParameters[plain(name)] != nil
+}
+
+// label names an unknown parameter for a message, without quoting what may be part of a password.
+func (p parameter) label() string {
+	if p.afterPassword {
+		return fmt.Sprintf(`number %d (not shown: if it belongs to the password before it, write "&" as %%26)`, p.place)
+	}
+	return strconv.Quote(p.name)
 }
 
 // strayAt reports an "@" that may be the end of a password. After a database's name, a value
@@ -35,18 +67,23 @@ func parseQuery(query string) map[string]string {
 func strayAt(query string, afterDatabase bool) bool {
 	for pair := range strings.SplitSeq(query, "&") {
 		name, _, _ := strings.Cut(pair, "=")
-		if strings.Contains(pair, "@") && (!afterDatabase || !slices.Contains(known, name)) {
+		if strings.Contains(pair, "@") && (!afterDatabase || !isKnown(name)) {
 			return true
 		}
 	}
 	return false
 }
 
-func (p *Params) readQuery(values map[string]string) error {
+func (p *Params) readQuery(parameters []parameter) error {
+	values := byName(parameters)
 	p.Namespace, p.ApplicationName, p.Options = values["schema"], values["application_name"], values["options"]
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if !slices.Contains(known, name) {
-			p.Ignored = append(p.Ignored, strconv.Quote(name))
+	for _, given := range parameters {
+		switch {
+		case isKnown(given.name):
+		case aboutTLS.MatchString(given.name):
+			return unsupported(given.label())
+		default:
+			p.Warnings = append(p.Warnings, "The URL's parameter "+given.label()+" is not known, and has no effect.")
 		}
 	}
 	if text := values["connect_timeout"]; text != "" {
@@ -56,53 +93,12 @@ func (p *Params) readQuery(values map[string]string) error {
 		}
 		p.ConnectTimeout = time.Duration(seconds) * time.Second
 	}
-	p.ChannelBinding = values["channel_binding"]
-	if !slices.Contains([]string{"", Disable, Prefer, Require}, p.ChannelBinding) {
-		return errors.New("the URL's channel_binding must be one of disable, prefer, require")
-	}
-	return p.readTLS(values)
-}
-
-func (p *Params) readTLS(values map[string]string) error {
-	if values["sslidentity"] != "" {
-		return errors.New("the URL's sslidentity is not supported; give the client's certificate and key as PEM files, in sslcert and sslkey")
-	}
-	// To Prisma sslcert is the server's CA. To libpq it is the client's certificate, and has a key.
-	if p.ClientKey = values["sslkey"]; p.ClientKey != "" {
-		p.ClientCert, p.CACert = values["sslcert"], values["sslrootcert"]
-		if p.ClientCert == "" {
-			return errors.New("the URL's sslkey needs an sslcert")
-		}
-	} else {
-		p.CACert = cmp.Or(values["sslrootcert"], values["sslcert"])
-	}
-
-	p.SSLMode = cmp.Or(values["sslmode"], values["ssl-mode"])
-	p.SSLMode = cmp.Or(mysqlModes[strings.ToUpper(p.SSLMode)], p.SSLMode)
-	switch {
-	case p.SSLMode == "allow":
-		p.SSLMode = Prefer
-	case p.SSLMode == "no-verify", p.SSLMode == "" && (values["ssl"] == "true" || values["ssl"] == "1"):
-		p.SSLMode = Require
-	case p.SSLMode != "" && !slices.Contains(sslModes, p.SSLMode):
-		return errors.New("the URL's sslmode must be one of " + strings.Join(sslModes, ", "))
-	}
-	if p.CACert == "system" {
-		p.CACert, p.SSLMode = "", VerifyFull
-	}
-
-	switch values["sslaccept"] {
-	case "":
-	case "strict":
-		if p.SSLMode != Disable {
-			p.SSLMode = VerifyFull
-		}
-	case "accept_invalid_certs":
-		if p.SSLMode != VerifyCA && p.SSLMode != VerifyFull {
-			p.CACert = ""
-		}
+	switch wanted := values["target_session_attrs"]; wanted {
+	case "", "any":
+	case ReadWrite, ReadOnly, Primary, Standby, PreferStandby:
+		p.SessionAttrs = wanted
 	default:
-		return errors.New("the URL's sslaccept must be strict or accept_invalid_certs")
+		return errors.New("the URL's target_session_attrs must be one of any, read-write, read-only, primary, standby, prefer-standby")
 	}
-	return nil
+	return p.readTLS(parameters)
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 )
 
-// NeedsTLS reports whether a server without TLS must be refused. Giving a CA asks for TLS.
-func (p Params) NeedsTLS() bool { return p.SSLMode != Prefer || p.CACert != "" }
+// NeedsTLS reports whether a server without TLS must be refused. Giving a CA or an sslidentity asks for TLS.
+func (p Params) NeedsTLS() bool { return p.SSLMode != Prefer || p.CACert != "" || p.Identity != "" }
 
 // TLS returns the client's configuration, or nil if there is to be no TLS. A relative path names
 // a file beside the schema, as in Prisma, or else one in the working directory.
@@ -21,6 +21,7 @@ func (p Params) TLS(schemaPath string) (*tls.Config, error) {
 	}
 	// As in libpq, only verify-full checks the host's name.
 	config := &tls.Config{ServerName: p.Host, InsecureSkipVerify: p.SSLMode != VerifyFull} //nolint:gosec // The user's choice.
+	config.MinVersion, config.MaxVersion = p.MinTLS, p.MaxTLS
 	if p.CACert != "" {
 		text, err := p.Authority(schemaPath)
 		if err != nil {
@@ -41,8 +42,8 @@ func (p Params) TLS(schemaPath string) (*tls.Config, error) {
 			return err
 		}
 	}
-	if p.ClientKey != "" {
-		identity, err := tls.LoadX509KeyPair(locate(p.ClientCert, schemaPath), locate(p.ClientKey, schemaPath))
+	if p.ClientKey != "" || p.Identity != "" {
+		identity, err := p.clientCertificate(schemaPath)
 		if err != nil {
 			return nil, failure.New(failure.Permanent, failure.CodeTLS, "Can't load the client's certificate: %v", err)
 		}

@@ -13,12 +13,11 @@ import (
 // net/url is not used to split a URL: it rejects passwords that Prisma takes, such as those with
 // "^" or a lone "%", and its errors quote them.
 var (
-	urlParts  = regexp.MustCompile(`(?s)^([A-Za-z][A-Za-z0-9+.-]*)://(?:([^/?#]*)@)?([^/?#]*)(?:/([^?#]*))?(?:\?([^#]*))?(?:#(.*))?$`)
-	hostParts = regexp.MustCompile(`^(\[[^\]]*\]|[^:]*)(?::(\d*))?$`)
-	escape    = regexp.MustCompile(`%[0-9A-Fa-f]{2}`)
+	urlParts = regexp.MustCompile(`(?s)^([A-Za-z][A-Za-z0-9+.-]*)://(?:([^/?#]*)@)?([^/?#]*)(?:/([^?#]*))?(?:\?([^#]*))?(?:#(.*))?$`)
+	escape   = regexp.MustCompile(`%[0-9A-Fa-f]{2}`)
 
-	errUnescaped = errors.New(`the URL is malformed; in a password, write "/" as %2F, "?" as %3F and "#" as %23, or give it as connection.password`)
-	errPort      = errors.New("the URL's port must be from 1 to 65535")
+	errUnescaped    = errors.New(`the URL is malformed; in a password, write "/" as %2F, "?" as %3F and "#" as %23, or give it as connection.password`)
+	errMisplacedTLS = errors.New(`the URL has a TLS parameter out of place; write "?" before the first parameter, "&" between them, and "#" as %23`)
 )
 
 func parseURL(raw string) (Params, error) {
@@ -38,30 +37,28 @@ func parseURL(raw string) (Params, error) {
 	if strings.Contains(path+fragment, "@") || strayAt(query, path != "") {
 		return Params{}, errUnescaped
 	}
-	host := hostParts.FindStringSubmatch(authority)
-	if host == nil {
-		return Params{}, errors.New("the URL must have one host, and a number as its port: " + scheme(raw) + "://USER:PASSWORD@HOST:PORT/DATABASE")
+	if misplacedTLS.MatchString(path + "&" + fragment) {
+		return Params{}, errMisplacedTLS
+	}
+	parameters := parseQuery(query)
+	values := byName(parameters)
+	servers, err := parseServers(authority, values)
+	if err != nil {
+		return Params{}, err
 	}
 	username, password, _ := strings.Cut(user, ":")
-	values := parseQuery(query)
 	params := Params{Fields: Fields{
-		Host:     cmp.Or(strings.Trim(values["socket"], "()"), values["host"], decode(host[1])),
+		Host: servers[0].Host, Port: servers[0].Port,
 		Database: cmp.Or(values["dbname"], decode(strings.TrimSuffix(path, "/"))),
 		Username: cmp.Or(values["user"], decode(username)),
 		Password: cmp.Or(values["password"], decode(password)),
 	}}
-	if !validHost(params.Host) {
-		return Params{}, errors.New("the URL must have one host name, address or socket folder")
-	}
-	if text := cmp.Or(values["port"], host[2]); text != "" {
-		port, err := strconv.ParseUint(text, 10, 16)
-		if err != nil || port == 0 {
-			return Params{}, errPort
-		}
-		params.Port = int(port)
-	}
-	if err := params.readQuery(values); err != nil {
+	params.OtherServers = append(params.OtherServers, servers[1:]...)
+	if err := params.readQuery(parameters); err != nil {
 		return Params{}, err
+	}
+	if Provider(raw) == MySQL && (params.DirectTLS || params.ChannelBinding == Require) {
+		return Params{}, errors.New("MySQL has neither sslnegotiation nor channel_binding, so the URL must not ask for them")
 	}
 	return params, nil
 }
@@ -89,8 +86,27 @@ func Secrets(rawURL string) []string {
 	secrets := []string{rawURL}
 	if parts := urlParts.FindStringSubmatch(rawURL); parts != nil {
 		_, password, _ := strings.Cut(parts[2], ":")
-		values := parseQuery(parts[5])
-		secrets = append(secrets, password, decode(password), values["password"], values["sslpassword"])
+		secrets = append(secrets, password, decode(password))
+		secrets = append(secrets, querySecrets(parts[5])...)
+	}
+	return secrets
+}
+
+// querySecrets also takes the unknown parameters after a password for part of it, cut off by an unescaped "&".
+func querySecrets(query string) []string {
+	var secrets []string
+	pairs, whole := strings.Split(query, "&"), ""
+	for _, given := range parseQuery(query) {
+		switch written := pairs[given.place-1]; {
+		case given.name == "password", plain(given.name) == "sslpassword":
+			_, whole, _ = strings.Cut(written, "=")
+			secrets = append(secrets, given.value)
+		case whole != "" && !isKnown(given.name):
+			whole += "&" + written
+		default:
+			whole = ""
+		}
+		secrets = append(secrets, whole)
 	}
 	return secrets
 }
@@ -99,8 +115,8 @@ func Secrets(rawURL string) []string {
 func (p Params) URL(provider, original string) string {
 	query := url.Values{}
 	if parts := urlParts.FindStringSubmatch(trim(original)); parts != nil {
-		for name, value := range parseQuery(parts[5]) {
-			if !slices.Contains([]string{"host", "socket", "port", "user", "password", "dbname"}, name) {
+		for name, value := range byName(parseQuery(parts[5])) {
+			if !slices.Contains([]string{"host", "socket", "port", "user", "password", "dbname", "target_session_attrs"}, name) {
 				query.Set(name, value)
 			}
 		}

@@ -27,8 +27,10 @@ type dialect interface {
 type backend struct {
 	dialect func(namespace string, lockTimeout time.Duration) dialect
 	// open returns the way to a database, and the name of where it is.
-	open   func(*Migration, connection.Params) (Transport, string, error)
-	flavor dataapi.Flavor
+	open func(*Migration, connection.Params) (Transport, string, error)
+	// roleQuery tells the hosts of a URL apart.
+	roleQuery string
+	flavor    dataapi.Flavor
 	// engines are parts of the names that RDS has for it.
 	engines []string
 }
@@ -38,11 +40,13 @@ var backends = map[psl.Provider]backend{
 		dialect: func(namespace string, lockTimeout time.Duration) dialect {
 			return postgres.Dialect{Namespace: namespace, LockTimeout: lockTimeout}
 		},
-		open: overSocket(postgressocket.New), flavor: dataapi.PostgreSQL, engines: []string{"postgres"},
+		open: overSocket(postgressocket.New), roleQuery: postgressocket.RoleQuery,
+		flavor: dataapi.PostgreSQL, engines: []string{"postgres"},
 	},
 	psl.MySQL: {
 		dialect: func(_ string, lockTimeout time.Duration) dialect { return mysql.Dialect{LockTimeout: lockTimeout} },
-		open:    overSocket(mysqlsocket.New), flavor: dataapi.MySQL, engines: []string{"mysql", "mariadb"},
+		open:    overSocket(mysqlsocket.New), roleQuery: mysqlsocket.RoleQuery,
+		flavor: dataapi.MySQL, engines: []string{"mysql", "mariadb"},
 	},
 	psl.SQLite: {
 		dialect: func(string, time.Duration) dialect { return sqlite.Dialect{} },

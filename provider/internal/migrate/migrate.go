@@ -86,10 +86,12 @@ func (m *Migration) aim() error {
 	if m.settings.Retry.ConnectTimeout == "" && m.given.ConnectTimeout > 0 {
 		m.limits.ConnectTimeout = m.given.ConnectTimeout
 	}
-	if m.prisma == nil {
-		for _, name := range m.given.Ignored {
-			m.report.Warn("The URL's parameter " + name + " is not known, and has no effect.")
-		}
+	warnings := m.given.Warnings
+	if m.prisma != nil {
+		warnings = prismaWarnings(m.settings.DatabaseURL)
+	}
+	for _, warning := range warnings {
+		m.report.Warn(warning)
 	}
 	if m.settings.AWS != (AWS{}) {
 		return nil

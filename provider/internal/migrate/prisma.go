@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
@@ -22,6 +23,15 @@ func (s Settings) UsesPrisma() bool { return s.Engine == Prisma }
 // verbatim reports whether the URL goes to Prisma as it is. It may then be any that Prisma takes.
 func (s Settings) verbatim() bool {
 	return s.UsesPrisma() && s.DatabaseURL != "" && s.Connection == Connection{} && s.AWS == AWS{}
+}
+
+func prismaWarnings(url string) []string {
+	var warnings []string
+	for _, name := range connection.UnreadByPrisma(url) {
+		warnings = append(warnings, "Prisma does not read the URL's parameter "+name+" as it is written. "+
+			"It verifies the server only with sslaccept=strict, against the CA in sslcert.")
+	}
+	return warnings
 }
 
 func noPlan() error {
@@ -49,9 +59,19 @@ func (m *Migration) foreignTarget() *target {
 	}}
 }
 
-func (m *Migration) applyWithPrisma(ctx context.Context, _ *retry.Attempt, database *target) (Outcome, error) {
+func (m *Migration) applyWithPrisma(ctx context.Context, attempt *retry.Attempt, database *target) (Outcome, error) {
+	// Prisma takes only one host.
+	listed, chooses := database.Transport.(*failover)
+	if chooses = chooses && len(listed.hosts) > 1; chooses {
+		choosing, cancel := attempt.Bounded(ctx)
+		defer cancel()
+		var err error
+		if database, err = listed.current(choosing); err != nil {
+			return Outcome{}, err
+		}
+	}
 	url, params := m.settings.DatabaseURL, database.params
-	if !m.settings.verbatim() {
+	if chooses || !m.settings.verbatim() {
 		if params.Token != nil {
 			var err error
 			if params.Password, err = params.Token(ctx); err != nil {

@@ -50,7 +50,23 @@ func (m *Migration) newTarget(params connection.Params) (*target, error) {
 		database := dataapi.New(m.cloud.account.Config(options.ClusterARN), where, m.backend.flavor)
 		return &target{database, params, options.ClusterARN, database.Probe}, nil
 	}
-	if options.IAMAuth {
+	if len(params.OtherServers) == 0 && params.SessionAttrs == "" {
+		return m.newHost(params)
+	}
+	listed := &failover{wanted: params.SessionAttrs, roleQuery: m.backend.roleQuery}
+	for _, one := range params.Each() {
+		host, err := m.newHost(one)
+		if err != nil {
+			return nil, err
+		}
+		listed.hosts = append(listed.hosts, host)
+	}
+	return &target{listed, params, listed.String(), listed.Probe}, nil
+}
+
+// newHost is the target of one server, or of a file.
+func (m *Migration) newHost(params connection.Params) (*target, error) {
+	if m.settings.AWS.IAMAuth {
 		if params.SSLMode == connection.Prefer {
 			params.SSLMode = connection.Require
 		}

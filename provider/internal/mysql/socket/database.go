@@ -20,6 +20,10 @@ import (
 // Dialer has the signature of net.Dialer's DialContext.
 type Dialer = func(ctx context.Context, network, address string) (net.Conn, error)
 
+// RoleQuery says whether the server is a standby, and whether it is read-only. Here the two are the same.
+// Some versions give the settings as words, and others as numbers.
+const RoleQuery = "SELECT locked, locked FROM (SELECT CONCAT(@@read_only, @@innodb_read_only) NOT REGEXP '^(0|OFF)+$' AS locked) AS server"
+
 // Database is the way to one database, which need not exist yet. It is safe for concurrent use.
 type Database struct {
 	params connection.Params

@@ -23,6 +23,9 @@ const neutral = `host=localhost port=5432 user=none password=none passfile='' co
 	sslmode=disable sslrootcert='' sslcertmode=allow sslnegotiation=postgres target_session_attrs=any
 	min_protocol_version=3.0 max_protocol_version=3.0 channel_binding=prefer require_auth=''`
 
+// RoleQuery says whether the server is a standby, and whether it is read-only.
+const RoleQuery = "SELECT pg_catalog.pg_is_in_recovery()::int, (pg_catalog.current_setting('transaction_read_only') = 'on')::int"
+
 // Database is the way to one database, which need not exist yet. It is safe for concurrent use.
 type Database struct {
 	params connection.Params
@@ -51,7 +54,7 @@ func New(params connection.Params, security *tls.Config, dial Dialer) (*Database
 	config.LookupFunc = func(_ context.Context, host string) ([]string, error) {
 		return []string{net.JoinHostPort(host, strconv.Itoa(params.Port))}, nil
 	}
-	config.DialFunc = secured(dial, security, params.NeedsTLS())
+	config.DialFunc = secured(dial, security, params)
 	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler { return canceller{conn} }
 	return &Database{params: params, config: config}, nil
 }

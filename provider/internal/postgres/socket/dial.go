@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
@@ -19,7 +20,7 @@ type Dialer = func(ctx context.Context, network, address string) (net.Conn, erro
 
 // secured negotiates TLS as part of dialling. Left to pgconn, "prefer" would dial a sleeping
 // server twice, and fall back to plain text after any failure.
-func secured(dial Dialer, security *tls.Config, required bool) pgconn.DialFunc {
+func secured(dial Dialer, security *tls.Config, params connection.Params) pgconn.DialFunc {
 	if dial == nil {
 		dial = session.Dial
 	}
@@ -30,7 +31,15 @@ func secured(dial Dialer, security *tls.Config, required bool) pgconn.DialFunc {
 		}
 		stop := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
 		defer stop()
-		upgraded, err := negotiate(ctx, conn, address, security, required)
+		var upgraded net.Conn
+		if params.DirectTLS {
+			// The server takes a direct handshake only with the protocol's name in it.
+			direct := security.Clone()
+			direct.NextProtos = []string{"postgresql"}
+			upgraded, err = handshake(ctx, conn, direct)
+		} else {
+			upgraded, err = negotiate(ctx, conn, address, security, params.NeedsTLS())
+		}
 		if err != nil {
 			_ = conn.Close()
 			return nil, err
@@ -50,12 +59,7 @@ func negotiate(ctx context.Context, conn net.Conn, address string, security *tls
 	}
 	switch answer[0] {
 	case 'S':
-		upgraded := tls.Client(conn, security)
-		err := upgraded.HandshakeContext(ctx)
-		if err != nil && networkFault(err) == "" {
-			return nil, session.TLSFailure(err)
-		}
-		return upgraded, err
+		return handshake(ctx, conn, security)
 	case 'N':
 		if required {
 			return nil, session.NoTLS()
@@ -67,4 +71,13 @@ func negotiate(ctx context.Context, conn net.Conn, address string, security *tls
 	}
 	return nil, failure.New(failure.Permanent, "", "What answers at %s is not PostgreSQL", address).
 		WithHint("Check the host and port.")
+}
+
+func handshake(ctx context.Context, conn net.Conn, security *tls.Config) (net.Conn, error) {
+	upgraded := tls.Client(conn, security)
+	err := upgraded.HandshakeContext(ctx)
+	if err != nil && networkFault(err) == "" {
+		return nil, session.TLSFailure(err)
+	}
+	return upgraded, err
 }
