@@ -12,6 +12,14 @@ import (
 
 // check reports all problems together, marks the secrets, and adds the schema's hash. It is offline.
 func (r rawProvider) check(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {
+	resp, err := r.validate(ctx, req)
+	for i, failed := range resp.Failures {
+		resp.Failures[i].Reason = markedSecrets(req.Inputs).mask(failed.Reason)
+	}
+	return resp, err
+}
+
+func (r rawProvider) validate(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {
 	req.Inputs = req.Inputs.Delete(hashKey)
 	resp, err := r.typed.Check(ctx, req)
 	if err != nil {
@@ -24,7 +32,7 @@ func (r rawProvider) check(ctx context.Context, req p.CheckRequest) (p.CheckResp
 		}
 		return resp, nil
 	}
-	inputs, _, err := infer.DefaultCheck[args](ctx, req.Inputs)
+	inputs, _, err := infer.DefaultCheck[args](ctx, withoutUnknowns(req.Inputs))
 	if err != nil {
 		return resp, err
 	}

@@ -17,12 +17,14 @@ type facts struct {
 	unknown []string
 	// old holds the previous inputs of an update.
 	old *migrate.Settings
+	// notInLogs and notInState are the words to mask in each.
+	notInLogs, notInState secrets
 }
 
 type factsKey struct{}
 
 func withFacts(ctx context.Context, inputs, oldInputs property.Map) context.Context {
-	found := facts{unknown: unknownPaths("", inputs)}
+	found := facts{unknown: unknownPaths("", inputs), notInLogs: markedSecrets(inputs), notInState: stateSecrets(inputs)}
 	if old, failures, err := infer.DefaultCheck[args](ctx, oldInputs); oldInputs.Len() > 0 && err == nil && len(failures) == 0 {
 		found.old = new(old.settings())
 	}
@@ -46,6 +48,23 @@ func unknownPaths(prefix string, inputs property.Map) []string {
 	return paths
 }
 
+// withoutUnknowns leaves out the fields and the elements that have no value yet. infer would decode
+// them as zero values, and an unknown retry.maxAttempts is not 0.
+func withoutUnknowns(inputs property.Map) property.Map {
+	for key, value := range inputs.All {
+		switch {
+		case value.IsComputed():
+			inputs = inputs.Delete(key)
+		case value.IsMap():
+			inputs = inputs.Set(key, property.WithGoValue(value, withoutUnknowns(value.AsMap())))
+		case value.IsArray():
+			known := slices.DeleteFunc(value.AsArray().AsSlice(), property.Value.HasComputed)
+			inputs = inputs.Set(key, property.WithGoValue(value, known))
+		}
+	}
+	return inputs
+}
+
 func isSchemaInput(path string) bool { return slices.Contains(migrate.SourceInputs, path) }
 
 // schemaUnknown includes the engine, which decides how a schema is read.
@@ -55,6 +74,11 @@ func (f facts) schemaUnknown() bool {
 
 func (f facts) passwordChanged(now migrate.Settings) bool {
 	return f.old != nil && password(*f.old) != password(now)
+}
+
+// sameLogin reports whether the last update reached the database as this one will.
+func (f facts) sameLogin(now migrate.Settings) bool {
+	return f.old != nil && f.old.DatabaseURL == now.DatabaseURL && f.old.Connection == now.Connection && f.old.AWS == now.AWS
 }
 
 func password(settings migrate.Settings) string {

@@ -31,16 +31,21 @@ func preview(ctx context.Context, settings migrate.Settings, old state) error {
 			log.Warn(err.Error())
 		}
 	}
-	outcome, err := planOrEstimate(ctx, settings, source, previous, log)
+	outcome, err := planOrEstimate(ctx, settings, source, previous, old.Status == Applied, log)
 	if err == nil || len(outcome.Statements) > 0 {
 		log.Info(describePlan(outcome))
 	}
 	return err
 }
 
-func planOrEstimate(ctx context.Context, settings migrate.Settings, source, previous *migrate.Source, log reporter) (migrate.Outcome, error) {
+func planOrEstimate(
+	ctx context.Context, settings migrate.Settings, source, previous *migrate.Source, applied bool, log reporter,
+) (migrate.Outcome, error) {
 	facts := factsOf(ctx)
-	options := migrate.Options{Reporter: log, OpenFile: local.OpenFile, PasswordChanged: facts.passwordChanged(settings)}
+	options := migrate.Options{
+		Reporter: log, OpenFile: local.OpenFile,
+		PasswordChanged: facts.passwordChanged(settings), LoginHasWorked: applied && facts.sameLogin(settings),
+	}
 	// An unknown input reads as its zero value, with which a plan could ask the wrong database or
 	// refuse an approved loss. Only triggers have no bearing on it.
 	unknown := slices.DeleteFunc(slices.Clone(facts.unknown), func(path string) bool { return strings.HasPrefix(path, "triggers") })

@@ -16,8 +16,10 @@ type rawProvider struct{ typed p.Provider }
 const hashKey = "schemaHash"
 
 func (r rawProvider) create(ctx context.Context, req p.CreateRequest) (p.CreateResponse, error) {
-	req.Properties = req.Properties.Delete(hashKey)
-	resp, err := r.typed.Create(withFacts(ctx, req.Properties, property.Map{}), req)
+	ctx = withFacts(ctx, req.Properties.Delete(hashKey), property.Map{})
+	req.Properties = withoutUnknowns(req.Properties.Delete(hashKey))
+	resp, err := r.typed.Create(ctx, req)
+	resp.Properties = factsOf(ctx).notInState.protect(resp.Properties)
 	if req.DryRun {
 		resp.Properties = unknownOutputs()
 	}
@@ -26,9 +28,11 @@ func (r rawProvider) create(ctx context.Context, req p.CreateRequest) (p.CreateR
 
 func (r rawProvider) update(ctx context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
 	hash := req.Inputs.Get(hashKey)
+	ctx = withFacts(ctx, req.Inputs.Delete(hashKey), req.OldInputs.Delete(hashKey))
 	// The engine has applied ignoreChanges already. infer would do it again, from the outputs.
-	req.Inputs, req.IgnoreChanges = req.Inputs.Delete(hashKey), nil
-	resp, err := r.typed.Update(withFacts(ctx, req.Inputs, req.OldInputs.Delete(hashKey)), req)
+	req.Inputs, req.IgnoreChanges = withoutUnknowns(req.Inputs.Delete(hashKey)), nil
+	resp, err := r.typed.Update(ctx, req)
+	resp.Properties = factsOf(ctx).notInState.protect(resp.Properties)
 	if req.DryRun {
 		resp.Properties = unknownOutputs()
 		if hash.Equals(req.State.Get(hashKey)) {
@@ -42,7 +46,9 @@ func (r rawProvider) update(ctx context.Context, req p.UpdateRequest) (p.UpdateR
 func (r rawProvider) read(ctx context.Context, req p.ReadRequest) (p.ReadResponse, error) {
 	inputs := req.Inputs
 	req.Inputs = inputs.Delete(hashKey)
+	ctx = withFacts(ctx, req.Inputs, property.Map{})
 	resp, err := r.typed.Read(ctx, req)
+	resp.Properties = factsOf(ctx).notInState.protect(resp.Properties)
 	// Encoding the typed inputs again would add zero values that the program never gave.
 	resp.Inputs = inputs
 	return resp, err

@@ -11,19 +11,23 @@ import (
 )
 
 // reporter shows progress in the resource's row, and leaves what must last in the diagnostics.
-type reporter struct{ log p.Logger }
+type reporter struct {
+	log    p.Logger
+	hidden secrets
+}
 
 var _ migrate.Reporter = reporter{}
 
 // newReporter outlives ctx, since the last words of a stopped run matter most.
 func newReporter(ctx context.Context) reporter {
-	return reporter{p.GetLogger(context.WithoutCancel(ctx))}
+	return reporter{p.GetLogger(context.WithoutCancel(ctx)), factsOf(ctx).notInLogs}
 }
 
-func (r reporter) Status(line string)               { r.log.InfoStatus(line) }
-func (r reporter) Retry(notice migrate.RetryNotice) { r.log.Info(notice.String()) }
-func (r reporter) Info(message string)              { r.log.Info(message) }
-func (r reporter) Warn(message string)              { r.log.Warning(message) }
+func (r reporter) Status(line string)               { r.log.InfoStatus(r.hidden.mask(line)) }
+func (r reporter) Retry(notice migrate.RetryNotice) { r.Info(notice.String()) }
+func (r reporter) Info(message string)              { r.log.Info(r.hidden.mask(message)) }
+func (r reporter) Warn(message string)              { r.log.Warning(r.hidden.mask(message)) }
+func (r reporter) Error(message string)             { r.log.Error(r.hidden.mask(message)) }
 
 func script(statements []string) string { return strings.Join(statements, ";\n") + ";" }
 

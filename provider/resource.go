@@ -45,13 +45,21 @@ func (DatabaseMigration) WireDependencies(f infer.FieldSelector, _ *args, output
 // Create pushes the schema.
 func (DatabaseMigration) Create(ctx context.Context, req infer.CreateRequest[args]) (infer.CreateResponse[state], error) {
 	outputs, err := change(ctx, req.Inputs.settings(), state{}, req.DryRun)
-	return infer.CreateResponse[state]{ID: req.Name, Output: outputs}, err
+	return infer.CreateResponse[state]{ID: req.Name, Output: outputs}, masked(ctx, err)
 }
 
 // Update pushes the schema again. No change needs a replacement.
 func (DatabaseMigration) Update(ctx context.Context, req infer.UpdateRequest[args, state]) (infer.UpdateResponse[state], error) {
 	outputs, err := change(ctx, req.Inputs.settings(), req.State, req.DryRun)
-	return infer.UpdateResponse[state]{Output: outputs}, err
+	return infer.UpdateResponse[state]{Output: outputs}, masked(ctx, err)
+}
+
+// masked takes the secret inputs out of an error. One that stores the outputs is masked already, and must keep its type.
+func masked(ctx context.Context, err error) error {
+	if _, stored := errors.AsType[infer.ResourceInitFailedError](err); err == nil || stored {
+		return err
+	}
+	return errors.New(factsOf(ctx).notInLogs.mask(err.Error()))
 }
 
 func change(ctx context.Context, settings migrate.Settings, old state, dryRun bool) (state, error) {
@@ -72,8 +80,12 @@ func change(ctx context.Context, settings migrate.Settings, old state, dryRun bo
 	outcome, err := migration.Apply(ctx)
 	if err != nil {
 		outputs := old.afterFailure(outcome, failure.From(err))
-		// This error makes Pulumi store the outputs, and users see only its reasons.
-		return outputs, infer.ResourceInitFailedError{Reasons: []string{err.Error() + "\n" + standing(ctx, outputs)}}
+		// This error makes Pulumi store the outputs, and with them its reasons, unencrypted. Users see only those.
+		reason := factsOf(ctx).notInState.mask(err.Error())
+		if reason != log.hidden.mask(err.Error()) {
+			log.Error(err.Error())
+		}
+		return outputs, infer.ResourceInitFailedError{Reasons: []string{reason + "\n" + standing(ctx, outputs)}}
 	}
 	done := workCount(outcome) + " applied"
 	if settings.UsesPrisma() {

@@ -30,11 +30,12 @@ func (s *DatabaseMigrationState) Annotate(a infer.Annotator) {
 	a.Describe(&s.Status, "How the last run ended.")
 	a.Describe(&s.AttemptCount, "The attempts that the last change took, counted across `pulumi up` runs until it is applied.")
 	a.Describe(&s.LastAttemptAt, "When the last attempt began, in RFC 3339 form and UTC.")
-	a.Describe(&s.LastError, "Why the last attempt failed. Absent once the change is applied.")
+	a.Describe(&s.LastError, "Why the last attempt failed, with the user, host and port of `databaseUrl` masked. "+
+		"Absent once the change is applied.")
 	a.Describe(&s.LastErrorKind, "The kind of `lastError`.")
 	a.Describe(&s.SchemaHash, "A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change. "+
 		"Empty while a failed push has left the database between two schemas.")
-	a.Describe(&s.Statements, "The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. "+
+	a.Describe(&s.Statements, "The SQL that the last run applied. It is secret only if it quotes a secret input. Passwords in scripts are masked. "+
 		"A long list is cut short, and then ends with a count of the rest.")
 	a.Describe(&s.AppliedMigrations, "The migrations that the last run applied, cut short like `statements`.")
 	a.Describe(&s.Drift, "What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.")

@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -138,4 +139,31 @@ func TestCtrlCStopsTheStatementOnTheServer(t *testing.T) {
 	assert.Eventually(t, func() bool { return !stalled() }, 10*time.Second, 20*time.Millisecond)
 	assert.Equal(t, []string{"User.id"}, columns(t, url))
 	assert.Equal(t, "pending", s.app().Outputs.Status)
+}
+
+func TestTheLoginOfASecretURLStaysOutOfTheState(t *testing.T) {
+	s := newStack(t)
+	server := dbtest.Postgres(t)
+	_, proxy := database(t)
+	proxy.Sleep(dbtest.Refuse)
+	role := "role_" + server.NewName()
+	dbtest.Exec(t, server.URL("postgres"), fmt.Sprintf("CREATE ROLE %s LOGIN SUPERUSER PASSWORD '%s'", role, dbtest.Password))
+	url := strings.Replace(server.NewDatabase(t), dbtest.User+":", role+":", 1)
+	s.write("migrations/1_grant/migration.sql", "GRANT USAGE ON SCHEMA public TO "+role)
+	s.program(object{
+		"down":     migration(object{"schemaText": users(), "databaseUrl": proxy.URL, "retry": impatient}, nil),
+		"rejected": migration(object{"schemaText": users(), "databaseUrl": strings.Replace(url, "@", "-wrong@", 1)}, nil),
+		"granting": migration(object{"migrationsPath": "migrations", "databaseUrl": url}, nil),
+		"fields": migration(object{"schemaText": users(), "connection": object{
+			"host": object{"fn::secret": "127.0.0.1"}, "port": server.Port, "database": "postgres", "username": object{"fn::secret": role},
+		}}, nil),
+	})
+	assert.Contains(t, s.fails(append(up, "--continue-on-error")...), proxy.Addr)
+	s.ok(refresh...)
+
+	export := s.ok("stack", "export")
+	assert.Contains(t, export, "P1001 Can't reach database server at [secret]:[secret]")
+	assert.Contains(t, export, `failed for user \"[secret]\"`)
+	assert.NotContains(t, export, "127.0.0.1")
+	assert.NotContains(t, export, role)
 }

@@ -85,3 +85,50 @@ func TestChangingPasswordGivesAnEstimate(t *testing.T) {
 	}, up...)
 	assert.Contains(t, columns(t, server.URL(name)), "User.name")
 }
+
+// The first migration stands for the resources that create a role, its database and its grants.
+func TestAFirstPreviewComesBeforeTheRoleAndItsGrants(t *testing.T) {
+	s := newStack(t)
+	server := dbtest.Postgres(t)
+	role, granted := server.NewName(), server.NewName()
+	dbtest.Exec(t, server.URL("postgres"), fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'", granted, dbtest.Password))
+	dbtest.Exec(t, server.URL("postgres"), "CREATE DATABASE "+granted)
+	dbtest.Exec(t, server.URL("postgres"), fmt.Sprintf("REVOKE CONNECT ON DATABASE %s FROM PUBLIC", granted))
+	s.write("admin/1_role/migration.sql", fmt.Sprintf("CREATE ROLE %s LOGIN CREATEDB PASSWORD '%s'; ALTER DATABASE %s OWNER TO %[3]s",
+		role, dbtest.Password, granted))
+	resources := object{"admin": migration(object{"migrationsPath": "admin", "databaseUrl": server.NewDatabase(t)}, nil)}
+	for _, name := range []string{role, granted} {
+		url := strings.Replace(server.URL(name), dbtest.User+":", name+":", 1)
+		resources[name] = migration(object{"schemaText": users(), "databaseUrl": url}, object{"dependsOn": []string{"${admin}"}})
+	}
+	s.program(resources)
+
+	output := s.ok("up", "--yes")
+	assert.Regexp(t, "warning: P1000", output)
+	assert.Regexp(t, "warning: P1010", output)
+	assert.Equal(t, []string{"User.id"}, columns(t, server.URL(role)))
+
+	// A login that has worked and is now rejected is a real mistake.
+	dbtest.Exec(t, server.URL("postgres"), fmt.Sprintf("ALTER ROLE %s PASSWORD 'other'", role))
+	resources[role].(object)["properties"].(object)["schemaText"] = users("name String?")
+	s.program(resources)
+	assert.Contains(t, s.fails("preview"), "P1000")
+}
+
+func TestUnknownValuesInsideInputs(t *testing.T) {
+	s := newStack(t)
+	first, _ := database(t)
+	url, _ := database(t)
+	later := func(value any) object {
+		return object{"fn::select": []any{"${first.attemptCount}", []any{value, value}}}
+	}
+	s.program(object{
+		"first": migration(object{"schemaText": users(), "databaseUrl": first}, nil),
+		"app": migration(object{
+			"schemaText": users(), "databaseUrl": url, "createDatabase": later(true), "ignoreTables": []any{"audit_*", later("log_*")},
+			"retry": object{"maxAttempts": object{"fn::secret": "${first.attemptCount}"}},
+		}, nil),
+	})
+	assert.Contains(t, s.ok("up", "--yes"), "is not known yet")
+	assert.Equal(t, []string{"User.id"}, columns(t, url))
+}

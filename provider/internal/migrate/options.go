@@ -18,6 +18,9 @@ type Options struct {
 	// PasswordChanged says that this update also changes the password. Apply and Plan then bear
 	// with a rejected password for a short while, and Preview does not connect.
 	PasswordChanged bool
+	// LoginHasWorked says that an earlier update logged in with these same settings. A Preview then
+	// fails on a rejected login, where it would otherwise expect this update to create the role.
+	LoginHasWorked bool
 	// Started is when the change began, for a front whose runs keep no Record. It defaults to now.
 	Started time.Time
 	// Repair, if set, is all that Apply does. It needs a source of migrations.

@@ -11,7 +11,7 @@ import (
 
 // Preview is Plan for someone who is waiting. If the password is changing, or the database does
 // not answer within previewWait, it gives an estimate from previous, the last applied schema,
-// which may be nil. Permanent and forbidden failures are errors, as in Plan.
+// which may be nil. So it does after a failure that the update may cure. Others are errors, as in Plan.
 func (m *Migration) Preview(ctx context.Context, previous *Source) (Outcome, error) {
 	why := "previewWait is 0"
 	switch {
@@ -26,6 +26,9 @@ func (m *Migration) Preview(ctx context.Context, previous *Source) (Outcome, err
 			return outcome, err
 		case failure.From(err).Kind == failure.Transient:
 			why = fmt.Sprintf("the database did not answer within %s (%s)", m.limits.previewWait, outcome.Record.LastError)
+		case m.updateMayGrant(err):
+			m.report.Warn(outcome.Record.LastError + "\nThe update will fail, unless it first creates this role or grants what it lacks.")
+			why = "the database does not let us in yet"
 		case failure.From(err).Premature:
 			why = fmt.Sprintf("the database does not let us in yet (%s)", outcome.Record.LastError)
 		default:
@@ -33,6 +36,13 @@ func (m *Migration) Preview(ctx context.Context, previous *Source) (Outcome, err
 		}
 	}
 	return Estimate(m.settings, m.source, previous, why, m.options)
+}
+
+// updateMayGrant reports a missing role or privilege, which a resource that the migration depends on
+// may be about to supply. A preview that failed on it would keep that resource from being made.
+func (m *Migration) updateMayGrant(err error) bool {
+	return !failure.From(err).Premature &&
+		(failure.HasCode(err, failure.CodeDenied) || failure.HasCode(err, failure.CodeCredentials) && !m.options.LoginHasWorked)
 }
 
 // Estimate plans offline, from previous to source, or from nothing if previous is nil. Possible

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
@@ -111,6 +112,17 @@ func (s *scrubber) warnAll(warnings []string) {
 		s.Warn(warning)
 		warnings[i] = s.text(warning)
 	}
+}
+
+// LoginParts returns the user, the hosts and the ports in any URL that either engine takes. Some may be empty.
+func LoginParts(url string) []string {
+	parts := prismacli.LoginParts(url)
+	if params, _ := connection.Resolve(url, connection.Fields{}); params.Host != "" {
+		for _, server := range params.Each() {
+			parts = append(parts, server.Username, server.Host, strconv.Itoa(server.Port))
+		}
+	}
+	return parts
 }
 
 // Scrub masks the password of each URL in a text, for a front's own messages about input that

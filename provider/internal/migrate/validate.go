@@ -63,13 +63,14 @@ func (s Settings) sourceProblems(unknown []string) Problems {
 func (s Settings) runProblems(unknown ...string) Problems {
 	params, found := s.resolve()
 	problems := append(s.AWS.problems(params, unknown), s.conflicts(unknown)...)
-	if s.verbatim() {
+	// Prisma may yet turn out to be the judge of the URL.
+	if s.verbatim() || slices.Contains(unknown, "engine") && s.DatabaseURL != "" {
 		found = nil
 	}
 	for _, problem := range found {
 		mayArrive := s.AWS.locates() || slices.ContainsFunc(unknown, func(path string) bool {
-			return slices.Contains([]string{"databaseUrl", "connection", "aws", "aws.clusterArn", "aws.secretArn"}, path) || path == problem.Property ||
-				problem.Property == "databaseUrl" && strings.HasPrefix(path, "connection.")
+			return slices.Contains([]string{"databaseUrl", "connection", "aws", "aws.clusterArn", "aws.secretArn", "aws.runnerFunction"}, path) ||
+				path == problem.Property || problem.Property == "databaseUrl" && strings.HasPrefix(path, "connection.")
 		})
 		if !problem.Missing || !mayArrive {
 			problems = append(problems, Problem{problem.Property, problem.Message})

@@ -15,6 +15,7 @@ var defaultPorts = map[string]string{"postgresql": "5432", "postgres": "5432", "
 var (
 	// secretProperty matches SQL Server's passwords, in which braces escape any character.
 	secretProperty = regexp.MustCompile(`(?i);\s*(?:password|pwd)\s*=\s*((?:\{[^}]*\}|[^;])*)`)
+	userProperty   = regexp.MustCompile(`(?i);\s*(?:user|username|uid)\s*=\s*\{?([^;}]*)`)
 	braces         = regexp.MustCompile(`\{([^}]*)\}`)
 	secretQuery    = regexp.MustCompile(`(?i)[?&](?:\w*password|api_key|authToken|authMechanismProperties)=([^&]*)`)
 	pathQuery      = regexp.MustCompile(`[?&](?:sslcert|sslidentity)=[^&]+`)
@@ -56,6 +57,30 @@ func Address(address string) string {
 		return ""
 	}
 	return net.JoinHostPort(name, cmp.Or(server.Port(), defaultPorts[scheme]))
+}
+
+// LoginParts lists the user, the hosts and the ports in any URL that Prisma takes.
+func LoginParts(address string) []string {
+	userinfo, hosts, _ := authority(address)
+	user, _, _ := strings.Cut(userinfo, ":")
+	decoded, _ := url.PathUnescape(user)
+	parts := []string{user, decoded}
+	switch schemeOf(address) {
+	case "file":
+		return nil
+	case "sqlserver":
+		_, hosts, _ = strings.Cut(address, "://")
+		hosts, _, _ = strings.Cut(hosts, ";")
+		if parts = nil; userProperty.MatchString(address) {
+			parts = userProperty.FindStringSubmatch(address)[1:]
+		}
+	}
+	for host := range strings.SplitSeq(hosts, ",") {
+		server := url.URL{Host: host}
+		name, _, _ := strings.Cut(server.Hostname(), `\`)
+		parts = append(parts, name, server.Port())
+	}
+	return parts
 }
 
 // Secrets lists the passwords and keys in any URL that Prisma takes, as written and decoded.

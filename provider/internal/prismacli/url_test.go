@@ -27,3 +27,8 @@ func TestAddressAndSecrets(t *testing.T) {
 		assert.Equal(t, want, append([]string{prismacli.Address(url)}, prismacli.Secrets(url)...), url)
 	}
 }
+
+func TestLoginParts(t *testing.T) {
+	assert.Equal(t, []string{"sa", "db", "1433"}, prismacli.LoginParts("sqlserver://db:1433;user=sa;password={a@b}"))
+	assert.Equal(t, []string{"a%40b", "a@b", "h1", "1", "h2", "2"}, prismacli.LoginParts("mongodb://a%40b:pw@h1:1,h2:2/shop"))
+}
