@@ -65,7 +65,8 @@ func places(t *testing.T) []place {
 	var walk func(at place, of typeSpec) property.Value
 	walk = func(at place, of typeSpec) property.Value {
 		inner := func(step string, of typeSpec, wrap func(property.Value) property.Value) property.Value {
-			return wrap(walk(place{path: at.path + step, input: at.input, wrap: func(v property.Value) property.Value { return at.wrap(wrap(v)) }}, of))
+			whole := func(v property.Value) property.Value { return at.wrap(wrap(v)) }
+			return wrap(walk(place{path: at.path + step, input: at.input, wrap: whole}, of))
 		}
 		if name, local := strings.CutPrefix(of.Ref, "#/types/"); local {
 			of = spec.Types[name]

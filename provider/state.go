@@ -35,7 +35,8 @@ func (s *DatabaseMigrationState) Annotate(a infer.Annotator) {
 	a.Describe(&s.LastErrorKind, "The kind of `lastError`.")
 	a.Describe(&s.SchemaHash, "A hash of the applied schema's content. Pass it to a resource that must deploy after each schema change. "+
 		"Empty while a failed push has left the database between two schemas.")
-	a.Describe(&s.Statements, "The SQL that the last run applied. It is secret only if it quotes a secret input. Passwords in scripts are masked. "+
+	a.Describe(&s.Statements, "The SQL that the last run applied. It is secret only if it quotes a secret input. "+
+		"Passwords in scripts are masked. "+
 		"A long list is cut short, and then ends with a count of the rest.")
 	a.Describe(&s.AppliedMigrations, "The migrations that the last run applied, cut short like `statements`.")
 	a.Describe(&s.Drift, "What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.")

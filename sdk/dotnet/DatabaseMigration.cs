@@ -58,7 +58,7 @@ namespace Pulumi.Dbmigrate
         public Output<string> LastAttemptAt { get; private set; } = null!;
 
         /// <summary>
-        /// Why the last attempt failed. Absent once the change is applied.
+        /// Why the last attempt failed, with the user, host and port of `databaseUrl` masked. Absent once the change is applied.
         /// </summary>
         [Output("lastError")]
         public Output<string?> LastError { get; private set; } = null!;
@@ -82,7 +82,7 @@ namespace Pulumi.Dbmigrate
         public Output<string?> SnapshotId { get; private set; } = null!;
 
         /// <summary>
-        /// The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. A long list is cut short, and then ends with a count of the rest.
+        /// The SQL that the last run applied. It is secret only if it quotes a secret input. Passwords in scripts are masked. A long list is cut short, and then ends with a count of the rest.
         /// </summary>
         [Output("statements")]
         public Output<ImmutableArray<string>> Statements { get; private set; } = null!;

@@ -73,7 +73,7 @@ export class DatabaseMigration extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly lastAttemptAt: pulumi.Output<string>;
     /**
-     * Why the last attempt failed. Absent once the change is applied.
+     * Why the last attempt failed, with the user, host and port of `databaseUrl` masked. Absent once the change is applied.
      */
     declare public /*out*/ readonly lastError: pulumi.Output<string | undefined>;
     /**
@@ -89,7 +89,7 @@ export class DatabaseMigration extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly snapshotId: pulumi.Output<string | undefined>;
     /**
-     * The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. A long list is cut short, and then ends with a count of the rest.
+     * The SQL that the last run applied. It is secret only if it quotes a secret input. Passwords in scripts are masked. A long list is cut short, and then ends with a count of the rest.
      */
     declare public /*out*/ readonly statements: pulumi.Output<string[] | undefined>;
     /**

@@ -13,6 +13,7 @@ import (
 
 func TestURLs(t *testing.T) {
 	const base = "postgresql://u:p@h/d"
+	const unknown = `The URL's parameter "shema" is not known, and has no effect.`
 	for raw, change := range map[string]func(*Params){
 		base:                           func(*Params) {},
 		"\ufeff " + base + "\r\n":      func(*Params) {},
@@ -33,7 +34,7 @@ func TestURLs(t *testing.T) {
 		"mysql://u:p@h/d?socket=(/run/my.sock)":            func(p *Params) { p.Host, p.Port = "/run/my.sock", 3306 },
 		"file:./a b%20.db?connection_limit=1":              func(p *Params) { p.Fields = Fields{Database: "./a b%20.db"} },
 		"file:///data/a.db":                                func(p *Params) { p.Fields = Fields{Database: "/data/a.db"} },
-		base + "?shema=x":                                  func(p *Params) { p.Warnings = []string{`The URL's parameter "shema" is not known, and has no effect.`} },
+		base + "?shema=x":                                  func(p *Params) { p.Warnings = []string{unknown} },
 		base + "?options=-c%20a%3Db+-c+c=d":                func(p *Params) { p.Options = "-c a=b -c c=d" },
 		base + "?sslmode=verify-full":                      func(p *Params) { p.SSLMode = VerifyFull },
 		base + "?ssl=true":                                 func(p *Params) { p.SSLMode = Require },

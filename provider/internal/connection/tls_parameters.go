@@ -32,7 +32,9 @@ var modeNames = map[string]string{
 
 var (
 	booleans    = map[string]bool{"true": true, "1": true, "yes": true, "on": true, "false": false, "0": false, "no": false, "off": false}
-	tlsVersions = map[string]uint16{"tlsv1": tls.VersionTLS10, "tlsv1.1": tls.VersionTLS11, "tlsv1.2": tls.VersionTLS12, "tlsv1.3": tls.VersionTLS13}
+	tlsVersions = map[string]uint16{
+		"tlsv1": tls.VersionTLS10, "tlsv1.1": tls.VersionTLS11, "tlsv1.2": tls.VersionTLS12, "tlsv1.3": tls.VersionTLS13,
+	}
 )
 
 // tlsRequest is what a URL's parameters ask of TLS, before they are weighed against each other.

@@ -17,7 +17,7 @@ var (
 	escape   = regexp.MustCompile(`%[0-9A-Fa-f]{2}`)
 
 	errUnescaped    = errors.New(`the URL is malformed; in a password, write "/" as %2F, "?" as %3F and "#" as %23, or give it as connection.password`)
-	errMisplacedTLS = errors.New(`the URL has a TLS parameter out of place; write "?" before the first parameter, "&" between them, and "#" as %23`)
+	errMisplacedTLS = errors.New(`the URL has a TLS parameter out of place; write "?" before the first, "&" between them, and "#" as %23`)
 )
 
 func parseURL(raw string) (Params, error) {

@@ -17,7 +17,7 @@ var (
 	lost = failure.Error{Kind: failure.Transient, Code: failure.CodeClosed, Asleep: true}
 
 	badLogin   = permanent(failure.CodeCredentials, "Check the user name and the password.")
-	denied     = permanent(failure.CodeDenied, "Check that the server admits this user from this machine, and whether it needs sslmode=require.")
+	denied     = permanent(failure.CodeDenied, "Check that the server admits this user from this machine, and whether it needs TLS.")
 	noDatabase = permanent(failure.CodeNoDatabase, "")
 	timeLimit  = permanent(failure.CodeQueryTimeout, "Raise the pooler's time limit, or connect to the server directly.")
 	refused    = permanent("", "")
@@ -44,7 +44,8 @@ const (
 // replies is the table. The first row that matches decides. What no row matches is left to its code.
 var replies = []reply{
 	row("Supavisor", "XX000", "supabase/supavisor: lib/supavisor/errors, lib/supavisor/client_handler/error.ex", badLogin,
-		supavisorCode+`tenant( or |/)user .*not found`, `\(EAUTHQUERY\) (user not found|unsupported or invalid secret|.*password authentication failed)`),
+		supavisorCode+`tenant( or |/)user .*not found`,
+		`\(EAUTHQUERY\) (user not found|unsupported or invalid secret|.*password authentication failed)`),
 	row("Supavisor", "XX000", "supabase/supavisor: lib/supavisor/circuit_breaker.ex",
 		permanent(failure.CodeDenied, "Something at this address logs in with a wrong password. Correct it, and wait some minutes."),
 		`(\(ECIRCUITBREAKER\)|Circuit breaker open:) too many authentication`),

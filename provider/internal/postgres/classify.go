@@ -30,7 +30,7 @@ func classifyState(rejection *session.Error) failure.Error {
 	case state == "28000" && says("pg_hba.conf", "connection is insecure", "requires tls", "client certificate"):
 		return failure.Error{
 			Kind: failure.Permanent, Code: failure.CodeDenied,
-			Hint: "Check that the server admits this user from this machine, and whether it needs sslmode=require or a client certificate.",
+			Hint: "Check that the server admits this user from this machine, and whether it needs TLS or a client certificate.",
 		}
 	case strings.HasPrefix(state, "28"):
 		return failure.Error{Kind: failure.Permanent, Code: failure.CodeCredentials, Hint: "Check the user name and the password."}

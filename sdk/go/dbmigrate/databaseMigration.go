@@ -38,7 +38,7 @@ type DatabaseMigration struct {
 	Drift pulumi.StringArrayOutput `pulumi:"drift"`
 	// When the last attempt began, in RFC 3339 form and UTC.
 	LastAttemptAt pulumi.StringOutput `pulumi:"lastAttemptAt"`
-	// Why the last attempt failed. Absent once the change is applied.
+	// Why the last attempt failed, with the user, host and port of `databaseUrl` masked. Absent once the change is applied.
 	LastError pulumi.StringPtrOutput `pulumi:"lastError"`
 	// The kind of `lastError`.
 	LastErrorKind ErrorKindPtrOutput `pulumi:"lastErrorKind"`
@@ -46,7 +46,7 @@ type DatabaseMigration struct {
 	SchemaHash pulumi.StringOutput `pulumi:"schemaHash"`
 	// The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.
 	SnapshotId pulumi.StringPtrOutput `pulumi:"snapshotId"`
-	// The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. A long list is cut short, and then ends with a count of the rest.
+	// The SQL that the last run applied. It is secret only if it quotes a secret input. Passwords in scripts are masked. A long list is cut short, and then ends with a count of the rest.
 	Statements pulumi.StringArrayOutput `pulumi:"statements"`
 	// How the last run ended.
 	Status StatusOutput `pulumi:"status"`
@@ -242,7 +242,7 @@ func (o DatabaseMigrationOutput) LastAttemptAt() pulumi.StringOutput {
 	return o.ApplyT(func(v *DatabaseMigration) pulumi.StringOutput { return v.LastAttemptAt }).(pulumi.StringOutput)
 }
 
-// Why the last attempt failed. Absent once the change is applied.
+// Why the last attempt failed, with the user, host and port of `databaseUrl` masked. Absent once the change is applied.
 func (o DatabaseMigrationOutput) LastError() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *DatabaseMigration) pulumi.StringPtrOutput { return v.LastError }).(pulumi.StringPtrOutput)
 }
@@ -262,7 +262,7 @@ func (o DatabaseMigrationOutput) SnapshotId() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *DatabaseMigration) pulumi.StringPtrOutput { return v.SnapshotId }).(pulumi.StringPtrOutput)
 }
 
-// The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. A long list is cut short, and then ends with a count of the rest.
+// The SQL that the last run applied. It is secret only if it quotes a secret input. Passwords in scripts are masked. A long list is cut short, and then ends with a count of the rest.
 func (o DatabaseMigrationOutput) Statements() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *DatabaseMigration) pulumi.StringArrayOutput { return v.Statements }).(pulumi.StringArrayOutput)
 }

@@ -553,7 +553,7 @@ class DatabaseMigration(pulumi.CustomResource):
     @pulumi.getter(name="lastError")
     def last_error(self) -> pulumi.Output[Optional[_builtins.str]]:
         """
-        Why the last attempt failed. Absent once the change is applied.
+        Why the last attempt failed, with the user, host and port of `databaseUrl` masked. Absent once the change is applied.
         """
         return pulumi.get(self, "last_error")
 
@@ -585,7 +585,7 @@ class DatabaseMigration(pulumi.CustomResource):
     @pulumi.getter
     def statements(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
         """
-        The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. A long list is cut short, and then ends with a count of the rest.
+        The SQL that the last run applied. It is secret only if it quotes a secret input. Passwords in scripts are masked. A long list is cut short, and then ends with a count of the rest.
         """
         return pulumi.get(self, "statements")
 

@@ -107,14 +107,14 @@ public class DatabaseMigration extends com.pulumi.resources.CustomResource {
         return this.lastAttemptAt;
     }
     /**
-     * Why the last attempt failed. Absent once the change is applied.
+     * Why the last attempt failed, with the user, host and port of `databaseUrl` masked. Absent once the change is applied.
      * 
      */
     @Export(name="lastError", refs={String.class}, tree="[0]")
     private Output</* @Nullable */ String> lastError;
 
     /**
-     * @return Why the last attempt failed. Absent once the change is applied.
+     * @return Why the last attempt failed, with the user, host and port of `databaseUrl` masked. Absent once the change is applied.
      * 
      */
     public Output<Optional<String>> lastError() {
@@ -163,14 +163,14 @@ public class DatabaseMigration extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.snapshotId);
     }
     /**
-     * The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. A long list is cut short, and then ends with a count of the rest.
+     * The SQL that the last run applied. It is secret only if it quotes a secret input. Passwords in scripts are masked. A long list is cut short, and then ends with a count of the rest.
      * 
      */
     @Export(name="statements", refs={List.class,String.class}, tree="[0,1]")
     private Output</* @Nullable */ List<String>> statements;
 
     /**
-     * @return The SQL that the last run applied. It is not secret: passwords in scripts are masked, but other values are not. A long list is cut short, and then ends with a count of the rest.
+     * @return The SQL that the last run applied. It is secret only if it quotes a secret input. Passwords in scripts are masked. A long list is cut short, and then ends with a count of the rest.
      * 
      */
     public Output<Optional<List<String>>> statements() {
