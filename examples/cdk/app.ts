@@ -27,5 +27,8 @@ const service = new lambda.Function(stack, "Service", {
   runtime: lambda.Runtime.NODEJS_24_X,
   handler: "index.handler",
   code: lambda.Code.fromInline("exports.handler = async () => 'ok';"),
+  vpc,
+  environment: { DATABASE_HOST: cluster.clusterEndpoint.hostname },
 });
+cluster.connections.allowDefaultPortFrom(service);
 service.node.addDependency(migration);

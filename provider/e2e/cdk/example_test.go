@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/e2e/snippets"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/awstest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 )
@@ -21,7 +22,10 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 
 func TestTemplates(t *testing.T) {
 	t.Parallel()
-	output(t, inProject(t, awstest.New(t), "node", "--test", "bin/wiring.test.js", "bin/props.test.js"))
+	tests, err := filepath.Glob(filepath.Join(setting(t, "DBMIGRATE_TEST_CDK"), "bin", "*.test.js"))
+	require.NoError(t, err)
+	require.NotEmpty(t, tests)
+	output(t, inProject(t, awstest.New(t), "node", append([]string{"--test"}, tests...)...))
 }
 
 func TestExamplePassesCfnLint(t *testing.T) {
@@ -36,6 +40,11 @@ func TestExamplePassesCfnLint(t *testing.T) {
 	assert.Contains(t, string(text), "Custom::DatabaseMigration")
 	// W3005 is a dependency that a reference already implies, which CDK writes for every function.
 	output(t, inProject(t, cloud, setting(t, "DBMIGRATE_TEST_CFN_LINT"), "--ignore-checks", "W3005", "--template", template))
+}
+
+func TestTheDocsSnippetsCompile(t *testing.T) {
+	t.Parallel()
+	snippets.Compile(t, "../../..", setting(t, "DBMIGRATE_TEST_CDK"), snippets.CDK)
 }
 
 func setting(t *testing.T, name string) string {

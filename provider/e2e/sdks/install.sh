@@ -17,7 +17,8 @@ export NPM_CONFIG_AUDIT=false NPM_CONFIG_FUND=false NPM_CONFIG_UPDATE_NOTIFIER=f
 )
 (
   cd aurora
-  npm install --silent --include=dev ../dist/pulumi-dbmigrate-*.tgz
+  # The docs' snippets are compiled here too, and one of them uses pulumi-command.
+  npm install --silent --include=dev ../dist/pulumi-dbmigrate-*.tgz @pulumi/command@1
   npx tsc --noEmit
   # The two have the same dependencies, which are large.
   ln -s ../aurora/node_modules ../runner/node_modules

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/e2e"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/e2e/snippets"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/version"
 )
@@ -28,15 +29,19 @@ type example struct {
 	t *testing.T
 }
 
-func open(t *testing.T, language string) example {
+func project(t *testing.T, name string) string {
 	installed := os.Getenv("DBMIGRATE_TEST_EXAMPLES")
 	if installed == "" {
 		dbtest.Missing(t, "the examples are not installed: run `make test-sdks`")
 	}
+	return filepath.Join(installed, name)
+}
+
+func open(t *testing.T, language string) example {
 	bin, err := filepath.Abs("../../../bin")
 	require.NoError(t, err)
 	e := example{t: t, Workspace: e2e.Workspace{
-		Dir: filepath.Join(installed, language), Home: t.TempDir(), Bin: bin,
+		Dir: project(t, language), Home: t.TempDir(), Bin: bin,
 		Env: []string{"PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH"), "MAVEN_ARGS=--offline"},
 	}}
 	require.NoError(t, os.RemoveAll(filepath.Join(e.Dir, "Pulumi."+e2e.Stack+".yaml")))
@@ -115,4 +120,9 @@ func TestASecretUnknownURLAndADependent(t *testing.T) {
 	})
 	e.requireApplied(url)
 	assert.Empty(t, dbtest.Query(t, serviceURL, `SELECT email FROM "User"`))
+}
+
+func TestTheDocsSnippetsCompile(t *testing.T) {
+	t.Parallel()
+	snippets.Compile(t, "../../..", project(t, "aurora"), snippets.Pulumi)
 }

@@ -4,6 +4,7 @@ import { PROGRAM, bundle } from "./bundle";
 import { clusterResource, describeDatabase } from "./database";
 import { connect } from "./network";
 import { grantAccess } from "./permissions";
+import { prerequisites } from "./prerequisites";
 import type { DatabaseMigrationProps } from "./props";
 import { CALL_TIMEOUT, budget, checkSize, settings } from "./settings";
 import { problems } from "./validate";
@@ -65,8 +66,7 @@ export class DatabaseMigration extends Construct implements ec2.IConnectable {
         triggers: { content: files.contentHash, resourceId: database.resourceId, user: props.triggers && stack.toJsonString(props.triggers) },
       },
     });
-    // A cluster's endpoint exists before its writer does. The instances are the cluster's children.
-    resource.node.addDependency(...(database.server ? [database.server] : []), ...(network?.prerequisites ?? []));
+    resource.node.addDependency(prerequisites(this, props, database, network));
 
     this.functionName = this.handler.functionName;
     this.schemaHash = resource.getAttString("schemaHash");

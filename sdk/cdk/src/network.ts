@@ -1,5 +1,5 @@
 import { Annotations, Resource, Stack, aws_ec2 as ec2 } from "aws-cdk-lib";
-import type { Construct, IConstruct } from "constructs";
+import type { Construct } from "constructs";
 import type { Database } from "./database";
 import type { DatabaseMigrationProps } from "./props";
 
@@ -10,8 +10,9 @@ export interface Network {
   readonly securityGroups: ec2.ISecurityGroup[];
   /** Whether a call to the RDS API would arrive. Where it would not, it only times out. */
   readonly reachesRds: boolean;
-  /** What must exist before the function can connect. */
-  readonly prerequisites: IConstruct[];
+  /** What the function has been admitted to. */
+  readonly peers: ec2.IConnectable[];
+  readonly endpoints: ec2.CfnVPCEndpoint[];
 }
 
 /** Opens the paths from the function to the database, and to the AWS services that it calls. */
@@ -42,15 +43,9 @@ export function connect(scope: Construct, vpc: ec2.IVpc, props: DatabaseMigratio
     }
   }
 
-  const groups = [...securityGroups, ...peers.flatMap((peer) => peer.connections.securityGroups)];
-  const ids: (string | undefined)[] = securityGroups.map((group) => group.securityGroupId);
-  const rules = groups.flatMap((group) => group.node.children).filter((rule) =>
-    Stack.of(rule) === Stack.of(scope) &&
-    (rule instanceof ec2.CfnSecurityGroupIngress ? ids.includes(rule.sourceSecurityGroupId) : rule instanceof ec2.CfnSecurityGroupEgress && ids.includes(rule.groupId)));
   return {
-    vpc, vpcSubnets: { subnets }, securityGroups,
+    vpc, vpcSubnets: { subnets }, securityGroups, peers, endpoints,
     reachesRds: !closed || services.includes(RDS) || findEndpoints(vpc, RDS).length > 0,
-    prerequisites: [...endpoints, ...rules],
   };
 }
 

@@ -51,6 +51,15 @@ test("a migrations folder ships as it is, and a new script is a change", () => {
   assert.notEqual(one.triggers.content, two.triggers.content);
 });
 
+test("a hidden folder among the migrations is passed over, unless it has a script", () => {
+  const first = { "0_init/migration.sql": "SELECT 1;" };
+  const stack = new Fixture(1);
+  const ids = [first, { ...first, ".idea/workspace.xml": "", ".DS_Store": "" }, { ...first, ".fix/migration.sql": "SELECT 2;" }].map((files, i) =>
+    stack.migrate({ schemaText: undefined, migrationsPath: folder(files) }, `M${i}x`).node.id);
+  const hashes = ids.map((id) => synth(stack, id).properties.triggers.content);
+  assert.deepEqual(hashes.map((hash) => hashes.indexOf(hash)), [0, 0, 2]);
+});
+
 test("an Aurora MySQL cluster is wired as a PostgreSQL one is", () => {
   const stack = new Fixture(1, { engine: rds.DatabaseClusterEngine.auroraMysql({ version: rds.AuroraMysqlEngineVersion.of("8.0.mysql_aurora.3.10.0", "8.0") }) });
   stack.migrate({ schemaText: SCHEMA.replace("postgresql", "mysql"), database: "main" });
@@ -69,6 +78,7 @@ test("mistakes stop the synthesis, and name the construct", () => {
     [{ baseline: "0_init" }, "baseline needs migrationsPath"],
     [{ schemaText: undefined, migrationsPath: folder(), keepRemoved: true }, "not to migrationsPath"],
     [{ schemaText: undefined, migrationsPath: folder() }, "holds no migration"],
+    [{ schemaText: undefined, migrationsPath: folder({ "0_init/notes.txt": "" }) }, "no migration file at .*0_init"],
     [{ schemaText: " \n" }, "the schema is empty"],
     [{ schemaText: Aws.REGION }, "cannot hold tokens"],
     [at("no/such.prisma"), "no file or folder at"],
