@@ -23,6 +23,8 @@ type Database struct {
 	Tables     []*Table
 	// PartialIndexes is true when the schema speaks for partial indexes, so that undeclared ones go.
 	PartialIndexes bool
+	// CommentedOut has the names that `prisma db pull` could write only as comments. Objects with those names stay.
+	CommentedOut map[string]bool
 	// Others are a live database's views, sequences and the like, by what each is.
 	Others map[Name]string
 	// RigidKeys is true where a foreign key needs an index on its own columns, and no key lasts
@@ -133,6 +135,8 @@ type Column struct {
 	Default       string
 	Constant      bool
 	Autoincrement bool
+	// Serial marks a wanted column with autoincrement(), also where its type cannot be given a sequence.
+	Serial bool
 	// AnyDefault marks a wanted column that accepts whatever default the database has.
 	AnyDefault bool
 
@@ -146,6 +150,12 @@ type Column struct {
 	// Identity, Generated, Domain and Collation are set by hand, and a push preserves them.
 	Identity, Generated bool
 	Domain, Collation   string
+	// DomainRequired says that the column's domain is NOT NULL.
+	DomainRequired bool
+	// Storage has the clauses that set a live column's storage and compression again, which a change of type resets.
+	Storage []string
+	// Pulled are the types other than Type that `prisma db pull` may write for a live column.
+	Pulled []Type
 	// Declared is a live column's type as the server spells it. With the rest, it is what must be
 	// said again where a change replaces the column's whole definition.
 	Declared, Expression, OnUpdate, Comment, Check string

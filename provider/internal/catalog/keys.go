@@ -12,6 +12,10 @@ type Index struct {
 
 	// Expressions is the SQL of a live index's keys that have no column, where a dialect needs it.
 	Expressions string
+	// Included are the columns of a live index's INCLUDE clause.
+	Included []string
+	// Exclusion marks the index of an exclusion constraint, or of a key that is WITHOUT OVERLAPS.
+	Exclusion bool
 	// Constraint marks a live index that belongs to a constraint, and goes with it.
 	Constraint bool
 	// HandMade marks a live index with something that the schema language cannot say.
@@ -56,6 +60,8 @@ type ForeignKey struct {
 	Unfinished bool
 	// The rest is set by hand, and kept when the key is made again.
 	MatchFull bool
+	// Period marks a key whose last column is a range that its parents must cover.
+	Period    bool
 	Deferral  string
 	Unchecked bool
 	Comment   string

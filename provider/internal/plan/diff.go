@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -16,12 +17,12 @@ const historyTable = "_prisma_migrations"
 // A dialect may then reconcile spellings before Diff finishes the plan.
 func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan, error) {
 	p := &Plan{
-		Live: live, Wanted: wanted, rules: rules, options: options,
+		Live: live, Wanted: wanted.Clone(), rules: rules, options: options,
 		conversions: map[*catalog.Column]Conversion{}, redefined: map[*catalog.Column]bool{},
 	}
 	p.respellTables()
 	for _, table := range live.Tables {
-		table.Foreign = table.Foreign || p.ignored(table.Name)
+		table.Foreign = table.Foreign || p.ignored(table.Name) || p.leftOutOfPull(table)
 		table.Stored = table.Name
 		for _, column := range table.Columns {
 			column.Stored = column.Name
@@ -33,7 +34,11 @@ func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan,
 	if err := p.rename(); err != nil {
 		return nil, err
 	}
+	if err := p.checkUndoneRenames(); err != nil {
+		return nil, err
+	}
 	p.pairTables()
+	p.adoptPulled()
 	if err := p.alignInlineEnums(); err != nil {
 		return nil, err
 	}
@@ -154,9 +159,20 @@ func (p *Plan) dropTables() {
 	}
 }
 
+// diffNamespaces does not create a namespace that the datasource lists and nothing uses, as Prisma does not.
 func (p *Plan) diffNamespaces() {
+	used := map[string]bool{}
+	for _, table := range p.Wanted.Tables {
+		used[table.Name.Namespace] = true
+	}
+	for _, enum := range p.Wanted.Enums {
+		used[enum.Name.Namespace] = true
+	}
+	for _, extension := range p.Wanted.Extensions {
+		used[cmp.Or(extension.Namespace, p.Wanted.Home)] = true
+	}
 	for _, name := range p.Wanted.Namespaces {
-		if !slices.Contains(p.Live.Namespaces, name) && !p.externalNamespace(name) {
+		if used[name] && !slices.Contains(p.Live.Namespaces, name) && !p.externalNamespace(name) {
 			p.add(Step{Kind: CreateNamespace, New: catalog.Name{Namespace: name}})
 		}
 	}

@@ -73,13 +73,14 @@ func (p *Plan) unwantedEnums() []*catalog.Enum {
 				continue
 			}
 			removed := to == nil || to.Column(column.Name) == nil
-			if table.Foreign || removed && (p.options.KeepRemoved || to != nil && column.Generated) {
+			if table.Foreign || !removed && to.Column(column.Name).Type.Enum == column.Type.Enum || removed && (p.options.KeepRemoved || to != nil && column.Generated) {
 				used[column.Type.Enum] = true
 			}
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(p.Live.Enums), func(enum *catalog.Enum) bool {
-		return wanted[enum.Name] != nil || enum.Pinned || used[enum.Name] || p.ignoredEnum(enum.Name)
+		// A pull leaves out an enum with no values, which a schema cannot declare.
+		return wanted[enum.Name] != nil || len(enum.Values) == 0 || enum.Pinned || used[enum.Name] || p.ignoredEnum(enum.Name)
 	})
 }
 

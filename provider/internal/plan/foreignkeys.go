@@ -22,7 +22,7 @@ func (p *Plan) diffForeignKeys(table Pair[catalog.Table], droppedIndexes map[tab
 			p.converts(table.From, from.Columns) || p.converts(p.tables[from.Target].From, from.References) || p.breaks(table.From, pair):
 			again := *to
 			again.MatchFull, again.Deferral, again.Unchecked = from.MatchFull, from.Deferral, from.Unchecked
-			again.Comment = from.Comment
+			again.Comment, again.Period = from.Comment, from.Period
 			if from.OnDelete == to.OnDelete {
 				again.Cleared = from.Cleared
 			}
@@ -33,7 +33,7 @@ func (p *Plan) diffForeignKeys(table Pair[catalog.Table], droppedIndexes map[tab
 		}
 	}
 	for _, key := range left {
-		if needed[key.Name] || !p.foreignKeyStays(table, key) {
+		if needed[key.Name] || !p.foreignKeyStays(table, key) && !hiddenTwinKey(key, pairs) {
 			drop(key)
 		}
 	}

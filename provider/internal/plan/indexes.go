@@ -57,17 +57,22 @@ func (p *Plan) diffIndexes(table Pair[catalog.Table], dropped map[tableIndex]boo
 		}
 	}
 	for _, index := range left {
-		if needed[index.Name] || !p.indexStays(table, index) {
+		if needed[index.Name] || !p.indexStays(table, index) && !hiddenTwin(index, pairs) {
 			dropped[tableIndex{table.From.Name, index.Name}] = true
 			p.add(Step{Kind: DropIndex, Table: table, Index: Pair[catalog.Index]{From: index}})
 		}
 	}
 }
 
+// SameName reports whether a live index has the wanted one's name, or had it before this plan's renames.
+func SameName(table *catalog.Table, from, to *catalog.Index) bool {
+	return from.Name == to.Name || outdatedName(table, from, to)
+}
+
 // outdatedName reports whether a live index seems to have the default name that to had before this plan's renames.
 func outdatedName(table *catalog.Table, from, to *catalog.Index) bool {
 	parts := []string{table.Stored.Name}
-	for _, name := range from.Columns() {
+	for _, name := range append(from.Columns(), from.Included...) {
 		if column := table.Column(name); column != nil {
 			parts = append(parts, column.Stored)
 		}
@@ -83,7 +88,8 @@ func (p *Plan) HandMade(index *catalog.Index) bool {
 
 // indexStays decides on a live index that the schema does not declare.
 func (p *Plan) indexStays(table Pair[catalog.Table], index *catalog.Index) bool {
-	if p.HandMade(index) {
+	// A pull leaves out a primary key that is WITHOUT OVERLAPS.
+	if p.HandMade(index) || index.Exclusion && !slices.ContainsFunc(table.To.Indexes, func(to *catalog.Index) bool { return to.Primary }) {
 		return true
 	}
 	if index.Primary || index.Invalid {
@@ -123,9 +129,12 @@ func sameIndex(from, to *catalog.Index) bool {
 	})
 }
 
+// HelperPrefix starts the name of every object that a push needs only for a while.
+const HelperPrefix = "dbmigrate_"
+
 // interim is a short name for an object to have while its own is needed.
 func interim(name string) string {
-	return fmt.Sprintf("dbmigrate_old_%.6x", sha256.Sum256([]byte(name)))
+	return fmt.Sprintf(HelperPrefix+"old_%.6x", sha256.Sum256([]byte(name)))
 }
 
 // untangle lets renames of one kind trade names: any whose old name another needs goes by way of

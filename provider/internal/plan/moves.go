@@ -38,6 +38,7 @@ func (p *Plan) followColumn(table *catalog.Table, column *catalog.Column, name s
 		}
 	}
 	for _, index := range table.Indexes {
+		replace(index.Included, column.Name, name)
 		for i := range index.Keys {
 			if index.Keys[i].Column == column.Name {
 				index.Keys[i].Column = name

@@ -88,8 +88,11 @@ func (d Dialect) cast(value string, from, to catalog.Type) string {
 		return value + "::integer::" + target
 	case a == integerFamily && b == booleanFamily:
 		return "(" + value + " <> 0)"
-	case a == moneyFamily && numeric(b):
+	case a == moneyFamily && numeric(b) && to.Name != "OID", from.Name == "SMALLINT" && b == moneyFamily:
 		return value + exact + "::" + target
+	case numeric(a) && to.Name == "OID" && a != integerFamily:
+		// Only whole numbers have a cast to OID.
+		return "(" + d.cast(value, from, catalog.Type{Name: "BIGINT", List: to.List}) + ")::" + target
 	case numeric(a) && numeric(b) && (a == floatFamily && b != floatFamily || from.Name == "OID"):
 		// Straight to numeric, a float keeps only 15 digits.
 		return value + text + exact + "::" + target

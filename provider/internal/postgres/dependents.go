@@ -42,6 +42,16 @@ var restorable = []string{
 // changed type are taken down and put back. Those that a drop would take with it are casualties,
 // and those that only CASCADE could remove are obstacles.
 func (d Dialect) Prepare(ctx context.Context, db session.Session, p *plan.Plan) (push.Script, error) {
+	obstacles, warnings, err := d.checkRoutines(ctx, db, p)
+	if err != nil {
+		return push.Script{}, err
+	}
+	script, err := d.prepareAroundDependents(ctx, db, p)
+	script.Obstacles, script.Warnings = append(script.Obstacles, obstacles...), warnings
+	return script, err
+}
+
+func (d Dialect) prepareAroundDependents(ctx context.Context, db session.Session, p *plan.Plan) (push.Script, error) {
 	var roots []plan.Step
 	var queries []string
 	for _, step := range p.Steps {
@@ -81,9 +91,13 @@ func (d Dialect) Prepare(ctx context.Context, db session.Session, p *plan.Plan) 
 	if err != nil {
 		return push.Script{}, err
 	}
+	unrestorable, err := checkRestores(ctx, db, t.hindrances)
+	if err != nil {
+		return push.Script{}, err
+	}
 	around.rework = t.reworked(links)
 	script, err := d.stage(ctx, db, p, around)
-	script.Casualties, script.Obstacles = t.casualties, t.obstacles
+	script.Casualties, script.Obstacles = t.casualties, append(t.obstacles, unrestorable...)
 	return script, err
 }
 

@@ -14,9 +14,11 @@ import (
 )
 
 var (
-	otherKinds = map[string]string{"v": "view", "m": "materialized view", "f": "foreign table", "S": "sequence", "c": "composite type"}
-	actions    = map[string]string{"a": "NO ACTION", "r": "RESTRICT", "c": "CASCADE", "n": "SET NULL", "d": "SET DEFAULT"}
-	methods    = []string{"btree", "hash", "gist", "gin", "spgist", "brin"}
+	otherKinds   = map[string]string{"v": "view", "m": "materialized view", "f": "foreign table", "S": "sequence", "c": "composite type"}
+	actions      = map[string]string{"a": "NO ACTION", "r": "RESTRICT", "c": "CASCADE", "n": "SET NULL", "d": "SET DEFAULT"}
+	storages     = map[string]string{"p": "PLAIN", "e": "EXTERNAL", "m": "MAIN", "x": "EXTENDED"}
+	compressions = map[string]string{"p": "pglz", "l": "lz4"}
+	methods      = []string{"btree", "hash", "gist", "gin", "spgist", "brin"}
 
 	typeSize    = regexp.MustCompile(`\(([-\d,]+)\)`)
 	nextValue   = regexp.MustCompile(`^nextval\(\(?'(?:[^']|'')+'::(?:text\)::)?regclass\)$`)
@@ -107,7 +109,14 @@ func (in inspection) column(row []string) error {
 		Name: row[1], Required: yes(row[2]), Default: row[3], Identity: yes(row[4]), Generated: yes(row[5]),
 		Type: liveType(catalog.Name{Namespace: row[6], Name: row[7]}, yes(row[8]), row[10]), Domain: row[11], Collation: row[12],
 	}
-	column.Type.List = yes(row[9])
+	column.Type.List, column.DomainRequired = yes(row[9]), yes(row[15])
+	column.Pulled = pulledTypes(column.Type, liveTypeName{name: row[13], element: row[7], domain: row[14]})
+	if storage := storages[row[16]]; storage != "" {
+		column.Storage = append(column.Storage, "SET STORAGE "+storage)
+	}
+	if compression := compressions[row[17]]; compression != "" {
+		column.Storage = append(column.Storage, "SET COMPRESSION "+compression)
+	}
 	if nullDefault.MatchString(column.Default) {
 		column.Default = ""
 	}
@@ -166,7 +175,12 @@ func (in inspection) indexKey(row []string) error {
 	if n := len(table.Indexes); n == 0 || table.Indexes[n-1].Name != row[1] {
 		index := &catalog.Index{
 			Name: row[1], Primary: yes(row[2]), Unique: yes(row[3]), Where: row[5], Constraint: yes(row[6]), Invalid: yes(row[7]),
-			ForeignMethod: !slices.Contains(methods, row[4]),
+			ForeignMethod: !slices.Contains(methods, row[4]), Exclusion: yes(row[13]),
+		}
+		if row[14] != "" {
+			if err := json.Unmarshal([]byte(row[14]), &index.Included); err != nil {
+				return err
+			}
 		}
 		if row[4] != "btree" {
 			index.Method = row[4]
@@ -189,6 +203,7 @@ func (in inspection) foreignKeyColumn(row []string) error {
 		table.ForeignKeys = append(table.ForeignKeys, &catalog.ForeignKey{
 			Name: row[1], Target: catalog.Name{Namespace: row[2], Name: row[3]}, OnDelete: actions[row[4]], OnUpdate: actions[row[5]],
 			Index: row[6], MatchFull: yes(row[7]), Deferral: row[8], Unchecked: yes(row[9]) && !ours, Unfinished: ours, Comment: comment,
+			Period: yes(row[14]),
 		})
 	}
 	key := table.ForeignKeys[len(table.ForeignKeys)-1]

@@ -44,7 +44,9 @@ FROM pg_type t JOIN pg_namespace n ON n.oid = t.typnamespace WHERE t.typtype = '
   en.nspname::text, e.typname::text, (e.typtype = 'e')::text, (e.oid <> base.oid)::text,
   format_type(e.oid, CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END),
   CASE WHEN t.typtype = 'd' THEN format_type(t.oid, NULL) END,
-  CASE WHEN a.attcollation <> t.typcollation THEN (SELECT format('%%s.%%I', collnamespace::regnamespace, collname) FROM pg_collation WHERE oid = a.attcollation) END
+  CASE WHEN a.attcollation <> t.typcollation THEN (SELECT format('%%s.%%I', collnamespace::regnamespace, collname) FROM pg_collation WHERE oid = a.attcollation) END,
+  base.typname::text, CASE WHEN t.typtype = 'd' THEN t.typname::text END, t.typnotnull::text, nullif(a.attstorage, t.typstorage)::text,
+  (SELECT (SELECT attcompression::text FROM (SELECT a.*) own) FROM (SELECT '') older(attcompression))
 FROM pg_attribute a
 JOIN pg_type t ON t.oid = a.atttypid
 JOIN pg_type base ON base.oid = CASE WHEN t.typtype = 'd' THEN t.typbasetype ELSE t.oid END
@@ -79,7 +81,9 @@ WHERE q.seqtypid <> 'int8'::regtype AND pg_has_role(s.relowner, 'USAGE')
   (i.indexprs IS NOT NULL OR i.indnatts > i.indnkeyatts OR i.indisexclusion OR NOT i.indimmediate OR i.indisreplident
     OR c.reloptions IS NOT NULL OR i.indoption[key.n] NOT IN (0, 3) OR i.indcollation[key.n] NOT IN (0, a.attcollation)
     OR (SELECT (SELECT indnullsnotdistinct FROM (SELECT i.*) own) FROM (SELECT false) older(indnullsnotdistinct)))::text,
-  a.attname::text, (i.indoption[key.n] & 1 = 1)::text, class.opcname::text, class.opcdefault::text
+  a.attname::text, (i.indoption[key.n] & 1 = 1)::text, class.opcname::text, class.opcdefault::text, i.indisexclusion::text,
+  CASE WHEN i.indnatts > i.indnkeyatts THEN (SELECT json_agg(attname ORDER BY n) FROM generate_series(i.indnkeyatts, i.indnatts - 1) n
+    JOIN pg_attribute ON attrelid = i.indrelid AND attnum = i.indkey[n])::text END
 FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid JOIN pg_am am ON am.oid = c.relam
 CROSS JOIN LATERAL generate_series(0, i.indnkeyatts - 1) key(n)
 JOIN pg_opclass class ON class.oid = i.indclass[key.n]
@@ -88,14 +92,16 @@ LEFT JOIN pg_constraint k ON k.conrelid = i.indrelid AND k.conindid = i.indexrel
 WHERE i.indrelid IN ` + managedTables + ` ORDER BY i.indrelid, c.relname, key.n`
 
 	// One row for each column. A key to a partitioned table has a copy for each partition.
-	// Older servers have no confdelsetcols, so it is read by way of JSON.
+	// Older servers have no confdelsetcols, conenforced or conperiod, so they are read by way of JSON.
 	foreignKeysQuery = `SELECT k.conrelid::text, k.conname::text, n.nspname::text, target.relname::text, k.confdeltype::text, k.confupdtype::text,
   (SELECT relname::text FROM pg_class WHERE oid = k.conindid), (k.confmatchtype = 'f')::text,
-  CASE WHEN k.condeferred THEN 'DEFERRABLE INITIALLY DEFERRED' WHEN k.condeferrable THEN 'DEFERRABLE' END, (NOT k.convalidated)::text,
+  concat_ws(' ', CASE WHEN k.condeferred THEN 'DEFERRABLE INITIALLY DEFERRED' WHEN k.condeferrable THEN 'DEFERRABLE' END,
+    CASE WHEN NOT k.convalidated AND to_jsonb(k) -> 'conenforced' = 'false' THEN 'NOT ENFORCED' END), (NOT k.convalidated)::text,
   (SELECT attname::text FROM pg_attribute WHERE attrelid = k.conrelid AND attnum = k.conkey[key.n]),
   (SELECT attname::text FROM pg_attribute WHERE attrelid = k.confrelid AND attnum = k.confkey[key.n]),
   (SELECT description FROM pg_description WHERE objoid = k.oid AND classoid = 'pg_constraint'::regclass),
-  (CASE WHEN cardinality(k.conkey) > 1 THEN to_jsonb(k) -> 'confdelsetcols' @> to_jsonb(k.conkey[key.n]) END)::text
+  (CASE WHEN cardinality(k.conkey) > 1 THEN to_jsonb(k) -> 'confdelsetcols' @> to_jsonb(k.conkey[key.n]) END)::text,
+  CASE WHEN cardinality(k.conkey) > 1 THEN to_jsonb(k) ->> 'conperiod' END
 FROM pg_constraint k JOIN pg_class target ON target.oid = k.confrelid JOIN pg_namespace n ON n.oid = target.relnamespace
 CROSS JOIN LATERAL generate_series(1, cardinality(k.conkey)) key(n)
 WHERE k.contype = 'f' AND k.conparentid = 0 AND k.conrelid IN ` + managedTables + ` ORDER BY k.conrelid, k.conname, key.n`

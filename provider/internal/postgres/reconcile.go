@@ -30,6 +30,7 @@ type question struct {
 // Reconcile lets the server judge what text alone cannot. It stores expressions in a spelling of
 // its own, but EXPLAIN prints any two equal ones alike, and neither runs nor writes anything.
 func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan) error {
+	adoptPulled(p)
 	var questions []question
 	for _, table := range p.Shared() {
 		for _, to := range table.To.Columns {
@@ -70,7 +71,7 @@ func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan
 }
 
 func (d Dialect) reconcileType(from, to *catalog.Column) []question {
-	if !to.Type.Raw {
+	if !to.Type.Raw || to.Type == from.Type {
 		return nil
 	}
 	adopt := func() { from.Type = to.Type }

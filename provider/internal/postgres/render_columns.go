@@ -57,6 +57,11 @@ func (r *renderer) alterColumn(step plan.Step) []string {
 	}
 	if retyped && !r.retypedByParent(step) {
 		add("TYPE " + r.Spell(to.Type) + when(from.Collation != "" && familyOf(to.Type) == textFamily, " COLLATE "+from.Collation) + r.using(step, newDefault))
+		if toastable(to.Type) {
+			for _, clause := range from.Storage {
+				add(clause)
+			}
+		}
 	}
 	if resetDefault && newDefault != "" {
 		add("SET DEFAULT " + newDefault)

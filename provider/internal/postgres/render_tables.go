@@ -51,12 +51,20 @@ func createIndex(manner, table string, index *catalog.Index) string {
 func (d Dialect) addForeignKey(table *catalog.Table, key *catalog.ForeignKey) []string {
 	cleared := join(key.Cleared, func(place int) string { return quote(key.Columns[place-1]) })
 	statements := []string{fmt.Sprintf("ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s)%s ON DELETE %s ON UPDATE %s%s%s",
-		d.name(table.Name), quote(key.Name), quoteAll(key.Columns), d.name(key.Target), quoteAll(key.References), when(key.MatchFull, " MATCH FULL"),
+		d.name(table.Name), quote(key.Name), keyColumns(key, key.Columns), d.name(key.Target), keyColumns(key, key.References), when(key.MatchFull, " MATCH FULL"),
 		key.OnDelete+when(cleared != "", " ("+cleared+")"), key.OnUpdate, when(key.Deferral != "", " "+key.Deferral), when(key.Unchecked, " NOT VALID"))}
 	if key.Comment != "" {
 		statements = append(statements, commentOnKey(d.name(table.Name), key))
 	}
 	return statements
+}
+
+func keyColumns(key *catalog.ForeignKey, columns []string) string {
+	last := len(columns) - 1
+	if key.Period {
+		return quoteAll(columns[:last]) + ", PERIOD " + quote(columns[last])
+	}
+	return quoteAll(columns)
 }
 
 // commentOnKey removes the comment if the key has none.

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -104,6 +105,11 @@ func familyOf(t catalog.Type) family {
 	default:
 		return bySQL[t.Name].family
 	}
+}
+
+// toastable reports whether a type is known to have values of varying length, which alone have a choice of storage.
+func toastable(t catalog.Type) bool {
+	return t.List || slices.Contains([]family{textFamily, decimalFamily, jsonFamily, bytesFamily, xmlFamily, bitFamily}, familyOf(t))
 }
 
 // sizes returns a type's size as numbers, and nothing for a type without a bound.

@@ -38,6 +38,8 @@ type Schema struct {
 	Models     []*Model
 	Enums      []*Enum
 	JoinTables []*JoinTable
+	// CommentedOut has the names of the tables, columns and enum values that `prisma db pull` could write only as comments.
+	CommentedOut map[string]bool
 }
 
 // Extension is an entry of the datasource's `extensions`. Namespace and Version may be empty.

@@ -44,6 +44,7 @@ func Parse(files []File) (*Schema, error) {
 	if r.dialect == nil {
 		return &Schema{Provider: r.schema.Provider}, nil
 	}
+	r.schema.CommentedOut = commentedOut(files)
 	return r.schema, nil
 }
 

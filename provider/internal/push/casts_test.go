@@ -2,6 +2,7 @@ package push_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -124,5 +125,32 @@ func TestPostgresCasts(t *testing.T) {
 			d.Converge(t, db, schema(c.to), options)
 			require.Equal(t, [][]string{{c.after}, {""}}, d.Query(t, `SET TimeZone = UTC; SELECT c FROM "T" ORDER BY id`))
 		})
+	}
+}
+
+func TestEveryNumberTypeConvertsToEveryOther(t *testing.T) {
+	t.Parallel()
+	types := []string{
+		"Int# @db.SmallInt", "Int#", "BigInt#", "Int# @db.Oid", "Decimal# @db.Decimal(9, 2)", "Decimal# @db.Money", "Float# @db.Real", "Float#",
+	}
+	d := pushtest.Postgres(t)
+	db := d.Open(t)
+	for _, shape := range []struct{ suffix, value string }{{"", "5"}, {"[]", "{5}"}} {
+		// One table holds a column for each pair, so that one push tries them all.
+		var before, after, values []string
+		for i, from := range types {
+			for j, to := range types {
+				before = append(before, fmt.Sprintf("c%d%d %s @unique", i, j, strings.Replace(from, "#", shape.suffix, 1)))
+				after = append(after, fmt.Sprintf("c%d%d %s @unique", i, j, strings.Replace(to, "#", shape.suffix, 1)))
+				values = append(values, "'"+shape.value+"'")
+			}
+		}
+		d.Query(t, `DROP TABLE IF EXISTS "T"`)
+		d.Converge(t, db, model(strings.Join(before, "\n")), push.Options{})
+		d.Query(t, `INSERT INTO "T" VALUES (1, `+strings.Join(values, ", ")+`)`)
+		d.Converge(t, db, model(strings.Join(after, "\n")), push.Options{})
+		for _, value := range d.Query(t, `SELECT * FROM "T"`)[0][1:] {
+			require.Regexp(t, `^\{?\$?5(\.00)?\}?$`, value)
+		}
 	}
 }

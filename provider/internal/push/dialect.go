@@ -66,6 +66,8 @@ type Script struct {
 	Obstacles []string
 	// Notes say what will rewrite or block a large table. See Blocks.
 	Notes []string
+	// Warnings name the hand-made objects that may not work afterwards.
+	Warnings []string
 }
 
 // Statement is one SQL statement.

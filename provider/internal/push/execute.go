@@ -158,7 +158,8 @@ func (c *cycle) rejectedAt(ctx context.Context, stage Stage, place int, err erro
 		where = "The push stopped at:"
 	}
 	explained.Message += "\n" + where + bulleted(strings.Split(statement.SQL, "\n"))
-	explained.Hint = cmp.Or(statement.Hint, explained.Hint)
+	// A cause that the classifier knows, such as a missing privilege, is not the statement's fault.
+	explained.Hint = cmp.Or(explained.Hint, statement.Hint)
 	if stage.Undo != "" && ctx.Err() == nil {
 		c.undo(ctx, stage)
 	}

@@ -124,7 +124,7 @@ func (r *review) losses() []Loss {
 }
 
 func (r *review) result() Result {
-	result := Result{Statements: SQL(r.script.Prelude, r.script.Statements), Losses: r.losses(), Warnings: slices.Clone(r.script.Notes)}
+	result := Result{Statements: SQL(r.script.Prelude, r.script.Statements), Losses: r.losses(), Warnings: slices.Concat(r.script.Notes, r.script.Warnings, r.plan.HiddenValues())}
 	for _, loss := range result.Losses {
 		if loss.Approved {
 			result.Warnings = append(result.Warnings, fmt.Sprintf("approved data loss: %s (%s)", loss.Change, loss.extent()))

@@ -54,6 +54,7 @@ func New(dialect Dialect, schema *psl.Schema, options Options) (*Push, error) {
 	if err != nil {
 		return nil, err
 	}
+	wanted.CommentedOut = schema.CommentedOut
 	if options.Status == nil {
 		options.Status = func(string) {}
 	}
@@ -99,7 +100,7 @@ func (p *Push) Estimate(from *psl.Schema) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Statements: SQL(script.Prelude, script.Statements)}
+	result := Result{Statements: SQL(script.Prelude, script.Statements), Warnings: changes.HiddenValues()}
 	for _, hazard := range changes.Hazards() {
 		if !hazard.Risk.Loses() {
 			continue

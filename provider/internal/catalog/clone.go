@@ -1,0 +1,24 @@
+package catalog
+
+import "slices"
+
+// Clone copies a wanted catalog, so that one plan can fit it to one live database.
+func (d *Database) Clone() *Database {
+	clone := *d
+	clone.Enums, clone.Tables = cloneEach(d.Enums), cloneEach(d.Tables)
+	for _, enum := range clone.Enums {
+		enum.Values = slices.Clone(enum.Values)
+	}
+	for _, table := range clone.Tables {
+		table.Columns, table.Indexes, table.ForeignKeys = cloneEach(table.Columns), cloneEach(table.Indexes), cloneEach(table.ForeignKeys)
+	}
+	return &clone
+}
+
+func cloneEach[T any](objects []*T) []*T {
+	values, clones := make([]T, len(objects)), make([]*T, len(objects))
+	for i, object := range objects {
+		values[i], clones[i] = *object, &values[i]
+	}
+	return clones
+}

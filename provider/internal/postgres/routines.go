@@ -1,0 +1,198 @@
+package postgres
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/routine"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
+)
+
+// storedRoutine is a function or a procedure whose body the server keeps as text.
+type storedRoutine struct {
+	ID, Description, Name, Namespace string
+	Dynamic, IsTrigger               bool
+	TriggerTables                    []catalog.Name
+	RowParameters                    []struct {
+		Name string
+		Type catalog.Name
+	}
+	// Neighbours are those of the plan's names that the routine's own schema has too.
+	Neighbours []string
+	SearchPath string
+	Text       string
+}
+
+type storedTrigger struct {
+	Routine, Namespace, Table, Name string
+	// Arguments are in hexadecimal, each with a NUL after it.
+	Arguments          string
+	OldTable, NewTable string
+}
+
+func (t storedTrigger) table() catalog.Name {
+	return catalog.Name{Namespace: t.Namespace, Name: t.Table}
+}
+
+// reading is a routine with what its body names.
+type reading struct {
+	storedRoutine
+	routine.Body
+}
+
+// checkRoutines finds the routines and triggers that would fail once the plan has run. Those that name what goes
+// away are obstacles. Those that only may fail, which takes running them to know, get a warning.
+func (d Dialect) checkRoutines(ctx context.Context, db session.Session, p *plan.Plan) (obstacles, warnings []string, err error) {
+	tables, words := namedByRoutines(p)
+	if len(words) == 0 {
+		return nil, nil, nil
+	}
+	list := join(tables, func(name catalog.Name) string { return literal(qualified(name)) })
+	queries := []string{fmt.Sprintf(triggersQuery, list), fmt.Sprintf(routinesQuery, list, join(words, literal))}
+	var relabeled []plan.Step
+	for _, step := range p.Steps {
+		if step.Kind == plan.RenameEnumValue {
+			relabeled = append(relabeled, step)
+			queries = append(queries, fmt.Sprintf(textComparisonsQuery, literal(qualified(step.Enum.From.Stored)), literal(step.Old.Name)))
+		}
+	}
+	results, err := db.Query(ctx, queries...)
+	if err != nil {
+		return nil, nil, err
+	}
+	triggers, err := session.Scan[storedTrigger](results[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	parts, err := session.Scan[storedRoutine](results[1])
+	if err != nil {
+		return nil, nil, err
+	}
+	b := breakage{plan: p}
+	for i, step := range relabeled {
+		for _, row := range results[2+i] {
+			b.obstacle(row[0], "compares as text with", b.enumValue(step.Enum.From, step.Old.Name), "renamed to "+step.New.Name)
+		}
+	}
+	for _, trigger := range triggers {
+		arguments, _ := hex.DecodeString(trigger.Arguments) // The server encoded them.
+		b.checkTrigger(trigger, strings.Split(string(arguments), "\x00"))
+	}
+	for _, r := range readRoutines(p, joinParts(parts), triggers) {
+		b.checkRoutine(r)
+	}
+	return b.obstacles, b.warnings, nil
+}
+
+// namedByRoutines lists the live tables that the plan changes, and every name that a body at risk would hold.
+func namedByRoutines(p *plan.Plan) (tables []catalog.Name, words []string) {
+	seen := map[*catalog.Table]bool{nil: true}
+	add := func(table *catalog.Table) {
+		if !seen[table] {
+			seen[table], tables, words = true, append(tables, table.Stored), append(words, table.Stored.Name)
+		}
+	}
+	for _, step := range p.Steps {
+		switch step.Kind {
+		case plan.RenameEnum, plan.RenameSequence:
+			words = append(words, step.Old.Name)
+		case plan.RenameEnumValue, plan.DropEnum:
+			words = append(words, step.Enum.From.Stored.Name)
+			for table := range enumColumns(p, step.Enum.From) {
+				add(table)
+			}
+		case plan.CreateIndex, plan.AddForeignKey:
+		default:
+			add(step.Table.From)
+		}
+	}
+	return tables, words
+}
+
+func joinParts(parts []storedRoutine) []storedRoutine {
+	var routines []storedRoutine
+	for _, part := range parts {
+		if last := len(routines) - 1; last >= 0 && routines[last].ID == part.ID {
+			routines[last].Text += part.Text
+		} else {
+			routines = append(routines, part)
+		}
+	}
+	return routines
+}
+
+// readRoutines leaves out a trigger function that no trigger will call.
+func readRoutines(p *plan.Plan, routines []storedRoutine, triggers []storedTrigger) []reading {
+	dropped := map[catalog.Name]bool{}
+	for _, step := range p.Steps {
+		if step.Kind == plan.DropTable {
+			dropped[step.Table.From.Stored] = true
+		}
+	}
+	var readings []reading
+	for _, r := range routines {
+		rows, fired := map[string][]catalog.Name{}, slices.Clone(r.TriggerTables)
+		for _, trigger := range triggers {
+			if trigger.Routine == r.ID {
+				fired = append(fired, trigger.table())
+				for _, name := range []string{trigger.OldTable, trigger.NewTable} {
+					rows[name] = append(rows[name], trigger.table())
+				}
+			}
+		}
+		delete(rows, "")
+		if fired = slices.DeleteFunc(fired, func(table catalog.Name) bool { return dropped[table] }); r.IsTrigger && len(fired) == 0 {
+			continue
+		} else if r.IsTrigger {
+			rows["new"], rows["old"] = fired, fired
+		}
+		for _, parameter := range r.RowParameters {
+			rows[parameter.Name] = []catalog.Name{parameter.Type}
+			if parameter.Type.Namespace == "pg_catalog" {
+				rows[parameter.Name] = rowsPassedTo(r, routines)
+			}
+		}
+		readings = append(readings, reading{r, routine.Read(routine.Source{Dialect: sqlscan.PostgreSQL, Text: r.Text, Rows: rows, Dynamic: r.Dynamic})})
+	}
+	return readings
+}
+
+// rowsPassedTo guesses what a parameter of type record holds: a row of a table whose trigger calls the routine.
+func rowsPassedTo(callee storedRoutine, routines []storedRoutine) (tables []catalog.Name) {
+	for _, caller := range routines {
+		if strings.Contains(strings.ToLower(caller.Text), strings.ToLower(callee.Name)) {
+			tables = append(tables, caller.TriggerTables...)
+		}
+	}
+	return tables
+}
+
+// means reports whether a name in the body is that of the object. Where each tenant has a schema, a bare name
+// means the routine's own tenant's table.
+func (r reading) means(written, object catalog.Name) bool {
+	switch {
+	case written.Name != object.Name:
+		return false
+	case written.Namespace != "":
+		return written.Namespace == object.Namespace
+	case r.SearchPath != "":
+		return slices.ContainsFunc(sqlscan.PostgreSQL.List(r.SearchPath), func(t sqlscan.Token) bool { return t.Name() == object.Namespace })
+	}
+	return r.Namespace == object.Namespace || !slices.Contains(r.Neighbours, object.Name)
+}
+
+func (r reading) names(written []catalog.Name, object catalog.Name) bool {
+	return slices.ContainsFunc(written, func(name catalog.Name) bool { return r.means(name, object) })
+}
+
+// usesColumn counts the use of a child table's column too, which changes with its parent's.
+func (r reading) usesColumn(table *catalog.Table, column string) bool {
+	return slices.ContainsFunc(r.Columns, func(c routine.Column) bool { return c.Name == column && r.names(c.Tables, table.Stored) }) ||
+		slices.ContainsFunc(table.Children, func(child *catalog.Table) bool { return child.Foreign && r.usesColumn(child, column) })
+}

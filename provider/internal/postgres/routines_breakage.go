@@ -1,0 +1,184 @@
+package postgres
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/routine"
+)
+
+// breakage collects what a plan's steps would do to routines and triggers.
+type breakage struct {
+	plan                *plan.Plan
+	obstacles, warnings []string
+}
+
+func (b *breakage) obstacle(user, verb, object, fate string) {
+	if line := fmt.Sprintf("%s %s %s, which would be %s", user, verb, object, fate); !slices.Contains(b.obstacles, line) {
+		b.obstacles = append(b.obstacles, line)
+	}
+}
+
+func (b *breakage) warn(format string, args ...any) {
+	if line := fmt.Sprintf(format, args...); !slices.Contains(b.warnings, line) {
+		b.warnings = append(b.warnings, line)
+	}
+}
+
+func (b *breakage) label(parent catalog.Name, member string) string {
+	return b.plan.Label(plan.Object{Parent: parent, Member: member})
+}
+
+func (b *breakage) enumValue(enum *catalog.Enum, value string) string {
+	return "the enum value " + b.label(enum.Stored, value)
+}
+
+// goneColumn is the stored name of the column that a step renames or drops, and what becomes of it.
+func goneColumn(step plan.Step) (name, fate string) {
+	switch step.Kind {
+	case plan.RenameColumn:
+		return step.Old.Name, "renamed to " + step.New.Name
+	case plan.DropColumn:
+		return step.Column.From.Stored, "dropped"
+	}
+	return "", ""
+}
+
+// checkTrigger looks at a trigger's arguments, by which a function such as tsvector_update_trigger learns its columns.
+func (b *breakage) checkTrigger(trigger storedTrigger, arguments []string) {
+	for _, step := range b.plan.Steps {
+		if column, fate := goneColumn(step); column != "" && step.Table.From.Stored == trigger.table() && slices.Contains(arguments, column) {
+			b.obstacle("trigger "+trigger.Name, "has an argument for", b.label(trigger.table(), column), fate)
+		}
+	}
+}
+
+func (b *breakage) checkRoutine(r reading) {
+	for _, step := range b.plan.Steps {
+		table := step.Table.From
+		column, fate := goneColumn(step)
+		namesTable := table != nil && (r.names(r.Tables, table.Stored) || r.names(r.Types, table.Stored))
+		switch {
+		case column != "" && r.usesColumn(table, column):
+			b.obstacle(r.Description, "uses", b.label(table.Stored, column), fate)
+		case step.Kind == plan.DropTable && namesTable:
+			b.obstacle(r.Description, "uses", "table "+b.label(table.Stored, ""), "dropped")
+		case step.Kind == plan.RenameTable && namesTable:
+			b.obstacle(r.Description, "uses", "table "+b.label(table.Stored, ""), "renamed to "+b.label(step.New, ""))
+		case step.Kind == plan.RenameSequence && r.names(r.Tables, step.Old):
+			b.obstacle(r.Description, "uses", "sequence "+b.label(step.Old, ""), "renamed to "+step.New.Name)
+		case step.Kind == plan.RenameEnum && r.names(r.Types, step.Old):
+			b.obstacle(r.Description, "uses", "enum "+b.label(step.Old, ""), "renamed to "+b.label(step.New, ""))
+		case step.Kind == plan.DropEnum && step.Enum.To == nil && r.names(r.Types, step.Enum.From.Stored):
+			b.obstacle(r.Description, "uses", "enum "+b.label(step.Enum.From.Stored, ""), "dropped")
+		case step.Kind == plan.DropEnum && step.Enum.To != nil:
+			for i, value := range step.Enum.From.Values {
+				if !slices.Contains(step.Enum.To.Values, value) {
+					b.checkEnumValue(r, step.Enum.From, step.Enum.From.StoredValues[i], "removed")
+				}
+			}
+		case step.Kind == plan.RenameEnumValue:
+			b.checkEnumValue(r, step.Enum.From, step.Old.Name, "renamed to "+step.New.Name)
+		case namesTable && step.Index.From != nil && slices.Contains(r.Constraints, step.Index.From.Name) && !b.keepsName(step):
+			b.obstacle(r.Description, "uses", "constraint "+step.Index.From.Name, "dropped or renamed")
+		case step.Kind == plan.AlterColumn && step.Conversion != plan.Unchanged && step.Column.From.Type != step.Column.To.Type &&
+			r.usesColumn(table, step.Column.From.Stored):
+			b.warn("%s uses %s, whose type changes. The server does not check a function's body, so try it after the push",
+				r.Description, b.label(table.Name, step.Column.To.Name))
+		}
+	}
+	for _, insert := range r.Inserts {
+		b.checkInsert(r, insert)
+	}
+}
+
+// keepsName reports whether a primary key is made again under its name. A unique comes back as an index, which is no constraint.
+func (b *breakage) keepsName(step plan.Step) bool {
+	return slices.ContainsFunc(step.Table.To.Indexes, func(to *catalog.Index) bool { return to.Primary && to.Name == step.Index.From.Name })
+}
+
+func (b *breakage) checkEnumValue(r reading, enum *catalog.Enum, value, fate string) {
+	uses := r.names(r.Types, enum.Stored)
+	for table, column := range enumColumns(b.plan, enum) {
+		uses = uses || r.usesColumn(table, column.Stored)
+	}
+	if uses && slices.Contains(r.Strings, value) {
+		b.obstacle(r.Description, "uses", b.enumValue(enum, value), fate)
+	}
+}
+
+// enumColumns yields the live columns of an enum's type.
+func enumColumns(p *plan.Plan, enum *catalog.Enum) iter.Seq2[*catalog.Table, *catalog.Column] {
+	return func(yield func(*catalog.Table, *catalog.Column) bool) {
+		for _, table := range p.Live.Tables {
+			for _, column := range table.Columns {
+				if column.Type.Enum == enum.Name && !yield(table, column) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// checkInsert finds an INSERT that names no column that changes, and that fails or misplaces its values all the same.
+func (b *breakage) checkInsert(r reading, insert routine.Insert) {
+	var target, source *catalog.Table
+	for _, table := range b.plan.Live.Tables {
+		if r.means(insert.Table, table.Stored) {
+			target = table
+		}
+		if r.names(insert.Row, table.Stored) && (source == nil || len(b.columnChanges(table)) > 0) {
+			source = table
+		}
+	}
+	for _, step := range b.plan.Steps {
+		if to := step.Column.To; target != nil && step.Table.From == target && to != nil && to.Required && !to.Filled() && len(insert.Columns) > 0 {
+			if from := step.Column.From; from == nil || (!from.Required || from.Filled()) && !slices.Contains(insert.Columns, from.Stored) {
+				b.warn("%s inserts into %s with no value for %s, which becomes required", r.Description, b.label(target.Name, ""), to.Name)
+			}
+		}
+	}
+	sourceChanges, targetChanges := b.columnChanges(source), b.columnChanges(target)
+	if len(insert.Columns) > 0 {
+		targetChanges = nil
+	}
+	dropsColumn := func(change string) bool { return change[0] == '-' }
+	switch {
+	case slices.Equal(sourceChanges, targetChanges):
+	case slices.ContainsFunc(targetChanges, dropsColumn):
+		b.obstacle(r.Description, "inserts by position into", b.label(target.Stored, ""), "left with fewer columns")
+	case len(sourceChanges) == 0:
+	case target == nil && len(insert.Columns) == 0:
+		b.warn("%s copies whole rows of %s into %s, whose columns must change to match", r.Description, b.label(source.Name, ""), insert.Table.Name)
+	case len(insert.Columns) > 0, insert.Values+b.width(source) != b.width(target):
+		b.obstacle(r.Description, "copies whole rows into "+insert.Table.Name+" from", b.label(source.Stored, ""), "given other columns")
+	}
+}
+
+// columnChanges lists the columns that a table loses and gains, each with - or + before its name.
+func (b *breakage) columnChanges(table *catalog.Table) (changes []string) {
+	for _, step := range b.plan.Steps {
+		switch {
+		case table == nil || step.Table.From != table:
+		case step.Kind == plan.DropColumn:
+			changes = append(changes, "-"+step.Column.From.Name)
+		case step.Kind == plan.AddColumn:
+			changes = append(changes, "+"+step.Column.To.Name)
+		}
+	}
+	return changes
+}
+
+// width is the number of columns that a table has once the plan has run.
+func (b *breakage) width(table *catalog.Table) int {
+	width := len(table.Columns)
+	for _, change := range b.columnChanges(table) {
+		if width++; change[0] == '-' {
+			width -= 2
+		}
+	}
+	return width
+}
