@@ -91,6 +91,8 @@ type Table struct {
 	Scaffolding []string
 	// Engine and Collation are a live table's storage engine, and what its new columns get.
 	Engine, Collation string
+	// SystemVersioned marks a live table of MariaDB's that keeps its rows' history, and Strict a STRICT one of SQLite's.
+	SystemVersioned, Strict bool
 }
 
 // Column returns the column of that name, or nil.
@@ -162,6 +164,10 @@ type Column struct {
 	Materialized, Invisible                        bool
 	// Relabeled maps the stored values of a live inline enum to their new names, where they have any.
 	Relabeled map[string]string
+	// Recollated is the collation that a live column must take for the sake of a foreign key, if that is not its own.
+	Recollated string
+	// DeclaredDefault is a live column's default as the server's catalog shows it, or the argument of a wanted one's dbgenerated.
+	DeclaredDefault string
 }
 
 // Filled reports whether the database supplies a value when an insert has none.

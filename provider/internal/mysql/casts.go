@@ -60,7 +60,8 @@ func widens(from, to catalog.Type) bool {
 	case source != target:
 		return false
 	case source == enumFamily:
-		return !slices.ContainsFunc(from.Values(), func(value string) bool { return !slices.Contains(to.Values(), value) })
+		kept := setOf(to.Values())
+		return !slices.ContainsFunc(from.Values(), func(value string) bool { return !kept[value] })
 	case source == floatFamily:
 		return to.Name == "DOUBLE"
 	case source == textFamily || source == bytesFamily:

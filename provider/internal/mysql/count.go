@@ -46,6 +46,10 @@ func (c counter) query(hazard plan.Hazard) string {
 	case plan.DroppedRows:
 		return countWhere(table, "TRUE")
 	case plan.DroppedValues, plan.RemadeValues:
+		// The server numbered these rows for its own use.
+		if isGeneratedKey(from) {
+			return nothing
+		}
 		return countWhere(table, present())
 	case plan.AlteredValues:
 		verdict := c.cast(step.Table, from, step.Column.To)
@@ -68,7 +72,11 @@ func (c counter) query(hazard plan.Hazard) string {
 }
 
 func (r *renderer) cast(table plan.Pair[catalog.Table], from, to *catalog.Column) cast {
-	return castOf(quote(from.Stored), from.Type, to.Type, r.collation(table, to), r.plan.Live.Variant)
+	c := castOf(quote(from.Stored), from.Type, to.Type, collationOf(table, to), r.plan.Live.Variant)
+	if from.Recollated != "" {
+		c.rejected += " OR " + textsDiffer("CONVERT("+quote(from.Stored)+" USING "+charsetOf(from.Recollated)+")", quote(from.Stored))
+	}
+	return c
 }
 
 func (c counter) duplicates(table plan.Pair[catalog.Table], index *catalog.Index) string {
@@ -127,7 +135,7 @@ func (c counter) future(table plan.Pair[catalog.Table], keys []catalog.Key) (que
 		case to.Filled():
 			return "", nil, false
 		}
-		if collation := c.collation(table, to); fresh && collation != "" {
+		if collation := collationOf(table, to); fresh && collation != "" {
 			value = "CONVERT(" + value + " USING " + charsetOf(collation) + ") COLLATE " + collation
 		}
 		if key.Length > 0 {

@@ -3,9 +3,11 @@ package mysql
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/hex"
 	"fmt"
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +16,10 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 )
 
-const momentLayout = "2006-01-02 15:04:05.999999"
+const (
+	momentLayout     = "2006-01-02 15:04:05.999999"
+	currentTimestamp = "CURRENT_TIMESTAMP"
+)
 
 func (l *lowering) setDefault(column *catalog.Column, field *psl.Field) {
 	switch given := field.Default; given.Kind {
@@ -23,7 +28,8 @@ func (l *lowering) setDefault(column *catalog.Column, field *psl.Field) {
 	case psl.Now:
 		column.Default = currentTime(column.Type)
 	case psl.Generated:
-		column.Default, column.AnyDefault = l.fragment(field.Pos, given.Expression), column.AnyDefault || given.Expression == ""
+		column.DeclaredDefault, column.AnyDefault = given.Expression, column.AnyDefault || given.Expression == ""
+		l.setGeneratedDefault(column, field.Pos, given.Expression)
 	case psl.Literal:
 		column.Default, column.Constant = constant(column.Type, field.Type, given.Values[0]), true
 		column.AnyDefault = column.AnyDefault || field.Type == psl.Bytes
@@ -32,6 +38,29 @@ func (l *lowering) setDefault(column *catalog.Column, field *psl.Field) {
 		}
 	}
 }
+
+// trailingOnUpdate is Prisma's way to declare ON UPDATE: after the default, within dbgenerated.
+var trailingOnUpdate = regexp.MustCompile(`(?i)\s+on\s+update\s+(current_timestamp|now|localtime|localtimestamp)\s*(\(\s*\d?\s*\))?$`)
+
+// setGeneratedDefault also reads the two things that a pull puts into dbgenerated and that are not SQL.
+func (l *lowering) setGeneratedDefault(column *catalog.Column, at psl.Position, text string) {
+	// A pull writes an enum's value so if it has no letter. As SQL, 1 would be the enum's first value, and not '1'.
+	if column.Type.Inline != "" && slices.Contains(column.Type.Values(), text) && !strings.ContainsFunc(text, isASCIILetter) && text != "" {
+		column.Default, column.Constant = quoted(text), true
+		return
+	}
+	// A pull copies an expression from MySQL's catalog, which has a backslash before each quote.
+	if first := strings.IndexByte(text, '\''); first > 0 && text[first-1] == '\\' {
+		text = storedExpression(text, "")
+	}
+	column.Default = l.fragment(at, text)
+	if clause := trailingOnUpdate.FindStringIndex(column.Default); clause != nil && updatable(column.Type) {
+		column.Default, column.OnUpdate = column.Default[:clause[0]], currentTimestamp
+	}
+}
+
+// updatable reports whether a column of the type can have ON UPDATE.
+func updatable(t catalog.Type) bool { return t.Name == "DATETIME" || t.Name == "TIMESTAMP" }
 
 func currentTime(t catalog.Type) string {
 	switch t.Name {
@@ -107,6 +136,8 @@ func meaning(t catalog.Type, sql string) string {
 		return number.String()
 	}
 	switch kind := familyOf(t); {
+	case kind == bytesFamily && !large(t):
+		return binaryMeaning(t, sql)
 	case kind == floatFamily && plainNumber.MatchString(text):
 		// The servers print six digits of a FLOAT.
 		number, _ := strconv.ParseFloat(text, 64)
@@ -127,10 +158,25 @@ func meaning(t catalog.Type, sql string) string {
 	}
 }
 
+var hexLiteral = regexp.MustCompile(`^(?:0x([[:xdigit:]]*)|x '([[:xdigit:]]*)')$`)
+
+// binaryMeaning spells a constant in hexadecimal, without the zeros with which BINARY fills it up.
+func binaryMeaning(t catalog.Type, sql string) string {
+	value, isConstant := unquoted(sql)
+	if digits := hexLiteral.FindStringSubmatch(sql); digits != nil {
+		raw, err := hex.DecodeString(digits[1] + digits[2])
+		value, isConstant = string(raw), err == nil
+	}
+	if !isConstant {
+		return sql
+	}
+	return fmt.Sprintf("X'%X'", strings.TrimRight(value, when(t.Name == "BINARY", "\x00")))
+}
+
 var astral = regexp.MustCompile(`[\x{10000}-\x{10FFFF}]`)
 
-// shownAs reports whether information_schema would show text so. It has no characters of four
+// shownAs lists the ways in which information_schema may show text. It has no characters of four
 // bytes, and puts a question mark for each, or for each of their bytes.
-func shownAs(text, shown string) bool {
-	return text == shown || astral.ReplaceAllString(text, "?") == shown || astral.ReplaceAllString(text, "????") == shown
+func shownAs(text string) []string {
+	return []string{text, astral.ReplaceAllString(text, "?"), astral.ReplaceAllString(text, "????")}
 }

@@ -8,17 +8,24 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
-// checkView reads a definition as the server stores it: `database`.`table` and perhaps an alias,
-// with each column after one of those names. The server would leave the view broken without a word.
-func (r *preparation) checkView(c *change, view string, definition []string) {
+// view has its definition as the server stores it: `database`.`table` and perhaps an alias, with each column after one of those names.
+type view struct {
+	Name, Definition string
+}
+
+// qualifiers are the names that a view's definition has for the table. It has none if it does not read it.
+func (r *preparation) qualifiers(c *change, definition []string) []string {
 	var qualifiers []string
 	for i := 2; i < len(definition); i++ {
 		if word := definition[i]; definition[i-1] != "." || word[0] != '`' || !r.names(c, strings.ReplaceAll(word[1:max(len(word)-1, 1)], "``", "`")) {
 			continue
 		}
-		if i < 3 || !slices.Contains([]string{"from", "join", "straight_join", "(", ","}, definition[i-3]) || i+1 < len(definition) && definition[i+1] == "." {
+		if i < 3 || !strings.EqualFold(definition[i-2], quote(r.database)) ||
+			!slices.Contains([]string{"from", "join", "straight_join", "(", ","}, definition[i-3]) ||
+			i+1 < len(definition) && definition[i+1] == "." {
 			continue
 		}
 		qualifiers = append(qualifiers, bare(definition[i]))
@@ -26,55 +33,50 @@ func (r *preparation) checkView(c *change, view string, definition []string) {
 			qualifiers = append(qualifiers, bare(definition[i+1]))
 		}
 	}
-	if len(qualifiers) > 0 && c.has(plan.DropTable, plan.RenameTable) {
-		r.obstacle("view %s needs table %s", view, c.From.Stored.Name)
-		return
-	}
-	r.checkUses(c, "view "+view, definition, qualifiers)
+	return qualifiers
 }
 
-func (r *preparation) checkTrigger(c *change, trigger string, body []string) {
-	if c.has(plan.DropTable) {
-		r.script.Casualties = append(r.script.Casualties, push.Casualty{Object: plan.Object{Parent: c.From.Name}, Change: "drop table " + c.name(), What: "trigger " + trigger})
-		return
+func usesQualified(definition, qualifiers []string, column *catalog.Column) bool {
+	for i := 2; i < len(definition); i++ {
+		if definition[i-1] == "." && bare(definition[i]) == strings.ToLower(column.Stored) && slices.Contains(qualifiers, bare(definition[i-2])) {
+			return true
+		}
 	}
-	r.checkUses(c, "trigger "+trigger, body, []string{"new", "old"})
+	return false
 }
 
-// checkStatements finds a trigger, on any table, that reads or writes this one. The server keeps a body as
-// it was typed, so there any word with a column's name counts as that column, unless it follows NEW or OLD.
-func (r *preparation) checkStatements(c *change, trigger string, body []string) {
-	named, mentioned := false, map[string]bool{}
-	for i := 1; i < len(body); i++ {
-		before := body[i-1]
-		if before == "." && i > 2 {
-			if qualifier := bare(body[i-2]); qualifier == "new" || qualifier == "old" {
-				continue
+// checkView finds what a change takes away from a view. The server would leave the view broken without a word.
+func (r *preparation) checkView(c *change, name string, definition []string) {
+	qualifiers := r.qualifiers(c, definition)
+	switch {
+	case len(qualifiers) == 0:
+	case c.has(plan.DropTable, plan.RenameTable):
+		r.obstacle("view %s needs table %s", name, c.From.Stored.Name)
+	default:
+		r.checkIndexHints(c, "view "+name, strings.Join(definition, " "))
+		for _, column := range c.From.Columns {
+			if c.vanishes(column) && usesQualified(definition, qualifiers, column) {
+				r.obstacle("view %s needs column %s.%s", name, c.name(), column.Stored)
 			}
-			before = body[i-3]
-		}
-		mentioned[bare(body[i])] = true
-		introduces := slices.Contains([]string{"from", "join", "into", "update", "insert", "replace", "ignore"}, strings.ToLower(before))
-		named = named || introduces && r.names(c, strings.ReplaceAll(strings.Trim(body[i], "`"), "``", "`"))
-	}
-	if named && c.has(plan.DropTable, plan.RenameTable) {
-		r.obstacle("trigger %s needs table %s", trigger, c.From.Stored.Name)
-		return
-	}
-	for _, column := range c.From.Columns {
-		if named && mentioned[strings.ToLower(column.Stored)] && c.vanishes(column) {
-			r.obstacle("trigger %s needs column %s.%s", trigger, c.name(), column.Stored)
 		}
 	}
 }
 
-// checkUses looks for vanishing columns after any of the qualifiers.
-func (r *preparation) checkUses(c *change, user string, sql, qualifiers []string) {
-	for _, column := range c.From.Columns {
-		for i := 2; i < len(sql); i++ {
-			if sql[i-1] == "." && bare(sql[i]) == strings.ToLower(column.Stored) && slices.Contains(qualifiers, bare(sql[i-2])) && c.vanishes(column) {
-				r.obstacle("%s needs column %s.%s", user, c.name(), column.Stored)
-				break
+// checkIndexHints looks in SQL that reads the table for USE INDEX and its like, which fail once an index has lost its name.
+func (r *preparation) checkIndexHints(c *change, user, sql string) {
+	steps := c.of(plan.DropIndex, plan.RenameIndex)
+	if len(steps) == 0 {
+		return
+	}
+	tokens := sqlscan.MySQL.List(sql)
+	for i := range tokens {
+		if !sqlscan.Starts(tokens[i:], "USE INDEX", "FORCE INDEX", "IGNORE INDEX", "USE KEY", "FORCE KEY", "IGNORE KEY") {
+			continue
+		}
+		for _, token := range tokens[i : i+max(sqlscan.Index(tokens[i:], ")"), 0)] {
+			named := func(index *catalog.Index) bool { return strings.EqualFold(index.Name, token.Name()) }
+			if slices.ContainsFunc(steps, func(step plan.Step) bool { return named(step.Index.From) }) && !slices.ContainsFunc(c.To.Indexes, named) {
+				r.obstacle("%s needs index %s of table %s", user, token.Name(), c.name())
 			}
 		}
 	}

@@ -69,8 +69,11 @@ func (r *renderer) pinned(step plan.Step) string {
 // mismatch says why the server would refuse a new foreign key, if it would.
 func (r *renderer) mismatch(step plan.Step) string {
 	for _, table := range []*catalog.Table{step.Table.From, step.Target.From} {
-		if table != nil && (table.Partitioned || table.Engine != "InnoDB") {
-			return table.Name.Name + " is partitioned, or is not an InnoDB table"
+		switch {
+		case table != nil && table.Partitioned:
+			return table.Name.Name + " is partitioned"
+		case table != nil && table.Engine != innoDB:
+			return table.Name.Name + " is a " + table.Engine + " table, and only InnoDB has foreign keys"
 		}
 	}
 	key := step.ForeignKey.To
@@ -79,7 +82,7 @@ func (r *renderer) mismatch(step plan.Step) string {
 	}
 	for i, name := range key.Columns {
 		child, parent := step.Table.To.Column(name), step.Target.To.Column(key.References[i])
-		ours, theirs := r.collation(step.Table, child), r.collation(step.Target, parent)
+		ours, theirs := collationOf(step.Table, child), collationOf(step.Target, parent)
 		if familyOf(child.Type) == integerFamily {
 			ours, theirs = child.Type.Name, parent.Type.Name
 		}

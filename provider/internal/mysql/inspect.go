@@ -2,8 +2,6 @@ package mysql
 
 import (
 	"context"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,7 +17,7 @@ type inspection struct {
 }
 
 // Inspect reads the current database.
-func (Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalog.Database) (*catalog.Database, error) {
+func (Dialect) Inspect(ctx context.Context, db session.Session, _ *catalog.Database) (*catalog.Database, error) {
 	results, err := db.Query(ctx, serverQuery)
 	if err != nil {
 		return nil, err
@@ -36,7 +34,12 @@ func (Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalog.
 	if variant == mariaDB {
 		queries = append(queries, columnChecksQuery)
 	}
-	if results, err = db.Query(ctx, queries...); err != nil {
+	// A server may hide the primary keys that it has generated, which stand in the way of a new one all the same.
+	err = switchedOn(ctx, db, "show_gipk_in_create_table_and_information_schema", func() (err error) {
+		results, err = db.Query(ctx, queries...)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	in := inspection{
@@ -54,32 +57,33 @@ func (Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalog.
 			}
 		}
 	}
-	in.hideGeneratedKeys(wanted)
-	return in.Database, nil
+	return in.Database, readBinaryDefaults(ctx, db, in.Database)
 }
 
 func (in inspection) table(row []string) {
 	name, kind := catalog.Name{Name: row[0]}, row[1]
 	switch kind {
 	case "BASE TABLE", "SYSTEM VERSIONED":
-		in.tables[name.Name] = &catalog.Table{Name: name, Engine: row[2], Collation: row[3], Partitioned: strings.Contains(row[4], "partitioned")}
+		in.tables[name.Name] = &catalog.Table{
+			Name: name, Engine: row[2], Collation: row[3],
+			Partitioned: strings.Contains(row[4], "partitioned"), SystemVersioned: kind == "SYSTEM VERSIONED",
+		}
 		in.Tables = append(in.Tables, in.tables[name.Name])
 	case "VIEW", "SEQUENCE":
 		in.Others[name] = strings.ToLower(kind)
 	}
 }
 
-var onUpdateClause = regexp.MustCompile(`(?i)on update (current_timestamp)`)
-
 func (in inspection) column(table *catalog.Table, row []string) {
 	extra := row[5]
 	column := &catalog.Column{
 		Name: row[0], Declared: row[1] + when(row[9] != "", " SRID "+row[9]), Type: parseType(row[1]), Required: row[2] == "NO",
 		Collation: row[6], Comment: row[7], Expression: storedExpression(row[8], in.Variant), Generated: row[8] != "",
-		Autoincrement: strings.Contains(extra, "auto_increment"), OnUpdate: when(onUpdateClause.MatchString(extra), "CURRENT_TIMESTAMP"),
+		Autoincrement: strings.Contains(extra, "auto_increment"), OnUpdate: when(strings.Contains(extra, "on update"), currentTimestamp),
 		Materialized: strings.Contains(extra, "STORED"), Invisible: strings.Contains(extra, "INVISIBLE"),
 	}
 	if row[3] == "1" {
+		column.DeclaredDefault = row[4]
 		column.Default, column.Constant = storedDefault(column.Type, row[4], strings.Contains(extra, "DEFAULT_GENERATED"), in.Variant)
 	}
 	table.Columns = append(table.Columns, column)
@@ -124,19 +128,6 @@ func (inspection) foreignKeyRules(table *catalog.Table, row []string) {
 	for _, key := range table.ForeignKeys {
 		if key.Name == row[0] {
 			key.OnDelete, key.OnUpdate, key.Index = row[1], row[2], row[3]
-		}
-	}
-}
-
-// hideGeneratedKeys leaves out the primary key that sql_generate_invisible_primary_key adds to a table without one.
-func (in inspection) hideGeneratedKeys(wanted *catalog.Database) {
-	primary := func(index *catalog.Index) bool { return index.Primary }
-	for _, table := range in.Tables {
-		if len(table.Columns) == 0 || table.Columns[0].Name != "my_row_id" || !table.Columns[0].Invisible {
-			continue
-		}
-		if !slices.ContainsFunc(wanted.Tables, func(t *catalog.Table) bool { return t.Name == table.Name && slices.ContainsFunc(t.Indexes, primary) }) {
-			table.Columns, table.Indexes = table.Columns[1:], slices.DeleteFunc(table.Indexes, primary)
 		}
 	}
 }

@@ -19,7 +19,6 @@ const LockWaitTimeout = 1205
 const (
 	// longestLockWait is the most seconds that lock_wait_timeout takes.
 	longestLockWait = 365 * 24 * 60 * 60
-	restoreTimeout  = 5 * time.Second
 	mostBlockers    = 3
 )
 
@@ -48,22 +47,6 @@ func (d Dialect) bounded(ctx context.Context, db session.Session, statement stri
 	blocked := failure.Blocked(blockers(ctx, db, statement))
 	blocked.Cause = err
 	return blocked
-}
-
-// under calls work with a session variable set.
-func under(ctx context.Context, db session.Session, variable string, value int, work func() error) error {
-	if err := db.Exec(ctx, fmt.Sprintf("SET @dbmigrate_outer_%[1]s = @@SESSION.%[1]s, SESSION %[1]s = %[2]d", variable, value)); err != nil {
-		unsent := *failure.From(err)
-		unsent.Cause = errors.Join(err, session.ErrNotRun)
-		return &unsent
-	}
-	defer func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTimeout)
-		defer cancel()
-		// A broken session shows at its next use.
-		_ = db.Exec(ctx, fmt.Sprintf("SET SESSION %[1]s = @dbmigrate_outer_%[1]s", variable))
-	}()
-	return work()
 }
 
 // Neither query reads a statement's text, which can hold the values of rows. The session that holds

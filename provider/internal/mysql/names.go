@@ -25,6 +25,14 @@ func join[T any](items []T, spell func(T) string) string {
 	return strings.Join(texts, ", ")
 }
 
+func setOf(texts []string) map[string]bool {
+	set := make(map[string]bool, len(texts))
+	for _, text := range texts {
+		set[text] = true
+	}
+	return set
+}
+
 func when(condition bool, text string) string {
 	if condition {
 		return text

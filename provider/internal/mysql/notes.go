@@ -124,7 +124,7 @@ func (r *renderer) keepsBytes(step plan.Step) bool {
 		return len(after) >= len(before) && slices.Equal(after[:len(before)], before) && (len(before) > 255) == (len(after) > 255)
 	case from.Name == "VARCHAR" && to.Name == "VARCHAR":
 		// A length takes a second byte from 256 bytes on. MariaDB decides that by the value, from 128 on.
-		width := max(map[string]int{"utf8mb4": 4, "utf8mb3": 3, "utf8": 3}[charsetOf(r.collation(step.Table, step.Column.To))], 1)
+		width := max(map[string]int{"utf8mb4": 4, "utf8mb3": 3, "utf8": 3}[charsetOf(collationOf(step.Table, step.Column.To))], 1)
 		before, _ := sizes(from)
 		after, _ := sizes(to)
 		return before*width > 255 || after*width <= 255 || r.plan.Live.Variant == mariaDB && before*width < 128

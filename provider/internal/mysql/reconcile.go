@@ -3,6 +3,7 @@ package mysql
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
@@ -10,48 +11,86 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-// Reconcile gives live types, defaults and actions the schema's spelling wherever the two mean the same.
+// Reconcile makes the two catalogs agree wherever they mean the same, or a pull would write the live one as the schema has it.
 func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan) error {
-	maria := p.Live.Variant == mariaDB
+	leaveUnpulledTables(p)
 	for _, table := range p.Shared() {
 		for _, to := range table.To.Columns {
-			from := table.From.Column(to.Name)
-			if from == nil {
-				continue
-			}
-			reconcileType(from, to.Type, maria)
-			same, err := d.sameDefault(ctx, db, from, to)
-			if err != nil {
-				return err
-			}
-			if same {
-				from.Default = to.Default
+			if from := table.From.Column(to.Name); from != nil {
+				if err := d.reconcileColumn(ctx, db, from, to, p.Live.Variant); err != nil {
+					return err
+				}
 			}
 		}
-		if maria {
+		adoptPulledKeys(table)
+		adoptServersKey(table)
+		if p.Live.Variant == mariaDB {
 			reconcileActions(table)
 		}
 	}
+	alignCollations(p)
 	return nil
 }
 
-func reconcileType(from *catalog.Column, to catalog.Type, maria bool) {
+func (d Dialect) reconcileColumn(ctx context.Context, db session.Session, from, to *catalog.Column, variant string) error {
+	// A column that the plan has taken over from the database has nothing to reconcile.
+	if to.Declared != "" {
+		return nil
+	}
+	pulled := adoptPulledColumn(from, to, variant)
+	reconcileType(from, to, variant)
+	// SQL of the schema's own says whether there is an ON UPDATE. Nothing else in the language can.
+	if (pulled || to.DeclaredDefault == "") && updatable(to.Type) {
+		to.OnUpdate = from.OnUpdate
+	}
+	if pulled {
+		return nil
+	}
+	if to.Default == "" && to.Required && variant == mariaDB && hasImpliedDefault(from) {
+		to.Default = from.Default
+	}
+	same, err := d.sameDefault(ctx, db, from, to)
+	if same {
+		from.Default = to.Default
+	}
+	return err
+}
+
+// hasImpliedDefault finds the default that MariaDB gives a required column with ON UPDATE or COMPRESSED, and that cannot be dropped.
+func hasImpliedDefault(live *catalog.Column) bool {
+	return live.OnUpdate != "" && strings.HasPrefix(live.Default, "'0000-00-00") ||
+		compressed.MatchString(live.Declared) && live.Default == "''"
+}
+
+func reconcileType(from, to *catalog.Column, variant string) {
 	either := func(a, b string) bool {
-		return from.Type.Name == a && to.Name == b || from.Type.Name == b && to.Name == a
+		return from.Type.Name == a && to.Type.Name == b || from.Type.Name == b && to.Type.Name == a
 	}
 	switch {
-	case either("BOOLEAN", "TINYINT"), maria && either("JSON", "LONGTEXT"), from.Type.Raw && to.Raw && essence(from.Type.Name) == essence(to.Name):
-		from.Type = to
-	case from.Type.Inline != "" && to.Inline != "":
-		values := from.Type.Values()
-		for _, value := range to.Values() {
-			i := slices.IndexFunc(values, func(shown string) bool { return shownAs(value, shown) && !slices.Contains(to.Values(), shown) })
-			if i >= 0 && !slices.Contains(values, value) {
-				values[i] = value
-			}
-		}
-		from.Type = from.Type.WithValues(values)
+	case either("BOOLEAN", "TINYINT"), variant == mariaDB && either("JSON", "LONGTEXT"),
+		from.Type.Raw && to.Type.Raw && essence(from.Type.Name) == essence(to.Type.Name):
+		from.Type = to.Type
+	case from.Type.Inline != "" && to.Type.Inline != "":
+		from.Type = from.Type.WithValues(restoreEmoji(from.Type.Values(), to.Type.Values()))
+	case strings.HasSuffix(from.Declared, "zerofill") && builtinOf(to.Type).capacity > 0 && isNumber(to.Type) && to.Type.Name != "BOOLEAN":
+		// ZEROFILL outlasts a change of size, and implies UNSIGNED.
+		to.Type.Name = strings.TrimSuffix(to.Type.Name, unsigned) + unsigned
 	}
+}
+
+// restoreEmoji gives the schema's spelling to the live values that information_schema shows with question marks.
+func restoreEmoji(live, wanted []string) []string {
+	stored, declared := setOf(live), setOf(wanted)
+	for _, value := range wanted {
+		if stored[value] || !astral.MatchString(value) {
+			continue
+		}
+		spellings := shownAs(value)
+		if i := slices.IndexFunc(live, func(shown string) bool { return slices.Contains(spellings, shown) && !declared[shown] }); i >= 0 {
+			live[i] = value
+		}
+	}
+	return live
 }
 
 // reconcileActions allows for MariaDB, which stores SET DEFAULT as RESTRICT.
@@ -76,17 +115,13 @@ func (d Dialect) sameDefault(ctx context.Context, db session.Session, from, to *
 	if from.Default == "" || to.Default == "" || to.AnyDefault {
 		return from.Default == "" && essence(to.Default) == "null", nil
 	}
-	// Prisma's way to declare ON UPDATE is to put it after the default.
-	wanted := to.Default
-	if at := onUpdateClause.FindStringIndex(wanted); at != nil && !to.Constant && from.OnUpdate != "" {
-		wanted = wanted[:at[0]]
-	}
-	if same := shownAs(meaning(to.Type, wanted), meaning(to.Type, from.Default)); same || to.Constant {
+	if same := slices.Contains(shownAs(meaning(to.Type, to.Default)), meaning(to.Type, from.Default)); same || to.Constant {
 		return same, nil
 	}
 	var spellings []string
 	for _, sql := range []string{from.Default, to.Default} {
-		rows, err := tryTable(ctx, db, "(c "+d.Spell(to.Type)+" NOT NULL DEFAULT "+sql+", id INTEGER PRIMARY KEY) CHARACTER SET utf8mb4", "SHOW CREATE TABLE "+scratch)
+		table := "(c " + d.Spell(to.Type) + " NOT NULL DEFAULT " + sql + ", id INTEGER PRIMARY KEY) ENGINE = InnoDB CHARACTER SET utf8mb4"
+		rows, err := tryTable(ctx, db, table, "SHOW CREATE TABLE "+scratch)
 		if err != nil {
 			// If the server rejects the default, the statement that sets it says why.
 			if objection(err) != nil {

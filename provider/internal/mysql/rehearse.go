@@ -51,7 +51,8 @@ func (r *renderer) rehearse(ctx context.Context, db session.Session) error {
 		indexes := slices.DeleteFunc(slices.Clone(change.To.Indexes), func(index *catalog.Index) bool {
 			return index.Method != "" || change.From != nil && slices.ContainsFunc(index.Columns(), func(name string) bool { return change.To.Column(name).Type.Raw })
 		})
-		_, err := tryTable(ctx, db, r.tableBody(change.Pair, indexes))
+		// Temporary tables have a default engine of their own.
+		_, err := tryTable(ctx, db, r.tableBody(change.Pair, indexes)+" ENGINE = "+innoDB)
 		rejected := objection(err)
 		switch {
 		case rejected != nil && slices.Contains(noTemporaryTables, rejected.Number):

@@ -23,6 +23,8 @@ type change struct {
 	shortened []push.Statement
 	// checks are the table's hand-made ones, where a change to its columns bears on them.
 	checks []check
+	// requiredKey is the primary key that a join table gets because the server requires one.
+	requiredKey *catalog.Index
 	// size is set for a live table that is large.
 	size *push.Size
 }
@@ -47,6 +49,7 @@ func (c *change) has(kinds ...plan.Kind) bool { return len(c.of(kinds...)) > 0 }
 type renderer struct {
 	Dialect
 	plan    *plan.Plan
+	rules   serverRules
 	changes []*change
 	byName  map[string]*change
 }
@@ -54,13 +57,13 @@ type renderer struct {
 func newRenderer(p *plan.Plan) *renderer {
 	r := &renderer{plan: p, byName: map[string]*change{}}
 	for _, step := range p.Steps {
-		name := cmp.Or(step.Table.From, step.Table.To).Name.Name
-		c := r.byName[name]
+		name := cmp.Or(step.Table.From, step.Table.To).Name
+		c := r.byName[name.Name]
 		if c == nil {
 			c = &change{}
-			r.byName[name], r.changes = c, append(r.changes, c)
+			r.byName[name.Name], r.changes = c, append(r.changes, c)
 		}
-		c.From, c.To, c.steps = step.Table.From, cmp.Or(step.Table.To, c.To), append(c.steps, step)
+		c.From, c.To, c.steps = step.Table.From, p.Table(name).To, append(c.steps, step)
 		// A counting column cannot outlast its key.
 		c.destructive = c.destructive || step.Conversion == plan.Remake || step.Kind == plan.DropColumn && step.Column.From.Autoincrement
 		c.lossy = c.lossy || c.destructive || step.Conversion == plan.Cast && !step.Column.To.Type.IsEnum()
@@ -77,7 +80,7 @@ func (Dialect) Render(p *plan.Plan) push.Script {
 func (r *renderer) statements() []push.Statement {
 	statements := r.renameTables()
 	phases := []func(*change) []push.Statement{
-		r.renameColumns, r.dropForeignKeys, r.createTable,
+		r.addRequiredKey, r.renameColumns, r.pinIndexes, r.dropForeignKeys, r.createTable,
 		func(c *change) []push.Statement { return r.alterTable(c, false) },
 		func(c *change) []push.Statement { return r.addForeignKeys(c, false) },
 		func(c *change) []push.Statement { return r.alterTable(c, true) },

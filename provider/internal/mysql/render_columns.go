@@ -3,6 +3,7 @@ package mysql
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,47 +12,13 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 )
 
-// collation is the one that a wanted column will have, and empty for a type without. A column keeps
-// its own, and a new foreign key must have that of the column to which it refers. children are the
-// columns that led here, since keys may form a ring.
-func (r *renderer) collation(table plan.Pair[catalog.Table], to *catalog.Column, children ...*catalog.Column) string {
-	if !collated(to.Type) {
-		return ""
-	}
-	if table.From != nil {
-		if from := table.From.Column(to.Name); from != nil && collated(from.Type) {
-			return cmp.Or(from.Collation, table.From.Collation)
-		}
-	}
-	for _, step := range r.byName[table.To.Name.Name].keysAdded() {
-		key := step.ForeignKey.To
-		if i := slices.Index(key.Columns, to.Name); i >= 0 && !slices.Contains(children, to) {
-			if parent := step.Target.To.Column(key.References[i]); collated(parent.Type) {
-				return r.collation(step.Target, parent, append(children, to)...)
-			}
-		}
-	}
-	return cmp.Or(table.From, table.To).Collation
-}
-
-func (c *change) keysAdded() []plan.Step {
-	if c == nil {
-		return nil
-	}
-	return c.of(plan.AddForeignKey)
-}
-
-// collate says what is not the table's own collation.
-func collate(table plan.Pair[catalog.Table], collation string) string {
-	return when(collation != "" && collation != cmp.Or(table.From, table.To).Collation, " COLLATE "+collation)
-}
-
 func attributes(column *catalog.Column) string {
-	return when(column.Required, " NOT") + " NULL" + when(column.Default != "", " DEFAULT "+column.Default) + when(column.Autoincrement, " AUTO_INCREMENT")
+	return when(column.Required, " NOT") + " NULL" + when(column.Default != "", " DEFAULT "+column.Default) +
+		when(column.OnUpdate != "", " ON UPDATE "+currentTime(column.Type)) + when(column.Autoincrement, " AUTO_INCREMENT")
 }
 
 func (r *renderer) newColumn(table plan.Pair[catalog.Table], column *catalog.Column) string {
-	return quote(column.Name) + " " + r.Spell(column.Type) + collate(table, r.collation(table, column)) + attributes(column)
+	return quote(column.Name) + " " + r.Spell(column.Type) + collate(table, collationOf(table, column)) + attributes(column)
 }
 
 func (r *renderer) alterColumn(step plan.Step) []string {
@@ -72,9 +39,9 @@ func (r *renderer) alterColumn(step plan.Step) []string {
 
 // modify replaces a column's whole definition, so it repeats all that the schema has no say in.
 func (r *renderer) modify(table plan.Pair[catalog.Table], from, to *catalog.Column) string {
-	sql, check := r.Spell(to.Type)+collate(table, r.collation(table, to)), from.Check
+	sql, check := r.retype(from, to.Type)+collate(table, collationOf(table, to)), from.Check
 	if from.Type == to.Type && from.Declared != "" && to.Type.Inline == "" {
-		sql = from.Declared + collate(table, from.Collation)
+		sql = from.Declared + collate(table, cmp.Or(to.Collation, from.Collation))
 	} else if familyOf(from.Type) == jsonFamily {
 		check = ""
 	}
@@ -83,11 +50,33 @@ func (r *renderer) modify(table plan.Pair[catalog.Table], from, to *catalog.Colu
 	} else {
 		sql += attributes(to)
 	}
-	if from.OnUpdate != "" && familyOf(to.Type) == dateFamily && to.Type.Size != "" && !onUpdateClause.MatchString(to.Default) {
-		sql += " ON UPDATE " + from.OnUpdate + "(" + to.Type.Size + ")"
-	}
 	return "MODIFY " + quote(to.Name) + " " + sql + when(from.Invisible, " INVISIBLE") + when(from.Comment != "", " COMMENT "+quoted(from.Comment)) +
 		when(check != "", " CHECK ("+afterRenames(check, table.From)+")")
+}
+
+var (
+	zerofillWidth = regexp.MustCompile(`^\w+(\(\d+\)) unsigned zerofill$`)
+	compressed    = regexp.MustCompile(` /\*M!\d+ COMPRESSED\*/$`)
+)
+
+// retype spells a column's new type with those attributes of its old one that the language cannot say, where they still apply.
+func (r *renderer) retype(from *catalog.Column, to catalog.Type) string {
+	sql := r.Spell(to)
+	switch width, target := zerofillWidth.FindStringSubmatch(from.Declared), familyOf(to); {
+	case width != nil && strings.HasSuffix(sql, unsigned):
+		return strings.TrimSuffix(sql, unsigned) + width[1] + unsigned + " ZEROFILL"
+	case keepsUnsigned(from, to):
+		return sql + unsigned + when(strings.HasSuffix(from.Declared, "zerofill"), " ZEROFILL")
+	case (target == textFamily || target == bytesFamily) && to.Name != "CHAR" && to.Name != "BINARY":
+		return sql + compressed.FindString(from.Declared)
+	}
+	return sql
+}
+
+// keepsUnsigned is for fractions. The language can say UNSIGNED only of integers.
+func keepsUnsigned(from *catalog.Column, to catalog.Type) bool {
+	fraction := func(t catalog.Type) bool { return familyOf(t) == decimalFamily || familyOf(t) == floatFamily }
+	return fraction(from.Type) && fraction(to) && strings.Contains(from.Declared, " unsigned")
 }
 
 // update changes one column's values, and keeps ON UPDATE from touching others.

@@ -33,7 +33,8 @@ func (r *renderer) tableBody(table plan.Pair[catalog.Table], indexes []*catalog.
 		lines = append(lines, indexDefinition(index))
 	}
 	collation := cmp.Or(table.From, table.To).Collation
-	return "(\n    " + strings.Join(lines, ",\n    ") + "\n) DEFAULT CHARACTER SET " + charsetOf(collation) + " COLLATE " + collation
+	return "(\n    " + strings.Join(lines, ",\n    ") + "\n)" + when(r.rules.otherDefaultEngine, " ENGINE = "+innoDB) +
+		" DEFAULT CHARACTER SET " + charsetOf(collation) + " COLLATE " + collation
 }
 
 func indexDefinition(index *catalog.Index) string {
@@ -97,6 +98,15 @@ func (r *renderer) mainAlter(c *change, withDrops bool) []push.Statement {
 		}
 		later = append(later, c.alter(apart, additions)...)
 	}
+	var earlier []push.Statement
+	if apart := r.columnsApart(c); len(apart) > 0 {
+		steps = slices.DeleteFunc(steps, func(step plan.Step) bool { return slices.Contains(apart, step) })
+		var additions []string
+		for _, step := range apart {
+			additions = append(additions, "ADD COLUMN "+r.newColumn(step.Table, step.Column.To))
+		}
+		earlier = c.alter(apart, additions)
+	}
 	// An index that goes by way of an interim name needs none here: one statement's renames are simultaneous.
 	renames := c.of(plan.RenameIndex)
 	for _, step := range steps {
@@ -121,7 +131,29 @@ func (r *renderer) mainAlter(c *change, withDrops bool) []push.Statement {
 	if withDrops {
 		steps, clauses = append(steps, c.of(plan.DropColumn)...), append(clauses, c.dropClauses()...)
 	}
-	return append(c.alter(steps, clauses), later...)
+	statements := c.alter(steps, clauses)
+	if len(statements) > 0 {
+		statements[0].FillsNulls = slices.ContainsFunc(steps, fillsNulls)
+	}
+	return slices.Concat(earlier, statements, later)
+}
+
+// columnsApart returns the new columns that get a statement of their own. Beside one, MySQL refuses
+// to restate another column's default if that is an expression such as UUID().
+func (r *renderer) columnsApart(c *change) []plan.Step {
+	restates := func(step plan.Step) bool {
+		return !step.Column.To.Constant && strings.HasPrefix(step.Column.To.Default, "(")
+	}
+	if r.plan.Live.Variant == mariaDB || !slices.ContainsFunc(c.of(plan.AlterColumn), restates) {
+		return nil
+	}
+	return slices.DeleteFunc(c.of(plan.AddColumn), func(step plan.Step) bool { return step.Column.To.Autoincrement })
+}
+
+// fillsNulls reports whether the server would put the time or the next number in the place of a NULL, where it rejects others.
+func fillsNulls(step plan.Step) bool {
+	from, to := step.Column.From, step.Column.To
+	return step.Kind == plan.AlterColumn && !from.Required && to.Required && (to.Type.Name == "TIMESTAMP" || to.Autoincrement)
 }
 
 // indexesApart returns the indexes of a large table that get a statement of their own, which blocks no
@@ -136,44 +168,4 @@ func (c *change) indexesApart() []plan.Step {
 		index := step.Index.To
 		return index.Primary || index.Method != "" || index.Unique && c.lossy || c.To.Column(index.Keys[0].Column).Autoincrement
 	})
-}
-
-// keysLeft returns the live foreign keys that are never dropped. c is nil for a table that has no steps.
-func (c *change) keysLeft(table *catalog.Table) []*catalog.ForeignKey {
-	return slices.DeleteFunc(slices.Clone(table.ForeignKeys), func(key *catalog.ForeignKey) bool {
-		return c != nil && slices.ContainsFunc(c.of(plan.DropForeignKey), func(step plan.Step) bool { return step.ForeignKey.From == key })
-	})
-}
-
-// indexesLeft returns the indexes that a live table has after its main ALTER.
-func (c *change) indexesLeft() []*catalog.Index {
-	indexes := slices.Clone(c.From.Indexes)
-	for _, step := range c.of(plan.DropIndex, plan.CreateIndex) {
-		if step.Kind == plan.CreateIndex {
-			indexes = append(indexes, step.Index.To)
-		} else {
-			indexes = slices.DeleteFunc(indexes, func(index *catalog.Index) bool { return index == step.Index.From })
-		}
-	}
-	return indexes
-}
-
-// covered reports whether a foreign key on those columns could rest on one of the indexes.
-func covered(columns []string, indexes []*catalog.Index) bool {
-	return slices.ContainsFunc(indexes, func(index *catalog.Index) bool {
-		return index.Method == "" && len(index.Keys) >= len(columns) &&
-			slices.EqualFunc(index.Keys[:len(columns)], columns, func(key catalog.Key, name string) bool { return key.Column == name && key.Length == 0 })
-	})
-}
-
-// indexesForKeys returns those that the server would have made for the foreign keys whose index goes.
-func (c *change) indexesForKeys() []*catalog.Index {
-	var needed []*catalog.Index
-	left := c.indexesLeft()
-	for _, key := range c.keysLeft(c.From) {
-		if !covered(key.Columns, slices.Concat(left, needed)) {
-			needed = append(needed, &catalog.Index{Name: key.Name, Keys: wholeKeys(key.Columns)})
-		}
-	}
-	return needed
 }

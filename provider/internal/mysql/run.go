@@ -2,7 +2,6 @@ package mysql
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -18,6 +17,14 @@ const checkedAfterwards = " /* the rows are checked afterwards */"
 
 // Run sends one statement of a push.
 func (d Dialect) Run(ctx context.Context, db session.Session, statement push.Statement) error {
+	if !strings.Contains(statement.SQL, " TIMESTAMP(") && !strings.Contains(statement.SQL, " timestamp") {
+		return d.send(ctx, db, statement)
+	}
+	// Without this, a required TIMESTAMP gets a default and an ON UPDATE that no one asked for.
+	return switchedOn(ctx, db, "explicit_defaults_for_timestamp", func() error { return d.send(ctx, db, statement) })
+}
+
+func (d Dialect) send(ctx context.Context, db session.Session, statement push.Statement) error {
 	switch {
 	// These queue in front of no one.
 	case strings.HasPrefix(statement.SQL, "CREATE"), strings.HasPrefix(statement.SQL, "UPDATE"):
@@ -44,9 +51,7 @@ func (d Dialect) addKeysInPlace(ctx context.Context, db session.Session, stateme
 		return failure.New(failure.Permanent, "", "a foreign key was added, but is not known to hold for the older rows: %s", failure.From(err).Message).
 			WithHint("To have them checked, run this and push again:   %s", undo)
 	}
-	undone := *failure.From(err)
-	undone.Cause = errors.Join(err, session.ErrNotRun)
-	return &undone
+	return notRun(err)
 }
 
 func verifyKeys(ctx context.Context, db session.Session, steps []plan.Step) error {

@@ -80,9 +80,10 @@ func sizes(t catalog.Type) (size, scale int) {
 	return size, scale
 }
 
-var typeText = regexp.MustCompile(`^([A-Z]+) ?(?:\(([\d, ]+)\))?( UNSIGNED)?(?: ZEROFILL)?$`)
+var typeText = regexp.MustCompile(`^([A-Z]+) ?(?:\(([\d, ]+)\))?( UNSIGNED)?(?: ZEROFILL)?(?: /\*.*\*/)?$`)
 
-// parseType reads a type as a server or a schema spells it. Display widths are no part of a type.
+// parseType reads a type as a server or a schema spells it. Display widths are no part of a type,
+// nor is what MariaDB adds in a comment, such as COMPRESSED.
 func parseType(text string) catalog.Type {
 	upper := strings.ToUpper(text)
 	if strings.HasPrefix(upper, "ENUM(") {

@@ -16,13 +16,13 @@ func (p *Plan) diffColumns(table Pair[catalog.Table], replacedEnums map[catalog.
 		}
 		to = p.withKeptValues(table.From, from, to)
 		conversion := p.rules.Convert(from.Type, to.Type)
-		if conversion == Unchanged && replacedEnums[to.Type.Enum] {
+		if conversion == Unchanged && replacedEnums[to.Type.Enum] || conversion < Cast && from.Recollated != "" {
 			conversion = Cast
 		}
 		to = p.withHandMade(from, to, conversion)
 		redefined := conversion != Unchanged || from.Required != to.Required || from.Autoincrement != to.Autoincrement
 		p.redefined[from] = redefined
-		if redefined || from.Default != to.Default {
+		if redefined || from.Default != to.Default || from.OnUpdate != to.OnUpdate {
 			p.conversions[from] = conversion
 			p.add(Step{Kind: AlterColumn, Table: table, Column: Pair[catalog.Column]{From: from, To: to}, Conversion: conversion})
 		}

@@ -89,6 +89,9 @@ func (p *Plan) managed(pair Pair[catalog.Table]) bool {
 	return pair.To != nil && !p.ignored(pair.To.Name)
 }
 
+// Table returns the live and the wanted table of that name. Either may be nil.
+func (p *Plan) Table(name catalog.Name) Pair[catalog.Table] { return p.tables[name] }
+
 // Shared returns the managed tables that both catalogs have, in the schema's order.
 func (p *Plan) Shared() []Pair[catalog.Table] {
 	var pairs []Pair[catalog.Table]

@@ -133,6 +133,9 @@ func (p *Plan) Describe(h Hazard, spell func(catalog.Type) string) string {
 		return fmt.Sprintf("remake column %s (no cast from %s to %s)", name, spell(step.Column.From.Type), spell(step.Column.To.Type))
 	case AlteredValues, RejectedValues:
 		from, to := step.Column.From.Type, step.Column.To.Type
+		if collation := step.Column.From.Recollated; collation != "" && from == to {
+			return fmt.Sprintf("give column %s the collation %s", name, collation)
+		}
 		if h.RemovesValues() {
 			removed, _ := p.valueChanges(step.Column)
 			return fmt.Sprintf("remove %s from enum %s of column %s", strings.Join(removed, ", "), p.Label(Object{Parent: to.Enum}), name)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
@@ -9,7 +10,9 @@ import (
 
 // ends returns the tables to which a join table's columns A and B point.
 func ends(table *catalog.Table) (a, b catalog.Name, ok bool) {
-	if len(table.Columns) != 2 || !strings.HasPrefix(table.Name.Name, "_") {
+	// A server may have added an invisible primary key.
+	visible := slices.DeleteFunc(slices.Clone(table.Columns), func(column *catalog.Column) bool { return column.Invisible })
+	if len(visible) != 2 || !strings.HasPrefix(table.Name.Name, "_") {
 		return a, b, false
 	}
 	for _, key := range table.ForeignKeys {

@@ -90,6 +90,11 @@ func (p *Plan) adoptJoinTable(table Pair[catalog.Table]) {
 		return
 	}
 	live, wanted := table.From, table.To
+	for _, column := range live.Columns {
+		if column != joinColumn(live, "A") && column != joinColumn(live, "B") {
+			wanted.Columns = append(wanted.Columns, new(*column))
+		}
+	}
 	if !slices.ContainsFunc(live.Indexes, func(index *catalog.Index) bool { return strings.Contains(index.Name, "_AB_") }) {
 		wanted.Indexes, wanted.ForeignKeys = nil, nil
 		for _, index := range live.Indexes {
@@ -136,7 +141,7 @@ func joinColumn(table *catalog.Table, name string) *catalog.Column {
 func pulledAsRelation(table Pair[catalog.Table]) bool {
 	live := table.From
 	a, b := joinColumn(live, "A"), joinColumn(live, "B")
-	if len(live.Columns) != 2 || len(live.ForeignKeys) != 2 || a == nil || b == nil {
+	if len(live.ForeignKeys) != 2 || a == nil || b == nil {
 		return false
 	}
 	indexed := func(unique bool, columns ...string) bool {

@@ -77,6 +77,8 @@ type Statement struct {
 	Hint string
 	// Steps are those that it carries out. Only a Stepwise dialect needs to say.
 	Steps []plan.Step
+	// FillsNulls says that the server would make up a value for a NULL in a column that becomes required.
+	FillsNulls bool
 }
 
 // Casualty is a hand-made object that goes with a change to Object.

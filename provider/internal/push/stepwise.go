@@ -61,7 +61,7 @@ func (r *review) recount(ctx context.Context, db session.Session, statement Stat
 			continue
 		}
 		// Such a server matches enum values loosely, and makes up values for a required column.
-		fresh := hazard.Step.Kind == plan.AddColumn || hazard.Step.Conversion == plan.Remake
+		fresh := hazard.Step.Kind == plan.AddColumn || hazard.Step.Conversion == plan.Remake || statement.FillsNulls
 		silent := hazard.Risk == plan.RejectedValues || hazard.Risk == plan.MissingValues && fresh
 		if silent || r.unproven(i, evenApproved) {
 			places = append(places, i)

@@ -30,6 +30,8 @@ type Insert struct {
 	Table catalog.Name
 	// Columns is empty where the statement lists none, and so fills the table's columns by position.
 	Columns []string
+	// Defaults marks one that has no list of columns because it fills none.
+	Defaults bool
 	// Values counts the items of its first row, other than a whole row such as NEW.*, whose tables are in Row.
 	Values int
 	Row    []catalog.Name
@@ -62,7 +64,7 @@ func Read(source Source) Body {
 	for name, tables := range source.Rows {
 		r.Rows[name] = tables
 	}
-	tokens := source.Dialect.List(source.Text)
+	tokens := withoutModifiers(source.Dialect, source.Dialect.List(source.Text))
 	r.Dynamic = r.Dynamic || sqlscan.Index(tokens, "EXECUTE", "PREPARE") >= 0
 	declaring := false
 	for _, statement := range statements(tokens) {

@@ -11,7 +11,7 @@ import (
 var clauses = []string{
 	"WHERE", "SET", "ON", "USING", "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL", "GROUP", "ORDER", "HAVING", "LIMIT", "OFFSET",
 	"UNION", "INTERSECT", "EXCEPT", "RETURNING", "INTO", "FOR", "VALUES", "SELECT", "DEFAULT", "WINDOW", "FETCH", "LATERAL", "WITH", "OF",
-	"ONLY", "TABLE", "OVERRIDING", "WHEN", "IN", "FROM", "SKIP", "NOWAIT", "IGNORE",
+	"ONLY", "TABLE", "OVERRIDING", "WHEN", "IN", "FROM", "SKIP", "NOWAIT", "IGNORE", "VALUE", "STRAIGHT_JOIN",
 }
 
 // scope is the tables of one statement.
@@ -121,7 +121,7 @@ func (r *reader) tablesOf(tokens []sqlscan.Token) scope {
 			token.Is("USING") && sqlscan.Index(tokens[:i], "DELETE", "MERGE") >= 0:
 			here.listing = true
 			r.table(&s, tokens, i+1, false)
-		case token.Is("JOIN", "ONLY", "TABLE", "REFERENCES"), token.Is(",") && here.listing, inserts:
+		case token.Is("JOIN", "STRAIGHT_JOIN", "ONLY", "TABLE", "REFERENCES"), token.Is(",") && here.listing, inserts:
 			r.table(&s, tokens, i+1, inserts)
 		case token.Is("WHERE", "SET", "GROUP", "ORDER", "SELECT", "RETURNING", "INTO", "HAVING", "WINDOW", "LIMIT", "FOR", "CONFLICT", "KEY"):
 			here.listing = false
@@ -160,7 +160,13 @@ func (r *reader) table(s *scope, tokens []sqlscan.Token, i int, inserts bool) {
 
 // insert reads what follows an INSERT's table, and returns where its list of columns ends.
 func (r *reader) insert(table catalog.Name, tokens []sqlscan.Token, i int) int {
-	insert := Insert{Table: table}
+	insert := Insert{Table: table, Defaults: sqlscan.Starts(tokens[min(i, len(tokens)):], "DEFAULT VALUES", "( )")}
+	// MySQL has INSERT ... SET a = 1, b = 2.
+	for n := i; at(tokens, i).Is("SET") && n < len(tokens); n++ {
+		if tokens[n].Is("SET", ",") && at(tokens, n+2).Is("=") {
+			insert.Columns = append(insert.Columns, r.name(tokens[n+1]))
+		}
+	}
 	if at(tokens, i).Is("(") && !at(tokens, i+1).Is("SELECT", "WITH", "VALUES") {
 		for ; i < len(tokens) && !tokens[i].Is(")"); i++ {
 			if tokens[i].IsName() {
@@ -193,9 +199,13 @@ func (r *reader) countValues(insert *Insert, tokens []sqlscan.Token) {
 			depth--
 		case depth == 0 && token.Is(","):
 			insert.Values++
-		case depth == 0 && token.Is("*") && at(tokens, i-1).Is("."):
+		case depth == 0 && token.Is("*") && at(tokens, i-1).Is(".", "SELECT", ","):
 			insert.Values--
 			insert.Row = r.Rows[r.name(at(tokens, i-2))]
+			if from := i + sqlscan.Index(tokens[i:], "FROM"); insert.Row == nil && from > i && at(tokens, from+1).IsName() {
+				table, _ := r.qualifiedName(tokens, from+1)
+				insert.Row = append([]catalog.Name{table}, r.Rows[table.Name]...)
+			}
 		}
 	}
 }

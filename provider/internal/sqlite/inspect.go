@@ -52,10 +52,12 @@ func inspectTable(ctx context.Context, db session.Session, table *catalog.Table,
 	}
 	written := parseDefinition(stored.named("table", table.Name.Name).sql)
 	alias := written.alias()
+	table.Strict = written.strict()
 	for _, row := range results[0] {
 		column := &catalog.Column{
 			Name: row[0], Type: readType(row[1]), Required: row[2] == "1" || row[0] == alias, Default: asDefault(span(row[3], tokens(row[3]))),
 			Constant: constant.MatchString(row[3]), Autoincrement: row[0] == alias, Generated: row[4] != "0",
+			Declared: row[1], DeclaredDefault: row[3],
 		}
 		for _, c := range written.column(column.Name).clauses {
 			if list := tokens(c.sql); c.kind == "COLLATE" {

@@ -25,10 +25,15 @@ func (Dialect) Prepare(ctx context.Context, db session.Session, p *plan.Plan) (p
 		return push.Script{}, err
 	}
 	script := r.script(checks)
-	// SQLite carries a rename into everything but a virtual table.
-	if len(r.drops)+len(r.changes) > 0 || len(r.renames) > 0 && slices.ContainsFunc(stored, object.virtual) {
-		script.Obstacles, err = rehearse(ctx, db, r)
+	if len(script.Statements) == 0 {
+		return script, nil
 	}
+	// A new or renamed column can break only what reads its table: a view, a trigger or a virtual table.
+	hasReaders := slices.ContainsFunc(stored, func(o object) bool { return o.kind == "view" || o.kind == "trigger" || o.virtual() })
+	if len(r.drops)+len(r.changes) > 0 || hasReaders && len(r.edited)+len(r.renames) > 0 {
+		script.Obstacles, script.Warnings, err = rehearse(ctx, db, r)
+	}
+	script.Obstacles = append(script.Obstacles, r.silentBreaks()...)
 	return script, err
 }
 

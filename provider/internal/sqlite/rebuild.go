@@ -54,7 +54,8 @@ func (r *rendering) copied(e *edit) (columns, values []string) {
 // carried is a live column's value after the push. to is nil for a column that is only kept.
 func carried(p *plan.Plan, from, to *catalog.Column) string {
 	value := quote(from.Stored)
-	if cases := renamedValues(p, from); len(cases) > 0 {
+	if renames := valueRenames(p, from); len(renames) > 0 {
+		cases := each(renames, func(name valueRename) string { return "WHEN " + literal(name.From) + " THEN " + literal(name.To) })
 		return "CASE " + value + " COLLATE BINARY " + strings.Join(cases, " ") + " ELSE " + value + " END"
 	}
 	if to != nil && from.Type.Name != to.Type.Name && p.Conversion(from) == plan.Cast {
@@ -74,14 +75,17 @@ func initial(column *catalog.Column) string {
 	return "NULL"
 }
 
-// renamedValues returns a WHEN for each value of the column's enum that gets a new name.
-func renamedValues(p *plan.Plan, column *catalog.Column) (cases []string) {
+// valueRename is an enum value's stored name and its new one.
+type valueRename struct{ From, To string }
+
+// valueRenames lists the values of the column's enum that get a new name.
+func valueRenames(p *plan.Plan, column *catalog.Column) (renames []valueRename) {
 	for _, enum := range p.Live.Enums {
 		for i, value := range enum.Values {
 			if enum.Name == column.Type.Enum && value != enum.StoredValues[i] {
-				cases = append(cases, "WHEN "+literal(enum.StoredValues[i])+" THEN "+literal(value))
+				renames = append(renames, valueRename{enum.StoredValues[i], value})
 			}
 		}
 	}
-	return cases
+	return renames
 }

@@ -12,27 +12,41 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-// Reconcile gives the live catalog the schema's spelling wherever the two mean the same. That
-// includes the names of keys, which SQLite makes nothing of.
-func (Dialect) Reconcile(_ context.Context, _ session.Session, p *plan.Plan) error {
+// Reconcile makes the two catalogs agree wherever they mean the same, or a pull would write the live one as the schema has it.
+// That includes the names of keys, which SQLite makes nothing of.
+func (Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan) error {
+	leaveUnpulledTables(p)
 	for _, table := range p.Shared() {
 		for _, to := range table.To.Columns {
-			if from := table.From.Column(to.Name); from != nil {
+			from := table.From.Column(to.Name)
+			if table.From.Strict {
+				fitStrict(from, to)
+			}
+			if from != nil {
+				adoptPulledColumn(table.From, from, to)
 				reconcileColumn(from, to)
 			}
 		}
-		for _, to := range table.To.Indexes {
-			for _, from := range table.From.Indexes {
-				if from.Where != "" && canonical(from.Where, table.From) == canonical(to.Where, nil) {
-					from.Where = to.Where
-				}
-				if from.Constraint && !from.Primary && to.Unique && !to.Primary && to.Where == "" && slices.Equal(from.Keys, to.Keys) {
-					from.Name = to.Name
-				}
-			}
+		adoptPulledIndexes(table)
+		reconcileIndexes(table)
+		if err := adoptPulledForeignKeys(ctx, db, p, table); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func reconcileIndexes(table plan.Pair[catalog.Table]) {
+	for _, to := range table.To.Indexes {
+		for _, from := range table.From.Indexes {
+			if from.Where != "" && canonical(from.Where, table.From) == canonical(to.Where, nil) {
+				from.Where = to.Where
+			}
+			if from.Constraint && !from.Primary && to.Unique && !to.Primary && to.Where == "" && slices.Equal(from.Keys, to.Keys) {
+				from.Name = to.Name
+			}
+		}
+	}
 }
 
 func reconcileColumn(from, to *catalog.Column) {
@@ -100,10 +114,11 @@ func valueOf(text string, t catalog.Type) string {
 			}
 		}
 	}
-	if _, err := strconv.ParseInt(text, 10, 64); err != nil {
-		if number, err := strconv.ParseFloat(text, 64); err == nil {
-			return strconv.FormatFloat(number, 'f', -1, 64)
-		}
+	if number, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return strconv.FormatInt(number, 10)
+	}
+	if number, err := strconv.ParseFloat(text, 64); err == nil {
+		return strconv.FormatFloat(number, 'f', -1, 64)
 	}
 	return text
 }

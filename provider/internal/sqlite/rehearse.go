@@ -19,14 +19,14 @@ type Scratcher interface {
 
 // rehearse runs the statements on a copy of the database without its rows, and returns what they
 // would break. SQLite tracks no dependencies: a view or trigger fails only when it is next used.
-func rehearse(ctx context.Context, db session.Session, r *rendering) ([]string, error) {
+func rehearse(ctx context.Context, db session.Session, r *rendering) (obstacles, warnings []string, err error) {
 	opener, can := db.(Scratcher)
 	if !can {
-		return nil, nil
+		return nil, nil, nil
 	}
 	scratch, err := opener.Scratch(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer scratch.Close(ctx)
 	whole := true
@@ -38,15 +38,19 @@ func rehearse(ctx context.Context, db session.Session, r *rendering) ([]string, 
 	}
 	before, err := faults(ctx, scratch)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	columns := viewColumns(ctx, scratch, r.stored)
 	statements := push.SQL(r.script(nil).Statements)
 	if err := scratch.Exec(ctx, statements...); err != nil {
-		if rejected := rejection(err); rejected != nil && whole {
+		// A fault that the copy had from the start, such as a string in double quotes, need not be one in the database.
+		rejected := rejection(err)
+		known := func(fault string) bool { return strings.HasSuffix(rejected.Message, fault) }
+		if rejected != nil && whole && !slices.ContainsFunc(slices.Collect(maps.Values(before)), known) {
 			line, _, _ := strings.Cut(statements[rejected.Index], " (\n")
-			return []string{fmt.Sprintf("%s would fail: %s", line, rejected.Message)}, nil
+			return []string{fmt.Sprintf("%s would fail: %s", line, rejected.Message)}, nil, nil
 		}
-		return nil, ctx.Err()
+		return nil, nil, ctx.Err()
 	}
 	after, err := faults(ctx, scratch)
 	for _, table := range r.plan.Live.Tables {
@@ -56,13 +60,32 @@ func rehearse(ctx context.Context, db session.Session, r *rendering) ([]string, 
 			}
 		}
 	}
-	var obstacles []string
 	for _, use := range slices.Sorted(maps.Keys(after)) {
 		if _, already := before[use]; !already {
 			obstacles = append(obstacles, fmt.Sprintf("%s would fail afterwards: %s", use, after[use]))
 		}
 	}
-	return obstacles, err
+	// SQLite carries a column's new name into a view, and so into the view's own columns where they have no alias.
+	remaining := viewColumns(ctx, scratch, r.stored)
+	for _, column := range columns {
+		if len(obstacles) == 0 && !slices.Contains(remaining, column) {
+			warnings = append(warnings, "the view column "+column+" follows its table's, and loses that name")
+		}
+	}
+	return obstacles, warnings, err
+}
+
+// viewColumns lists the columns of the views that compile, each after its view's name.
+func viewColumns(ctx context.Context, scratch session.Session, all objects) (columns []string) {
+	for _, o := range all {
+		if o.kind != "view" {
+			continue
+		}
+		if results, err := scratch.Query(ctx, "SELECT name FROM pragma_table_info("+literal(o.name)+")"); err == nil {
+			columns = append(columns, each(results[0], func(row []string) string { return o.name + "." + row[0] })...)
+		}
+	}
+	return columns
 }
 
 // uses are the ways to use a table or view. A write compiles its triggers and foreign keys.

@@ -33,7 +33,7 @@ func render(p *plan.Plan, stored objects) *rendering {
 		r.step(step)
 	}
 	for _, table := range p.Shared() {
-		if slices.ContainsFunc(table.From.Columns, func(c *catalog.Column) bool { return len(renamedValues(p, c)) > 0 }) {
+		if slices.ContainsFunc(table.From.Columns, func(c *catalog.Column) bool { return len(valueRenames(p, c)) > 0 }) {
 			r.edit(table).rebuilds = true
 		}
 	}

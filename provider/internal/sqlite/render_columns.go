@@ -39,6 +39,7 @@ func (e *edit) apply(step plan.Step, live *catalog.Database) {
 		e.rebuilds = e.rebuilds || len(e.columns) == 0
 	case plan.AddColumn:
 		column := defineColumn(to)
+		column.declared = e.declare(to.Type)
 		e.columns, e.added = append(e.columns, column), append(e.added, column)
 		e.rebuilds = e.rebuilds || !to.Constant && (to.Required || to.Default != "")
 	case plan.AlterColumn:
@@ -73,7 +74,7 @@ func (e *edit) alter(from, to *catalog.Column) {
 	column := e.column(from.Stored)
 	before := column.String()
 	if from.Type.Name != to.Type.Name || to.Autoincrement && !from.Autoincrement {
-		column.declared = to.Type.Name
+		column.declared = e.declare(to.Type)
 		// AUTOINCREMENT comes and goes with INTEGER.
 		if key := primaryKey(e.To); key != nil && slices.Equal(key.Columns(), []string{to.Name}) {
 			e.primary = key

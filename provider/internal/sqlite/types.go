@@ -41,10 +41,13 @@ var spellings = map[string][]string{
 
 // readType gives a declared type Prisma's spelling, if it has one.
 func readType(declared string) catalog.Type {
+	if pulled := pulledType(declared); !pulled.Raw {
+		return pulled
+	}
 	base, _, _ := strings.Cut(fold(declared), "(")
 	base = strings.Join(strings.Fields(base), " ")
 	for name, others := range spellings {
-		if slices.Contains(others, base) || name == typeText && strings.Contains(base, "CHAR") {
+		if slices.Contains(others, base) {
 			return catalog.Type{Name: name}
 		}
 	}

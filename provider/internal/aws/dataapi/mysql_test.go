@@ -13,6 +13,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/dataapi"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/dataapi/dataapitest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push/pushtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
@@ -40,6 +41,18 @@ func TestMySQLCases(t *testing.T) {
 		}
 		return d
 	})
+}
+
+func TestMySQLTenantsDoNotWaitForEachOther(t *testing.T) {
+	first, _, _ := openMySQL(t, dataapitest.Options{})
+	second, _, url := openMySQL(t, dataapitest.Options{})
+	for _, db := range []session.Session{first, second} {
+		require.NoError(t, session.BeginLocked(t.Context(), db, mysql.Dialect{}.Lock, func(string) { t.Error("had to wait") }))
+	}
+	require.NoError(t, mysql.Dialect{}.Release(t.Context(), first))
+	assert.Equal(t, [][]string{{"0"}}, dbtest.Query(t, url, "SELECT IS_FREE_LOCK('prisma_migrate')"))
+	require.NoError(t, mysql.Dialect{}.Release(t.Context(), second))
+	assert.Equal(t, [][]string{{"1"}}, dbtest.Query(t, url, "SELECT GET_LOCK('prisma_migrate', 10)"))
 }
 
 func TestMySQLKeepsWithinTheLimits(t *testing.T) {

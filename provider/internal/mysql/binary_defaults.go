@@ -1,0 +1,44 @@
+package mysql
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
+)
+
+// readBinaryDefaults takes the defaults of BINARY and VARBINARY columns from SHOW CREATE TABLE. In information_schema,
+// MySQL ends them at the first zero byte, and MariaDB has a question mark for each byte that is not text.
+func readBinaryDefaults(ctx context.Context, db session.Session, live *catalog.Database) error {
+	for _, table := range live.Tables {
+		columns := slices.DeleteFunc(slices.Clone(table.Columns), func(column *catalog.Column) bool {
+			return familyOf(column.Type) != bytesFamily || large(column.Type) || !column.Constant || column.DeclaredDefault == ""
+		})
+		if len(columns) == 0 {
+			continue
+		}
+		results, err := db.Query(ctx, "SHOW CREATE TABLE "+quote(table.Name.Name))
+		if objection(err) != nil {
+			// The account may see only some of the table's columns.
+			continue
+		} else if err != nil {
+			return err
+		}
+		for _, column := range columns {
+			_, definition, _ := strings.Cut(results[0][0][1], "\n  "+quote(column.Name)+" ")
+			tokens := sqlscan.MySQL.List(definition)
+			switch at := sqlscan.Index(tokens, "DEFAULT") + 1; {
+			case at == 0:
+			case tokens[at].Kind == sqlscan.Number:
+				column.Default = "X'" + strings.TrimPrefix(tokens[at].Text, "0x") + "'"
+			case tokens[at].Text[0] == '\'':
+				column.Default = fmt.Sprintf("X'%X'", tokens[at].Value())
+			}
+		}
+	}
+	return nil
+}
