@@ -4,6 +4,7 @@ package cli
 import (
 	"context"
 	"io"
+	"runtime/debug"
 	"slices"
 
 	"github.com/alecthomas/kong"
@@ -51,6 +52,10 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	if err != nil {
 		return out.finish(migrate.Summarize(false, migrate.Outcome{}, err))
+	}
+	if settings.MigrationsPath != "" {
+		// Scripts may be most of the heap, and hold no pointers, so collecting often is cheap and keeps the peak near their size.
+		debug.SetGCPercent(40)
 	}
 	out.success = func(summary migrate.Summary) string { return success(summary, settings, options.Repair) }
 	return out.finish(migrate.Run(ctx, name == "plan", settings, options))

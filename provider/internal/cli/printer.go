@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
@@ -60,23 +59,16 @@ func (p *printer) finish(summary migrate.Summary) int {
 	if summary.Error != nil {
 		summary.Error.Hint = inFlags(summary.Error.Hint)
 	}
-	var text strings.Builder
+	var err error
 	if p.asJSON {
-		encoder := json.NewEncoder(&text)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		_ = encoder.Encode(summary) // Plain values, going to memory.
+		err = writeJSON(p.stdout, summary)
 	} else {
-		for _, statement := range summary.Statements {
-			text.WriteString(statement + ";\n")
-		}
+		err = writeSQL(p.stdout, summary.Statements)
 		defer p.Reporter.Status(p.lastWords(summary))
 	}
-	if text.Len() > 0 {
-		if _, err := io.WriteString(p.stdout, text.String()); err != nil {
-			p.Warn("can't write the result: " + err.Error())
-			return exitFailed
-		}
+	if err != nil {
+		p.Warn("can't write the result: " + err.Error())
+		return exitFailed
 	}
 	return exitCode(summary)
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,15 +13,21 @@ import (
 // errRegrouped says that a step was rolled back, and is to be tried in other transactions.
 var errRegrouped = errors.New("regrouped")
 
-// advance does the next thing that the history calls for. The lock is taken and the history read
+// advance does the next thing that the history calls for. The lock is taken and the history looked at
 // afresh each time, since only a lock that ends with its transaction is safe through a pooler.
 func (d *Deploy) advance(ctx context.Context, db session.Session) (done bool, err error) {
 	var s *script
 	stepwise := false
-	err = d.locked(ctx, db, func(state State) error {
-		found := d.review(state)
-		if found.refusal != nil {
-			return found.refusal
+	err = d.locked(ctx, db, func() error {
+		found, err := d.review(ctx, db, d.read)
+		if err = cmp.Or(err, found.refusal); err != nil {
+			return err
+		}
+		if !d.checked {
+			if d.current, err = d.checkScripts(db, found.pending); err != nil {
+				return err
+			}
+			d.checked = true
 		}
 		if !found.Exists || len(found.baseline) > 0 {
 			return d.initialize(ctx, db, found)
@@ -28,7 +35,7 @@ func (d *Deploy) advance(ctx context.Context, db session.Session) (done bool, er
 		if done = len(found.pending) == 0; done {
 			return nil
 		}
-		if s, err = d.take(found); err != nil {
+		if s, err = d.take(db, found); err != nil {
 			return err
 		}
 		d.options.Status(fmt.Sprintf("applying migration %s, %d to go", s.Name, len(found.pending)))
@@ -44,37 +51,23 @@ func (d *Deploy) advance(ctx context.Context, db session.Session) (done bool, er
 		return false, nil
 	}
 	if failed, ok := errors.AsType[*scriptFailure](err); ok {
-		return false, failed.explain(d.locked(ctx, db, func(State) error { return d.commitRow(ctx, db, s, failed.logs(), false) }))
+		return false, failed.explain(d.locked(ctx, db, func() error { return d.commitRow(ctx, db, s, failed.logs(), false) }))
 	}
 	return done, err
 }
 
 // locked calls work in a transaction that holds the lock, and rolls back what it does not commit.
-func (d *Deploy) locked(ctx context.Context, db session.Session, work func(State) error) error {
+func (d *Deploy) locked(ctx context.Context, db session.Session, work func() error) error {
 	if err := session.BeginLocked(ctx, db, d.dialect.LockHistory, d.options.Status); err != nil {
 		return err
 	}
 	defer d.dialect.UnlockHistory(ctx, db)
 	defer rollback(ctx, db)
-	state, err := d.read(ctx, db)
-	if err != nil {
-		return err
-	}
-	return work(state)
-}
-
-// review surveys a history, and learns from it the fate of a commit whose answer was lost.
-func (d *Deploy) review(state State) survey {
-	if s := d.current; s != nil && s.committing &&
-		slices.ContainsFunc(state.Rows, func(row Row) bool { return row.ID == s.row.ID && row.Finished }) {
-		d.finish(s)
-	}
-	found := d.survey(state)
-	d.findings = found.warnings
-	return found
+	return work()
 }
 
 func (d *Deploy) initialize(ctx context.Context, db session.Session, found survey) error {
+	d.known = nil
 	if !found.Exists {
 		if err := d.dialect.CreateHistory(ctx, db); err != nil {
 			return err
@@ -94,44 +87,45 @@ func (d *Deploy) initialize(ctx context.Context, db session.Session, found surve
 }
 
 // take readies the first pending migration, at the place where the history has it.
-func (d *Deploy) take(found survey) (s *script, err error) {
+func (d *Deploy) take(db session.Session, found survey) (s *script, err error) {
 	m := found.pending[0]
 	if s = d.current; s == nil || s.Name != m.Name {
-		if s, err = d.parse(m); err != nil {
+		if s, err = d.parse(db, m); err != nil {
 			return nil, err
 		}
 		d.current = s
 	}
-	s.row, s.done = found.newRow(m), 0
+	s.row, s.progress = found.newRow(m), progress{}
 	if found.begun != nil {
-		s.row, s.done = *found.begun, min(found.resumeAt, len(s.statements))
-		if at := s.lingersAt(); at >= 0 && s.done < len(s.statements) {
-			return nil, s.stateLost(at)
+		s.row = *found.begun
+		s.advanceTo(min(found.resumeAt, s.statements.count))
+		if s.lingering != nil && s.done < s.statements.count {
+			return nil, s.stateLost()
 		}
 	}
 	return s, nil
 }
 
+// settingsFor lists what the dialect needs to ready a transaction for the script's next step.
+func (d *Deploy) settingsFor(s *script) []Statement {
+	settings := slices.Concat(d.settings, s.settings)
+	if s.lingering != nil {
+		settings = append(settings, *s.lingering)
+	}
+	return settings
+}
+
 // transact runs a step in the open transaction, and commits the row with it.
 func (d *Deploy) transact(ctx context.Context, db session.Session, s *script, next step) error {
-	batch := d.dialect.Enter(slices.Concat(d.settings, s.settings(ForScript)))
-	head := len(batch)
-	var places []int
-	for i := next.from; i < next.to; i++ {
-		if sql := s.statements[i].SQL; sql != "" {
-			batch, places = append(batch, sql), append(places, i)
-		}
-	}
-	if err := db.Exec(ctx, batch...); err != nil {
+	if at, err := s.sendStep(ctx, db, d.dialect.Enter(d.settingsFor(s)), next); err != nil {
 		rejection := permanentRejection(ctx, err)
-		if rejection == nil || rejection.Index < head {
+		if rejection == nil || at == ours {
 			return s.interrupted(err)
 		}
-		at := places[rejection.Index-head]
 		if s.regroup(next, at, d.dialect.Remedy(rejection)) {
 			return errRegrouped
 		}
-		return &scriptFailure{script: s, where: s.locate(at, rejection.Position), statement: s.statements[at].SQL, cause: err}
+		return s.rejected(at, rejection, err)
 	}
 	if next.discard {
 		if err := db.Rollback(ctx); err != nil {
@@ -146,7 +140,7 @@ func (d *Deploy) transact(ctx context.Context, db session.Session, s *script, ne
 
 // commitProgress commits the open transaction, with the record that so many statements are done.
 func (d *Deploy) commitProgress(ctx context.Context, db session.Session, s *script, done int) error {
-	finished, logs := done == len(s.statements), ""
+	finished, logs := done == s.statements.count, ""
 	if !finished {
 		logs = s.paused(done)
 	}
@@ -157,7 +151,7 @@ func (d *Deploy) commitProgress(ctx context.Context, db session.Session, s *scri
 		}
 		return s.interrupted(err)
 	}
-	if s.done = done; finished {
+	if s.advanceTo(done); finished {
 		d.finish(s)
 	}
 	return nil
@@ -181,9 +175,9 @@ func (d *Deploy) commitRow(ctx context.Context, db session.Session, s *script, l
 }
 
 func (d *Deploy) finish(s *script) {
-	s.done = len(s.statements)
-	d.lingering = d.lingering || s.lingersAt() >= 0
-	d.applied.add(s.Migration)
-	d.settings = append(d.settings, s.settings(ForDeploy)...)
-	d.current = nil
+	s.advanceTo(s.statements.count)
+	d.lingering = d.lingering || s.leavesState
+	d.applied.add(s.Migration, d.mask)
+	d.settings = withSettings(d.settings, s.lasting...)
+	d.current, d.known = nil, d.known.after(s)
 }

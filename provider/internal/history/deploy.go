@@ -15,39 +15,46 @@ type Options struct {
 	Baseline string
 	// Status, if set, is told what the deploy is waiting for or doing.
 	Status func(string)
+	// Scrub, if set, takes the connection's own secrets out of a script's text.
+	Scrub func(string) string
 }
 
 // Result is what a deploy did, or would do.
 type Result struct {
 	// Migrations were applied by this Deploy over all its attempts, or are pending in a plan.
 	Migrations []string `json:"migrations"`
-	// Statements has each one's script, under a comment with its name, without the last semicolon.
+	// Statements has each one's script, under a comment with its name, without the last semicolon, and with its passwords masked.
 	Statements []string `json:"statements"`
 	Warnings   []string `json:"warnings,omitempty"`
 	// Drift has a comment for each missing, failed or edited migration. Only Plan fills it.
 	Drift []string `json:"drift,omitempty"`
 }
 
-func (r *Result) add(m Migration) {
-	script := strings.TrimRight(strings.TrimPrefix(m.Script, bom), "; \t\r\n")
-	r.Migrations = append(r.Migrations, m.Name)
-	r.Statements = append(r.Statements, comment(m.Name)+"\n"+script)
+func (r *Result) add(m Migration, mask masker) {
+	r.Migrations, r.Statements = append(r.Migrations, m.Name), append(r.Statements, mask.sql(m.listing))
 }
 
+var oneLine = strings.NewReplacer("\n", " ", "\r", " ")
+
 // comment keeps a name with a line break in it from becoming SQL.
-func comment(text string) string {
-	return "-- " + strings.NewReplacer("\n", " ", "\r", " ").Replace(text)
-}
+func comment(text string) string { return "-- " + oneLine.Replace(text) }
 
 // Deploy is one folder on its way to one database, over any number of attempts.
 type Deploy struct {
 	dialect Dialect
 	folder  *Folder
 	options Options
+	mask    masker
 
 	// current is the script that was last begun. It remembers what a lost connection cannot.
 	current *script
 	applied Result
+	// known is the survey that this attempt last made, less the scripts that it has applied since.
+	known *survey
+	// checked says that no pending script was found unable to run.
+	checked bool
+	// excluding says that this attempt keeps other deploys out by a lock of its session's own.
+	excluding bool
 	// single says that the server has no second connection for this deploy.
 	single bool
 	// blocked says that the last attempt gave up a lock.
@@ -70,13 +77,20 @@ func New(d Dialect, f *Folder, o Options) (*Deploy, error) {
 	if o.Status == nil {
 		o.Status = func(string) {}
 	}
-	return &Deploy{dialect: d, folder: f, options: o}, nil
+	if namespaced, is := d.(Namespaced); is {
+		d = namespaced.ForFolder(f.Migrations)
+	}
+	return &Deploy{dialect: d, folder: f, options: o, mask: newMasker(d.Syntax(), f, o.Scrub)}, nil
 }
 
 // Apply runs the pending migrations. With an error, the result still lists those that were applied.
 func (d *Deploy) Apply(ctx context.Context, db session.Session) (Result, error) {
-	err := d.makeWay(ctx, db)
-	d.lingering = false
+	release, err := d.exclude(ctx, db)
+	defer release()
+	if err == nil {
+		err = d.makeWay(ctx, db)
+	}
+	d.lingering, d.known = false, nil
 	for done := false; !done && err == nil; {
 		done, err = d.advance(ctx, db)
 	}
@@ -101,10 +115,10 @@ func (d *Deploy) Plan(ctx context.Context, db session.Session) (Result, error) {
 		result.Warnings = append(result.Warnings, d.baselineNote("will be"))
 	}
 	for _, m := range found.pending {
-		result.add(m)
-		if err == nil && !m.outlined() {
-			_, err = d.parse(m)
-		}
+		result.add(m, d.mask)
+	}
+	if err == nil {
+		_, err = d.checkScripts(db, found.pending)
 	}
 	return result, err
 }
@@ -123,7 +137,7 @@ func (d *Deploy) Estimate(previous *Folder) Result {
 		result.Warnings = append(result.Warnings, "If the database has tables but no history: "+d.baselineNote("will be"))
 	}
 	for _, m := range found.pending {
-		result.add(m)
+		result.add(m, d.mask)
 	}
 	return result
 }

@@ -71,15 +71,6 @@ func TestLineWithinAStatement(t *testing.T) {
 	requireCode(t, err, "P3018", "at line 3")
 }
 
-func TestUnrunnableScriptsLeaveNoRow(t *testing.T) {
-	f := overSocket(t)
-	_, err := f.apply(table, "SELECT 'caf\xe9'")
-	requireCode(t, err, "", "m2 is not UTF-8")
-	_, err = f.apply(table, "\nCOPY t FROM stdin;\n1\n")
-	requireCode(t, err, "P3018", "line 2", "--inserts")
-	assert.Equal(t, "m1:1", f.rows())
-}
-
 func TestBaselineAndDrift(t *testing.T) {
 	f := overSocket(t)
 	f.Query(t, table)
@@ -176,7 +167,8 @@ func TestLoneStatementStaysInItsSchema(t *testing.T) {
 	})
 }
 
-const lockHeld = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND objid = 72707369 AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+const lockHeld = `SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND classid = 72707369
+	AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`
 
 func TestRivalsApplyEachMigrationOnce(t *testing.T) {
 	overBoth(t, func(t *testing.T, f *fixture) {

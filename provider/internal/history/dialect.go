@@ -10,13 +10,16 @@ import (
 	"context"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // Dialect is one kind of database. Its methods that take a session are called in a transaction,
 // unless they say otherwise.
 type Dialect interface {
-	// Split cuts a script into statements. Where DDL commits by itself, each is Alone.
-	Split(script string) ([]Statement, error)
+	// Syntax is how the server reads SQL.
+	Syntax() sqlscan.Dialect
+	// Split starts to cut a script into statements. Where DDL commits by itself, each is Alone.
+	Split(script string) Splitter
 	// Remedy says what would let a statement run that was rejected in a transaction.
 	Remedy(*session.Error) Remedy
 
@@ -29,6 +32,8 @@ type Dialect interface {
 
 	// ReadHistory changes nothing.
 	ReadHistory(ctx context.Context, db session.Session) (State, error)
+	// CountHistory counts the table's rows.
+	CountHistory(ctx context.Context, db session.Session) (int, error)
 	// SettleHistory waits for the end of any other transaction that has written to the table.
 	SettleHistory(ctx context.Context, db session.Session) error
 	// CreateHistory makes the table.
@@ -37,7 +42,7 @@ type Dialect interface {
 	WriteHistory(ctx context.Context, db session.Session, rows ...Row) error
 
 	// Enter returns the statements that ready a transaction for a script, given the settings made so far.
-	// Among those are the script's statements that linger.
+	// Among those is the script's first statement that lingers.
 	Enter(settings []Statement) []string
 	// EnterAlone is Enter for one statement outside a transaction, and also returns what to run
 	// after it. It does no I/O, and fails if the session cannot give the statement its settings.
@@ -65,9 +70,14 @@ type Yielder interface {
 
 // Namespaced is a Dialect whose scripts may keep all their tables away from the history.
 type Namespaced interface {
+	// ForFolder returns the dialect that locks the namespaces in which the migrations put their tables.
+	ForFolder(migrations []Migration) Dialect
 	// FilledElsewhere reports whether the database has tables where the migrations put theirs.
 	FilledElsewhere(ctx context.Context, db session.Session, migrations []Migration) (bool, error)
 }
+
+// Table is the name of the history's table.
+const Table = "_prisma_migrations"
 
 // State is what a database says of its history.
 type State struct {
@@ -88,45 +98,6 @@ type Row struct {
 	// New says that the row has yet to be inserted.
 	New bool
 }
-
-// Statement is one statement of a script.
-type Statement struct {
-	// SQL is empty for one that only begins or ends a transaction.
-	SQL  string
-	Line int
-	Role Role
-	// Scope is how long it changes the session's settings for.
-	Scope Scope
-	// Early says that no query may come before it in its transaction.
-	Early bool
-	// Local says that what it does ends with its transaction, which must therefore not be broken up after it.
-	Local bool
-	// Lingers says that it leaves something in its connection, such as a variable, that a new one
-	// could not be given.
-	Lingers bool
-}
-
-// Role is how a statement stands to transactions.
-type Role int
-
-// The roles. Alone is that of a statement that cannot be in a transaction.
-const (
-	Plain Role = iota
-	Alone
-	Begin
-	Commit
-	Rollback
-)
-
-// Scope is the reach of a setting.
-type Scope int
-
-// The scopes. ForDeploy reaches the later scripts of the same deploy.
-const (
-	NoSetting Scope = iota
-	ForScript
-	ForDeploy
-)
 
 // Remedy is a way around a rejection.
 type Remedy int

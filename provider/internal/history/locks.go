@@ -10,8 +10,8 @@ import (
 // send runs the next statement, which is a lone one. It waits without limit where the deploy could
 // not go on in a new connection.
 func (d *Deploy) send(ctx context.Context, db session.Session, s *script) error {
-	statement := s.statements[s.done]
-	if undoer, knows := d.dialect.(Undoer); knows && !d.lingering && s.lingersAt() < 0 {
+	statement := s.statements.at(s.done)
+	if undoer, knows := d.dialect.(Undoer); knows && !d.lingering && s.lingering == nil {
 		return undoer.Attempt(ctx, db, statement)
 	}
 	return db.Exec(ctx, statement.SQL)

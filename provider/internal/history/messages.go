@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // Prisma's codes.
@@ -38,12 +39,12 @@ func (d *Deploy) baselineNote(tense string) string {
 	return fmt.Sprintf("The migrations up to %s %s recorded as applied, without being run.", d.options.Baseline, tense)
 }
 
-func earlierFailure(rows []Row) error {
+func (d *Deploy) earlierFailure(rows []Row) error {
 	message := "the history has a migration that failed or was cut short, so no more will be applied"
 	for _, row := range rows {
 		message += "\n  " + row.Name
 		if logs := strings.TrimSpace(row.Logs); logs != "" {
-			message += indented(logs, "    ", 4*quoteLimit)
+			message += indented(d.mask.message(logs), "    ", 4*quoteLimit)
 		}
 	}
 	return failure.New(failure.Permanent, codeEarlierFailure, "%s", message).
@@ -56,53 +57,69 @@ func repairHint(name string) string {
 }
 
 func indented(text, indent string, limit int) string {
-	if short := fmt.Sprintf("%.*s", limit, text); short != text {
+	if short := firstCharacters(text, limit); short != text {
 		text = short + " ..."
 	}
-	return strings.ReplaceAll("\n"+strings.ReplaceAll(text, "\r", ""), "\n", "\n"+indent)
+	return strings.NewReplacer("\r\n", "\n"+indent, "\r", "\n"+indent, "\n", "\n"+indent).Replace("\n" + text)
 }
 
-// locate names the line of a statement's character, which counts from 1.
-func (s *script) locate(at, position int) string {
-	before := fmt.Sprintf("%.*s", max(position-1, 0), s.statements[at].SQL)
-	return fmt.Sprintf("line %d", s.statements[at].Line+strings.Count(before, "\n"))
+func (s *script) locate(at int) string { return fmt.Sprintf("line %d", s.statements.at(at).Line) }
+
+// rejected names the line that the server points at.
+func (s *script) rejected(at int, rejection *session.Error, cause error) *scriptFailure {
+	statement := s.statements.at(at)
+	line := statement.Line + sqlscan.CountLineEnds(firstCharacters(statement.SQL, rejection.Position-1))
+	if statement.Copy != nil && rejection.CopyLine > 0 {
+		line = statement.Copy.Line + rejection.CopyLine - 1
+	}
+	return &scriptFailure{script: s, where: fmt.Sprintf("line %d", line), statement: statement.SQL, cause: cause}
+}
+
+func firstCharacters(text string, count int) string {
+	for offset := range text {
+		if count--; count < 0 {
+			return text[:offset]
+		}
+	}
+	return text
 }
 
 func (s *script) paused(done int) string {
-	return fmt.Sprintf(pausedFormat+" and nothing from %s on.", done, s.locate(done, 0))
+	return fmt.Sprintf(pausedFormat+" and nothing from %s on.", done, s.locate(done))
 }
 
 func (s *script) committed() string {
 	switch s.done {
 	case 0:
 		return "Nothing else of the script was committed."
-	case len(s.statements):
+	case s.statements.count:
 		return "All of the script was committed."
 	}
-	return fmt.Sprintf("The statements before %s were committed, and the later ones were not.", s.locate(s.done, 0))
+	return fmt.Sprintf("The statements before %s were committed, and the later ones were not.", s.locate(s.done))
 }
 
 func (s *script) inDoubt() string {
 	return fmt.Sprintf("The statement at %s runs outside a transaction. It may have finished, failed halfway, or still be running:%s\n%s",
-		s.locate(s.done, 0), indented(s.statements[s.done].SQL, "  ", quoteLimit), s.committed())
+		s.locate(s.done), s.mask.quote(s.statements.at(s.done).SQL), s.committed())
 }
 
 func (s *script) unknownOutcome(cause error) error {
 	return failure.New(failure.Permanent, codeFailed, "migration %s was cut short, and will not be run again blindly: %s\n%s",
-		s.Name, failure.From(cause).Message, s.inDoubt()).WithHint("See what became of the statement.\n%s", repairHint(s.Name))
+		s.Name, s.mask.message(failure.From(cause).Message), s.inDoubt()).WithHint("See what became of the statement.\n%s", repairHint(s.Name))
 }
 
-func (s *script) stateLost(at int) error {
-	return failure.New(failure.Permanent, codeFailed, "migration %s was cut short, and can't go on: what the statement at %s set was lost with its connection.\n%s",
-		s.Name, s.locate(at, 0), s.committed()).WithHint("%s", repairHint(s.Name))
+func (s *script) stateLost() error {
+	return failure.New(failure.Permanent, codeFailed,
+		"migration %s was cut short, and can't go on: what the statement at line %d set was lost with its connection.\n%s",
+		s.Name, s.lingering.Line, s.committed()).WithHint("%s", repairHint(s.Name))
 }
 
 // interrupted names the migration in an error that is not its script's fault.
 func (s *script) interrupted(err error) error {
 	named := *failure.From(err)
-	named.Message += "\nThat was in migration " + s.Name + "."
-	if s.done > 0 && s.done < len(s.statements) {
-		named.Message += " The statements before " + s.locate(s.done, 0) + " were committed."
+	named.Message = s.mask.message(named.Message) + "\nThat was in migration " + s.Name + "."
+	if s.done > 0 && s.done < s.statements.count {
+		named.Message += " The statements before " + s.locate(s.done) + " were committed."
 	}
 	return &named
 }
@@ -128,9 +145,9 @@ func (f *scriptFailure) Error() string { return f.logs() }
 func (f *scriptFailure) untouched() bool { return f.script.done == 0 && !f.alone }
 
 func (f *scriptFailure) logs() string {
-	text := fmt.Sprintf("migration %s failed at %s: %s", f.script.Name, f.where, failure.From(f.cause).Message)
+	text := fmt.Sprintf("migration %s failed at %s: %s", f.script.Name, f.where, f.script.mask.message(failure.From(f.cause).Message))
 	if f.statement != "" {
-		text += indented(f.statement, "  ", quoteLimit)
+		text += f.script.mask.quote(f.statement)
 	}
 	switch {
 	case f.untouched():

@@ -23,6 +23,38 @@ const folderHint = "Give the folder that holds a folder for each migration, with
 
 // Read loads a migrations folder, in the order of its names.
 func Read(dir string) (*Folder, error) {
+	files, err := listScripts(dir)
+	if err != nil {
+		return nil, err
+	}
+	folder := &Folder{Migrations: make([]Migration, len(files))}
+	for i, file := range files {
+		if folder.Migrations[i], err = file.read(); err != nil {
+			return nil, unreadable(err)
+		}
+	}
+	if folder.Provider, err = readProvider(filepath.Join(dir, "migration_lock.toml")); err != nil {
+		return nil, err
+	}
+	return folder, nil
+}
+
+type scriptFile struct {
+	name, path string
+	size       int
+}
+
+func (f scriptFile) read() (Migration, error) {
+	file, err := os.Open(f.path)
+	if err != nil {
+		return Migration{}, err
+	}
+	defer file.Close()
+	return readMigration(f.name, file, f.size)
+}
+
+// listScripts reads no file, so a folder that is too large is refused at once.
+func listScripts(dir string) (files []scriptFile, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, unreadable(err)
@@ -30,7 +62,7 @@ func Read(dir string) (*Folder, error) {
 	// Prisma sorts with JavaScript's localeCompare, which puts 1_a before 10_b.
 	order := collate.New(language.Und)
 	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return order.CompareString(a.Name(), b.Name()) })
-	folder, room := &Folder{}, int64(MaxSize)
+	room := int64(MaxSize)
 	for _, entry := range entries {
 		// Stat follows links.
 		info, err := os.Stat(filepath.Join(dir, entry.Name()))
@@ -53,19 +85,12 @@ func Read(dir string) (*Folder, error) {
 		if room -= info.Size(); room < 0 {
 			return nil, failure.New(failure.Permanent, "", "the migrations in %s are larger than the limit of %d MiB", dir, MaxSize>>20)
 		}
-		script, err := os.ReadFile(path) //nolint:gosec // The user names the folder.
-		if err != nil {
-			return nil, unreadable(err)
-		}
-		folder.Migrations = append(folder.Migrations, NewMigration(entry.Name(), string(script)))
+		files = append(files, scriptFile{name: entry.Name(), path: path, size: int(info.Size())})
 	}
-	if len(folder.Migrations) == 0 {
+	if len(files) == 0 {
 		return nil, failure.New(failure.Permanent, "", "the folder %s holds no migration", dir).WithHint(folderHint)
 	}
-	if folder.Provider, err = readProvider(filepath.Join(dir, "migration_lock.toml")); err != nil {
-		return nil, err
-	}
-	return folder, nil
+	return files, nil
 }
 
 func readProvider(path string) (psl.Provider, error) {

@@ -14,7 +14,16 @@ func (d *Deploy) Resolve(ctx context.Context, db session.Session, name string, a
 	if applied && at < 0 {
 		return failure.New(failure.Permanent, codeNotFound, "there is no migration %q in the folder", name).WithHint(nameHint)
 	}
-	return d.locked(ctx, db, func(state State) error {
+	release, err := d.exclude(ctx, db)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return d.locked(ctx, db, func() error {
+		state, err := d.read(ctx, db)
+		if err != nil {
+			return err
+		}
 		rows := slices.DeleteFunc(slices.Clone(state.Rows), func(row Row) bool { return row.Name != name })
 		finished := slices.ContainsFunc(rows, func(row Row) bool { return row.Finished && !row.RolledBack })
 		var changes []Row
@@ -31,9 +40,10 @@ func (d *Deploy) Resolve(ctx context.Context, db session.Session, name string, a
 		case applied && finished:
 			return failure.New(failure.Permanent, codeAlreadyApplied, "migration %s is already recorded as applied", name)
 		case applied:
-			changes = append(changes, state.markedApplied(d.folder.Migrations[at]))
+			changes = append(changes, d.survey(state).markedApplied(d.folder.Migrations[at]))
 		case len(rows) == 0:
-			return failure.New(failure.Permanent, codeNeverApplied, "migration %q can't be marked as rolled back: the history does not have it", name).WithHint(nameHint)
+			return failure.New(failure.Permanent, codeNeverApplied, "migration %q can't be marked as rolled back: the history does not have it", name).
+				WithHint(nameHint)
 		case finished && len(changes) == 0:
 			return failure.New(failure.Permanent, codeNotFailed, "migration %s can't be marked as rolled back: it has not failed", name).
 				WithHint("To undo it, write a new migration.")
@@ -46,8 +56,7 @@ func (d *Deploy) Resolve(ctx context.Context, db session.Session, name string, a
 		if err := d.dialect.WriteHistory(ctx, db, changes...); err != nil {
 			return err
 		}
-		err := db.Commit(ctx)
-		if err != nil {
+		if err = db.Commit(ctx); err != nil {
 			d.resolving = name
 		}
 		return err

@@ -1,26 +1,31 @@
 package history
 
-import (
-	"slices"
-	"strings"
-	"unicode/utf8"
-
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
-)
-
 // script is a migration that is being run.
 type script struct {
 	Migration
-	statements []Statement
-	// breaks are the statements before which the server has asked for a commit.
-	breaks map[int]bool
-	row    Row
-	// done is how many statements have committed.
-	done int
+	statements *statementList
+	mask       masker
+	// breaks are the statements before which the server has asked for a commit, and
+	// lone are those that it has refused in a transaction.
+	breaks, lone map[int]bool
+	row          Row
+	progress
 	// committing says that the latest write got as far as its COMMIT, so a finished row is this deploy's work.
 	committing bool
 	// witnessed is what is known about a lone statement, while the row says that it is in doubt.
 	witnessed *testimony
+}
+
+// progress is what the committed statements of a script have done.
+type progress struct {
+	// done is how many they are.
+	done int
+	// settings are what they have set, and lasting are those of them that reach later scripts.
+	settings, lasting []Statement
+	// lingering is the first of them that left something in its connection.
+	lingering *Statement
+	// leavesState says that a later script may need what one of them left there.
+	leavesState bool
 }
 
 type testimony struct {
@@ -36,84 +41,79 @@ type step struct {
 	alone, discard bool
 }
 
-func (d *Deploy) parse(m Migration) (*script, error) {
-	switch {
-	case m.outlined():
-		return nil, failure.New(failure.Permanent, "", "the script of migration %s is not at hand", m.Name)
-	case !utf8.ValidString(m.Script), strings.Contains(m.Script, "\x00"):
-		return nil, failure.New(failure.Permanent, "", "migration %s is not UTF-8 text, so it was not run", m.Name).
-			WithHint("Save its migration.sql as UTF-8.")
-	}
-	statements, err := d.dialect.Split(strings.TrimPrefix(m.Script, bom))
-	if err != nil {
-		return nil, failure.New(failure.Permanent, codeFailed, "migration %s was not run: %v", m.Name, err)
-	}
-	return &script{Migration: m, statements: statements, breaks: map[int]bool{}}, nil
-}
-
 // next groups statements as a server does that is sent a whole script: all up to a COMMIT or a
 // ROLLBACK is one transaction, even what comes before the BEGIN.
 func (s *script) next() step {
-	from, begin := s.done, len(s.statements)
+	from, begin := s.done, s.statements.count
 	until := func(to int) step { return step{from: from, to: to, begin: min(begin, to)} }
-	for i := from; i < len(s.statements); i++ {
-		statement, explicit := s.statements[i], begin < i
+	for i, statement := range s.statements.notable(from, s.statements.count) {
+		alone, explicit := statement.Role == Alone || s.lone[i], begin < i
 		switch {
 		case statement.Role == Commit, statement.Role == Rollback:
 			found := until(i + 1)
 			found.discard = statement.Role == Rollback
 			return found
 		case explicit:
-		case i > from && (s.breaks[i] || statement.Role == Alone || statement.Role == Begin && statement.Early):
+		case i > from && (s.breaks[i] || alone || statement.Role == Begin && statement.Early):
 			return until(i)
-		case statement.Role == Alone:
+		case alone:
 			return step{from: i, to: i + 1, alone: true}
 		case statement.Role == Begin, statement.Local:
 			begin = i
 		}
 	}
-	return until(len(s.statements))
+	return until(s.statements.count)
 }
 
 // atomic reports whether the whole script can run in the transaction that holds the lock.
 func (s *script) atomic() bool {
-	first := s.next()
-	return first.from == 0 && first.to == len(s.statements) && !first.alone && !first.discard &&
-		!slices.ContainsFunc(s.statements, func(statement Statement) bool { return statement.Early })
+	if first := s.next(); first.from > 0 || first.to < s.statements.count || first.alone || first.discard {
+		return false
+	}
+	for _, statement := range s.statements.notable(0, s.statements.count) {
+		if statement.Early {
+			return false
+		}
+	}
+	return true
 }
 
 // regroup applies a remedy to a rejected statement, and reports whether that changed the step.
 // A transaction that the script asked for is never broken up.
 func (s *script) regroup(failed step, at int, remedy Remedy) bool {
 	switch {
-	case remedy == RunAlone && at < failed.begin:
-		s.statements[at].Role = Alone
+	case remedy == RunAlone && at < failed.begin && s.statements.at(at).Copy == nil:
+		s.lone[at] = true
 	case remedy == CommitFirst && min(at, failed.begin) > failed.from:
-		s.breaks[min(at, failed.begin)] = true
+		at = min(at, failed.begin)
+		s.breaks[at] = true
 	default:
 		return false
 	}
+	s.statements.note(at)
 	return true
 }
 
-// lingersAt is the place of the first committed statement that left something in its connection, or -1.
-func (s *script) lingersAt() int {
-	return slices.IndexFunc(s.statements[:s.done], func(statement Statement) bool { return statement.Lingers })
-}
-
-// settings are those of at least the scope that the committed statements have made.
-func (s *script) settings(scope Scope) []Statement {
-	var made []Statement
-	kept := 0
-	for _, statement := range s.statements[:s.done] {
+// advanceTo takes the statements before a place as committed.
+func (s *script) advanceTo(done int) {
+	settings, lasting := s.settings, s.lasting
+	for _, statement := range s.statements.notable(s.done, done) {
+		if statement.Lingers {
+			if s.leavesState = s.leavesState || statement.Scope != ForScript; s.lingering == nil {
+				s.lingering = new(statement)
+			}
+			continue
+		}
 		switch {
 		case statement.Role == Rollback:
-			made = made[:kept]
-		case statement.Scope >= scope, statement.Lingers && scope == ForScript:
-			made = append(made, statement)
+			s.settings, s.lasting = settings, lasting
+		case statement.Scope == ForDeploy:
+			s.settings, s.lasting = withSettings(s.settings, statement), withSettings(s.lasting, statement)
+		case statement.Scope == ForScript:
+			s.settings = withSettings(s.settings, statement)
 		case statement.Role == Commit, statement.Role == Alone:
-			kept = len(made)
+			settings, lasting = s.settings, s.lasting
 		}
 	}
-	return made
+	s.done = done
 }

@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -23,9 +22,9 @@ func (d *Deploy) runStepwise(ctx context.Context, db session.Session, s *script)
 	}
 	// Without the lock, a row that this deploy did not write may be that of one still at work.
 	if !held && found.begun != nil && !s.committing && s.witnessed == nil {
-		return earlierFailure([]Row{*found.begun})
+		return d.earlierFailure([]Row{*found.begun})
 	}
-	if s, err = d.take(found); err != nil {
+	if s, err = d.take(db, found); err != nil {
 		return err
 	}
 	if err := d.checkAlone(db, *s); err != nil {
@@ -50,19 +49,17 @@ func (d *Deploy) settled(ctx context.Context, db session.Session) (found survey,
 		return found, err
 	}
 	defer rollback(ctx, db)
-	if err := d.dialect.SettleHistory(ctx, db); err != nil {
-		return found, err
-	}
-	state, err := d.dialect.ReadHistory(ctx, db)
-	if err != nil {
-		return found, err
-	}
-	return d.review(state), nil
+	return d.review(ctx, db, func(ctx context.Context, db session.Session) (State, error) {
+		if err := d.dialect.SettleHistory(ctx, db); err != nil {
+			return State{}, err
+		}
+		return d.dialect.ReadHistory(ctx, db)
+	})
 }
 
 // checkAlone finds, before any of the script has run, a lone statement that the session cannot run.
 func (d *Deploy) checkAlone(db session.Session, s script) error {
-	for ; s.done < len(s.statements); s.done = s.next().to {
+	for ; s.done < s.statements.count; s.advanceTo(s.next().to) {
 		if !s.next().alone {
 			continue
 		}
@@ -74,9 +71,9 @@ func (d *Deploy) checkAlone(db session.Session, s script) error {
 }
 
 func (d *Deploy) enterAlone(db session.Session, s *script) (before, after []string, err error) {
-	before, after, err = d.dialect.EnterAlone(db, slices.Concat(d.settings, s.settings(ForScript)), s.statements[s.done])
+	before, after, err = d.dialect.EnterAlone(db, d.settingsFor(s), s.statements.at(s.done))
 	if err != nil {
-		err = failure.New(failure.Permanent, "", "migration %s can't run %s: %v", s.Name, s.locate(s.done, 0), err)
+		err = failure.New(failure.Permanent, "", "migration %s can't run %s: %v", s.Name, s.locate(s.done), err)
 	}
 	return before, after, err
 }
@@ -98,7 +95,7 @@ func (d *Deploy) runAlone(ctx context.Context, db session.Session, s *script) er
 	// These only tidy up, and a broken session shows at its next use.
 	defer func() { _ = db.Exec(ctx, after...) }()
 	err = d.send(ctx, db, s)
-	undone := ctx.Err() == nil && d.undone(s.statements[at], err)
+	undone := ctx.Err() == nil && d.undone(s.statements.at(at), err)
 	if errors.Is(err, session.ErrNotRun) || undone && failure.From(err).Kind == failure.Transient {
 		// If this cannot be recorded, only this deploy knows that the statement may be sent again.
 		_ = within(ctx, db, func() error { return d.commitProgress(ctx, db, s, at) })
@@ -108,7 +105,9 @@ func (d *Deploy) runAlone(ctx context.Context, db session.Session, s *script) er
 	if err != nil {
 		s.witnessed = nil
 		if rejection, rejected := errors.AsType[*session.Error](err); rejected && ctx.Err() == nil && !failure.From(err).Asleep {
-			return &scriptFailure{script: s, where: s.locate(at, rejection.Position), statement: s.statements[at].SQL, alone: !undone, cause: err}
+			failed := s.rejected(at, rejection, err)
+			failed.alone = !undone
+			return failed
 		}
 		return s.unknownOutcome(err)
 	}

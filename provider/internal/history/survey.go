@@ -8,11 +8,15 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // survey is a history held against the folder.
 type survey struct {
-	State
+	Exists bool
+	// ids are those of the history's rows, and count is how many rows it has by now.
+	ids   map[string]bool
+	count int
 	// baseline is to be recorded without running, and pending to be run.
 	baseline, pending []Migration
 	// begun is the row of the first pending migration, if it can go on from statement resumeAt.
@@ -34,12 +38,49 @@ func (d *Deploy) read(ctx context.Context, db session.Session) (State, error) {
 	return state, err
 }
 
+// review surveys the history, and learns from it the fate of a commit whose answer was lost.
+//
+// Reading all of it before each script would take time in the square of their number. While no migration is under way,
+// whoever else deploys must add a row. So if the rows are as many as this deploy left, its last survey still holds.
+func (d *Deploy) review(ctx context.Context, db session.Session, read func(context.Context, session.Session) (State, error)) (survey, error) {
+	if known := d.known; known != nil && known.begun == nil && known.refusal == nil {
+		if count, err := d.dialect.CountHistory(ctx, db); err != nil || count == known.count {
+			return *known, err
+		}
+	}
+	d.known = nil
+	state, err := read(ctx, db)
+	if err != nil {
+		return survey{}, err
+	}
+	if s := d.current; s != nil && s.committing &&
+		slices.ContainsFunc(state.Rows, func(row Row) bool { return row.ID == s.row.ID && row.Finished }) {
+		d.finish(s)
+	}
+	found := d.survey(state)
+	d.known, d.findings = &found, found.warnings
+	return found, nil
+}
+
+// after is the survey once its first pending script is applied. It is nil if that script may have edited the history.
+func (s *survey) after(applied *script) *survey {
+	if s == nil || sqlscan.Mentions(applied.Script, strings.TrimPrefix(Table, "_")) {
+		return nil
+	}
+	next := *s
+	if next.begun == nil {
+		next.count++
+	}
+	next.pending, next.begun, next.resumeAt = s.pending[1:], nil, 0
+	return &next
+}
+
 func (d *Deploy) survey(state State) survey {
-	s := survey{State: state}
+	s := survey{Exists: state.Exists, ids: make(map[string]bool, len(state.Rows)), count: len(state.Rows)}
 	live := make(map[string]Row, len(state.Rows))
 	var failed []Row
 	for _, row := range state.Rows {
-		if row.open() {
+		if s.ids[row.ID] = true; row.open() {
 			failed = append(failed, row)
 		}
 		if !row.RolledBack {
@@ -68,7 +109,8 @@ func (d *Deploy) survey(state State) survey {
 				s.drift = append(s.drift, comment(m.Name+" has been applied in part"))
 			}
 		case !m.matches(row.Checksum):
-			s.warnings = append(s.warnings, fmt.Sprintf("Migration %s was edited after it was applied. The edit will not be run: put it in a new migration.", m.Name))
+			s.warnings = append(s.warnings,
+				fmt.Sprintf("Migration %s was edited after it was applied. The edit will not be run: put it in a new migration.", m.Name))
 			s.drift = append(s.drift, comment(m.Name+" was edited after it was applied"))
 		}
 	}
@@ -85,7 +127,7 @@ func (d *Deploy) survey(state State) survey {
 		s.drift = append(s.drift, comment(row.Name+" failed"))
 	}
 	if len(failed) > 0 {
-		s.refusal = earlierFailure(failed)
+		s.refusal = d.earlierFailure(failed)
 	}
 	return s
 }
@@ -101,19 +143,19 @@ func (d *Deploy) resumePoint(row Row) (at int, known bool) {
 
 // newRow derives the id from the name and the rows so far. So two deploys that both took a
 // migration for pending, as when a lock is lost, collide on the primary key.
-func (s State) newRow(m Migration) Row {
+func (s survey) newRow(m Migration) Row {
 	for n := 0; ; n++ {
 		sum := sha256.Sum256(fmt.Appendf(nil, "%d %s", n, m.Name))
 		sum[6], sum[8] = sum[6]&0x0f|0x40, sum[8]&0x3f|0x80
 		id := fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
-		if !slices.ContainsFunc(s.Rows, func(row Row) bool { return row.ID == id }) {
+		if !s.ids[id] {
 			return Row{ID: id, Name: m.Name, Checksum: m.Checksum, New: true}
 		}
 	}
 }
 
 // markedApplied is the row of a migration that is recorded without being run.
-func (s State) markedApplied(m Migration) Row {
+func (s survey) markedApplied(m Migration) Row {
 	row := s.newRow(m)
 	row.Finished = true
 	return row

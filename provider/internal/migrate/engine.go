@@ -22,7 +22,8 @@ func (m *Migration) newEngine() (engine, error) {
 	settings := m.settings
 	dialect := m.backend.dialect(connection.Namespace(settings.DatabaseURL), m.limits.lockTimeout)
 	if m.source.folder != nil {
-		deploy, err := history.New(dialect, m.source.folder, history.Options{Baseline: settings.Baseline, Status: m.report.Status})
+		options := history.Options{Baseline: settings.Baseline, Status: m.report.Status, Scrub: m.report.script}
+		deploy, err := history.New(dialect, m.source.folder, options)
 		return deployEngine{deploy, m.options.Repair}, err
 	}
 	options := push.Options{

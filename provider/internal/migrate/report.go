@@ -11,6 +11,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlmask"
 )
 
 // Reporter shows a run's progress. Its methods are called from the goroutine of the run.
@@ -26,7 +27,7 @@ type Reporter interface {
 // RetryNotice is a failed attempt and the wait that follows it.
 type RetryNotice = retry.Notice
 
-const mask = "[secret]"
+const mask = sqlmask.Mask
 
 var shortWord = regexp.MustCompile(`^\w{1,8}$`)
 
@@ -64,20 +65,18 @@ func (s *scrubber) text(text string) string {
 			text = strings.ReplaceAll(text, secret, mask)
 		}
 	}
-	return maskCredentials(text)
+	return sqlmask.Text(text)
 }
 
-// scripts masks the passwords in the user's own SQL, in place. A short one, such as "postgres", stays
+// script masks the connection's secrets in the user's own SQL. A short one, such as "postgres", stays
 // wherever the SQL does not mark it as a password: there it is more likely a name.
-func (s *scrubber) scripts(scripts []string) {
-	for i, script := range scripts {
-		for _, secret := range s.secrets {
-			if !shortWord.MatchString(secret) {
-				script = strings.ReplaceAll(script, secret, mask)
-			}
+func (s *scrubber) script(script string) string {
+	for _, secret := range s.secrets {
+		if !shortWord.MatchString(secret) {
+			script = strings.ReplaceAll(script, secret, mask)
 		}
-		scripts[i] = maskCredentials(script)
 	}
+	return script
 }
 
 func (s *scrubber) failure(err error) *failure.Error {

@@ -80,7 +80,10 @@ func (m *Migration) run(ctx context.Context, loop retry.Loop, try work) (Outcome
 func (m *Migration) publish(outcome Outcome) {
 	m.report.warnAll(outcome.Warnings)
 	if m.source != nil && m.source.folder != nil {
-		m.report.scripts(outcome.Statements)
+		// A runner function has masked the scripts too, but may not know all of this side's secrets.
+		for i, script := range outcome.Statements {
+			outcome.Statements[i] = m.report.script(script)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 var (
@@ -66,6 +67,19 @@ func (Dialect) ReadHistory(ctx context.Context, db session.Session) (history.Sta
 	}
 	state.Rows = history.ParseRows(results[0], "1")
 	return state, nil
+}
+
+// CountHistory implements history.Dialect.
+func (Dialect) CountHistory(ctx context.Context, db session.Session) (int, error) {
+	home, err := findHistory(ctx, db)
+	if err != nil {
+		return 0, err
+	}
+	counts, err := session.Counts(ctx, db, []string{"SELECT COUNT(*) FROM " + home + historyName})
+	if err != nil {
+		return 0, err
+	}
+	return int(counts[0]), nil
 }
 
 // SettleHistory locks every row, and so waits for any that is not yet committed.
@@ -150,7 +164,7 @@ func (Dialect) Withdraw(ctx context.Context, db session.Session, row history.Row
 }
 
 func allOrNothing(statement history.Statement) bool {
-	found, _, _, _ := (&scriptScanner{script: statement.SQL}).statement()
+	found, _, _, _ := (&splitter{script: statement.SQL, scanner: sqlscan.MySQL.Scan(statement.SQL)}).statement()
 	if len(found.words) < 2 {
 		return false
 	}
@@ -160,7 +174,7 @@ func allOrNothing(statement history.Statement) bool {
 	case "CREATE":
 		return found.words[1] != "OR"
 	case "DROP":
-		return !slices.Contains(found.words, ",") && !oneOf(found.words[1], "DATABASE", "SCHEMA")
+		return !found.hasComma && !oneOf(found.words[1], "DATABASE", "SCHEMA")
 	}
 	return false
 }

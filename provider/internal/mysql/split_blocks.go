@@ -8,17 +8,21 @@ import (
 // nesting follows the blocks of a stored program, within which a semicolon ends nothing. BEGIN and
 // END are also legal names, and IF and REPEAT functions, so a word counts only where a statement starts.
 type nesting struct {
-	// words are the statement's lexemes so far.
-	words []string
+	// words are the statement's first, and previous is its latest.
+	words    []string
+	previous string
 	// program says that the statement can hold others.
 	program bool
-	// header is the lexeme after which the body may start, until that has come.
+	// header is the word after which the body may start, until that has come.
 	header string
 	// seeking is set between a header and its body, and starting where a statement starts.
 	seeking, starting bool
 	parentheses       int
 	blocks            []string
 }
+
+// The longest way to a program's kind is CREATE OR REPLACE DEFINER = user @ host AGGREGATE, with a host in parts.
+const longestPreamble = 18
 
 // caseValue is the block of a CASE that is an expression.
 const caseValue = "CASE value"
@@ -32,12 +36,11 @@ var (
 
 func oneOf(word string, words ...string) bool { return slices.Contains(words, word) }
 
-// fromEnd returns an item counted from the last, which is 1, or else nothing.
-func fromEnd(items []string, n int) string {
-	if len(items) < n {
+func (n *nesting) innermost() string {
+	if len(n.blocks) == 0 {
 		return ""
 	}
-	return items[len(items)-n]
+	return n.blocks[len(n.blocks)-1]
 }
 
 func (n *nesting) add(word string) {
@@ -57,12 +60,12 @@ func (n *nesting) add(word string) {
 	default:
 		n.follow(word)
 	}
-	n.words = append(n.words, word)
+	if n.previous = word; len(n.words) <= longestPreamble {
+		n.words = append(n.words, word)
+	}
 }
 
 func (n *nesting) recognize(word string) {
-	// The longest way to the kind is CREATE OR REPLACE DEFINER = user @ host AGGREGATE, with a host in parts.
-	const longestPreamble = 14
 	switch {
 	// MariaDB runs blocks outside programs too.
 	case len(n.words) == 0 && word != "BEGIN" && slices.Contains(blockOpeners, word):
@@ -70,14 +73,14 @@ func (n *nesting) recognize(word string) {
 		n.follow(word)
 	case word == "ATOMIC" && slices.Equal(n.words, []string{"BEGIN", "NOT"}):
 		n.program, n.starting, n.blocks = true, true, []string{"BEGIN"}
-	case headerEnds[word] != "" && len(n.words) > 0 && len(n.words) <= longestPreamble && oneOf(n.words[0], "CREATE", "ALTER") &&
+	case len(n.words) > 0 && len(n.words) <= longestPreamble && oneOf(n.words[0], "CREATE", "ALTER") && headerEnds[word] != "" &&
 		!slices.ContainsFunc(n.words, func(word string) bool { return oneOf(word, "TABLE", "VIEW", "INDEX", "DATABASE", "SCHEMA") }):
 		n.program, n.header = true, headerEnds[word]
 	}
 }
 
 func (n *nesting) follow(word string) {
-	previous, inside := fromEnd(n.words, 1), fromEnd(n.blocks, 1)
+	previous, inside := n.previous, n.innermost()
 	starting := n.starting
 	if n.seeking {
 		inType := n.parentheses > 0 || oneOf(previous, "CHARACTER", "CHAR", "RETURNS")

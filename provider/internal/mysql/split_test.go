@@ -10,6 +10,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // wholeStatements are each one statement, and run in this order on both servers.
@@ -34,8 +35,18 @@ END outermost`,
 	"ALTER TABLE t CHANGE event event int, ADD (x int), ADD KEY (begin)",
 }
 
+func splitAll(script string) (statements []history.Statement, err error) {
+	for statement, err := range history.Statements(mysql.Dialect{}.Split(script)) {
+		if err != nil {
+			return nil, err
+		}
+		statements = append(statements, statement)
+	}
+	return statements, nil
+}
+
 func splitSQL(t *testing.T, script string) (texts []string) {
-	statements, err := mysql.Dialect{}.Split(script)
+	statements, err := splitAll(script)
 	require.NoError(t, err, script)
 	for _, statement := range statements {
 		texts = append(texts, statement.SQL)
@@ -55,7 +66,7 @@ func TestSplitFindsTheEndOfEachStatement(t *testing.T) {
 }
 
 func TestSplitSpellsOutImplicitCommits(t *testing.T) {
-	statements, err := mysql.Dialect{}.Split("BEGIN; DELETE FROM t;\nDROP TABLE t; COMMIT; SET @a = 1; SET autocommit = 1; CALL p(); START TRANSACTION; CALL p(); ROLLBACK")
+	statements, err := splitAll("BEGIN; DELETE FROM t;\nDROP TABLE t; COMMIT; SET @a = 1; SET autocommit = 1; CALL p(); START TRANSACTION; CALL p(); ROLLBACK")
 	require.NoError(t, err)
 	var roles []history.Role
 	for _, statement := range statements {
@@ -69,7 +80,7 @@ func TestSplitSpellsOutImplicitCommits(t *testing.T) {
 
 func TestSplitRefusesWhatItCannotRun(t *testing.T) {
 	for _, script := range []string{"DO 1;\nDO 'a", "\n/* a", "\n/*! DO 1", "\nCREATE PROCEDURE p() BEGIN DO 1;", "BEGIN; DROP TABLE t;\nROLLBACK"} {
-		_, err := mysql.Dialect{}.Split(script)
+		_, err := splitAll(script)
 		assert.ErrorContains(t, err, "line 2", script)
 	}
 }
@@ -79,7 +90,8 @@ func FuzzSplitKeepsTheScriptsTextInOrder(f *testing.F) {
 		f.Add("DELIMITER //\n" + statement + "//\nDELIMITER ;\nBEGIN;" + statement)
 	}
 	f.Fuzz(func(t *testing.T, script string) {
-		statements, _ := mysql.Dialect{}.Split(script)
+		statements, _ := splitAll(script)
+		script, _ = sqlscan.MySQL.EndCommentsWithLF(script)
 		for _, statement := range statements {
 			var found bool
 			_, script, found = strings.Cut(script, statement.SQL)

@@ -21,6 +21,11 @@ func Classify(rejection *session.Error) *failure.Error {
 	return &classified
 }
 
+// catalogNameIndexes are violated only in a race, since the server looks for the name before it inserts one.
+var catalogNameIndexes = strings.Fields(`pg_extension_name_index pg_namespace_nspname_index pg_type_typname_nsp_index
+	pg_class_relname_nsp_index pg_proc_proname_args_nsp_index pg_collation_name_enc_nsp_index pg_authid_rolname_index
+	pg_auth_members_role_member_index pg_default_acl_role_nsp_obj_index pg_description_o_c_o_index pg_db_role_setting_databaseid_rol_index`)
+
 func classifyState(rejection *session.Error) failure.Error {
 	state, message := rejection.State, strings.ToLower(rejection.Message)
 	says := func(phrases ...string) bool {
@@ -63,6 +68,9 @@ func classifyState(rejection *session.Error) failure.Error {
 		return *failure.Blocked("")
 	case state == "53200" && says("shared memory"):
 		return failure.Error{Kind: failure.Transient, Hint: "The server's table of locks is full. If that lasts, raise max_locks_per_transaction."}
+	// Two tenants made or changed one shared object at once. The other has committed, so the next try sees its work.
+	case state == "23505" && says(catalogNameIndexes...), state == "XX000" && says("tuple concurrently"):
+		return failure.Error{Kind: failure.Transient, Waiting: true}
 	case state == "40001", state == "40P01":
 		return failure.Error{Kind: failure.Transient}
 	}

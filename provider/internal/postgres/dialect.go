@@ -16,15 +16,14 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-// migrationLock is the advisory lock that `prisma migrate deploy` takes.
-const migrationLock = "72707369"
-
 // Dialect is PostgreSQL.
 type Dialect struct {
 	// Namespace is the URL's `schema` parameter, and empty for "public".
 	Namespace string
 	// LockTimeout is the longest that a statement may queue in front of others. Zero is no limit.
 	LockTimeout time.Duration
+	// managed are the schemas that the migration lock covers.
+	managed []string
 }
 
 var _ push.Dialect = Dialect{}
@@ -52,7 +51,7 @@ func (d Dialect) Observe(ctx context.Context, db session.Session) error {
 
 // Lock takes the lock for the transaction only, so it cannot leak through a pooler.
 func (d Dialect) Lock(ctx context.Context, db session.Session) (bool, error) {
-	results, err := db.Query(ctx, append(d.EnterStage(false), "SELECT pg_try_advisory_xact_lock("+migrationLock+")::text")...)
+	results, err := db.Query(ctx, append(d.EnterStage(false), "SELECT "+d.tryLock()+"::text")...)
 	return err == nil && results[len(results)-1][0][0] == "true", err
 }
 

@@ -5,31 +5,35 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 var _ history.Dialect = Dialect{}
 
-// asConnected undoes, for one transaction, a script's change of role.
-var asConnected = []string{"SET LOCAL session_authorization TO DEFAULT", "SET LOCAL role TO DEFAULT"}
+// asConnected undoes, for one transaction, a script's change of role or of encoding.
+var asConnected = []string{"SET LOCAL session_authorization TO DEFAULT", "SET LOCAL role TO DEFAULT", "SET LOCAL client_encoding TO 'UTF8'"}
 
 // historyTable is always qualified, so that no script's search path can move it.
 func (d Dialect) historyTable() string { return quote(d.home()) + "._prisma_migrations" }
 
 // LockHistory pins no settings, since scripts run under the server's own, as they do with Prisma.
 // Under a stricter isolation level, the history could be read as it was before the lock.
-func (Dialect) LockHistory(ctx context.Context, db session.Session) (bool, error) {
-	results, err := db.Query(ctx, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", "SELECT pg_try_advisory_xact_lock("+migrationLock+")::text")
+func (d Dialect) LockHistory(ctx context.Context, db session.Session) (bool, error) {
+	results, err := db.Query(ctx, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", "SELECT "+d.tryLock()+"::text")
 	return err == nil && results[1][0][0] == "true", err
 }
 
+// noTransactionTimeout does nothing on a server before version 17, which lacks the setting.
+const noTransactionTimeout = "SELECT pg_catalog.set_config(name, '0', true) FROM pg_catalog.pg_settings WHERE name = 'transaction_timeout'"
+
 // KeepLock also ends the last query's portal, whose snapshot a concurrent index build would wait for.
 func (Dialect) KeepLock(ctx context.Context, db session.Session) error {
-	return db.Exec(ctx, "SELECT pg_catalog.set_config(name, '0', true) FROM pg_catalog.pg_settings WHERE name = 'transaction_timeout'",
-		"SET LOCAL idle_in_transaction_session_timeout = 0")
+	return db.Exec(ctx, noTransactionTimeout, "SET LOCAL idle_in_transaction_session_timeout = 0")
 }
 
 // UnlockHistory has nothing to do: the lock ended with its transaction.
@@ -63,6 +67,15 @@ func (d Dialect) ReadHistory(ctx context.Context, db session.Session) (history.S
 	}
 	state.Rows = history.ParseRows(results[0], "true")
 	return state, nil
+}
+
+// CountHistory implements history.Dialect.
+func (d Dialect) CountHistory(ctx context.Context, db session.Session) (int, error) {
+	results, err := db.Query(ctx, append(slices.Clip(asConnected), "SELECT pg_catalog.count(*)::text FROM "+d.historyTable())...)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(results[len(asConnected)][0][0])
 }
 
 // SettleHistory takes a lock that conflicts with any writer's.
@@ -136,10 +149,10 @@ func (d Dialect) replay(set string, settings []history.Statement) []string {
 // EnterAlone refuses a statement that could land in the wrong schema.
 func (d Dialect) EnterAlone(db session.Session, settings []history.Statement, statement history.Statement) (before, after []string, err error) {
 	moved := d.home() != "public" || slices.ContainsFunc(settings, func(setting history.Statement) bool {
-		return !setting.Lingers && setsSearchPath(tokens(setting.SQL))
+		return !setting.Lingers && setsSearchPath(sqlscan.PostgreSQL.List(setting.SQL))
 	})
 	if _, stateless := db.(session.Stateless); stateless {
-		if moved && !slices.Contains(tokens(strings.SplitN(statement.SQL, "(", 2)[0]), ".") {
+		if moved && sqlscan.Index(sqlscan.PostgreSQL.List(strings.SplitN(statement.SQL, "(", 2)[0]), ".") < 0 {
 			err = errors.New("outside a transaction, the Data API has no search path. Write the schema before the name of the table or index")
 		}
 		return nil, nil, err

@@ -2,85 +2,122 @@ package postgres
 
 import (
 	"fmt"
-	"slices"
+	"io"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // headLength is how many of a statement's tokens it takes to tell its kind.
 const headLength = 16
 
-// Split cuts a script at the semicolons that end statements, in time linear in its length.
-func (Dialect) Split(script string) ([]history.Statement, error) {
-	var statements []history.Statement
-	s := scanner{text: script}
-	for line, counted := 1, 0; s.at < len(script); {
-		found := s.statement()
-		if len(found.head) == 0 {
-			continue
-		}
-		line, counted = line+strings.Count(script[counted:found.start], "\n"), found.start
-		if found.piped {
-			return nil, fmt.Errorf("line %d has a COPY from standard input, which only psql can feed. Use INSERT, as pg_dump --inserts does", line)
-		}
-		statements = append(statements, describe(history.Statement{SQL: script[found.start:found.end], Line: line}, found.head)...)
+// splitter cuts a script at the semicolons that end statements, as psql does, in time linear in its length.
+type splitter struct {
+	script  string
+	scanner sqlscan.Scanner
+	// dump is nil unless pg_dump wrote the script.
+	dump *dump
+	// head has the first tokens of the latest statement.
+	head [headLength]sqlscan.Token
+}
+
+// Syntax implements history.Dialect.
+func (Dialect) Syntax() sqlscan.Dialect { return sqlscan.PostgreSQL }
+
+// Split implements history.Dialect.
+func (d Dialect) Split(script string) history.Splitter { return d.split(script) }
+
+func (d Dialect) split(script string) *splitter {
+	return &splitter{script: script, scanner: sqlscan.PostgreSQL.Scan(script), dump: d.asDump(script)}
+}
+
+func (s *splitter) Clone() history.Splitter { return new(*s) }
+
+func (s *splitter) Next(list []history.Statement) ([]history.Statement, error) {
+	statement, head, err := s.read()
+	if err != nil || len(head) == 0 {
+		return list, err
 	}
-	return statements, nil
+	if s.dump != nil {
+		if adapted, changed := s.dump.adapt(statement, head); changed {
+			return append(list, adapted), nil
+		}
+	}
+	return describe(list, statement, head), nil
 }
 
-// span is a statement, without the comments around it.
-type span struct {
-	start, end int
-	head       []string
-	piped      bool
-}
-
-func (s *scanner) statement() (found span) {
+// read gives the next statement, without the comments around it. Its head is empty if it has no tokens.
+func (s *splitter) read() (statement history.Statement, head []sqlscan.Token, err error) {
+	if s.scanner.Offset == len(s.script) {
+		return statement, nil, io.EOF
+	}
 	// A rule's actions are in parentheses. A body of BEGIN ATOMIC ends at an END where a statement would start.
-	parentheses, inBody, previous := 0, false, ""
-	for {
-		token, start := s.next()
-		if token == "" || token == ";" && parentheses == 0 && !inBody {
-			return found
+	parentheses, inBody, starting, copies := 0, false, false, false
+	var previous sqlscan.Token
+	for head = s.head[:0]; ; {
+		token := s.scanner.Next()
+		semicolon := token.Text == ";"
+		if token.Kind == sqlscan.End || semicolon && parentheses == 0 && !inBody {
+			break
 		}
-		if len(found.head) == 0 {
-			found.start = start
+		if token.Text == `\` {
+			return statement, nil, s.command(token, len(head) == 0)
 		}
-		if found.end = s.at; len(found.head) < headLength {
-			found.head = append(found.head, token)
+		if len(head) < headLength {
+			head = append(head, token)
 		}
 		switch {
-		case token == "(":
+		case token.Text == "(":
 			parentheses++
-		case token == ")":
+		case token.Text == ")":
 			parentheses = max(parentheses-1, 0)
 		case parentheses > 0:
-		case token == "ATOMIC" && previous == "BEGIN" && !inBody && definesRoutine(found.head):
-			inBody, token = true, ";"
-		case token == "END" && previous == ";":
+		case token.Is("ATOMIC") && previous.Is("BEGIN") && !inBody && definesRoutine(head):
+			inBody, semicolon = true, true
+		case starting && token.Is("END"):
 			inBody = false
-		case token == "STDIN" && previous == "FROM" && found.head[0] == "COPY":
-			found.piped = true
+		// The server takes either name for the client.
+		case token.Is("STDIN", "STDOUT") && previous.Is("FROM") && head[0].Is("COPY"):
+			copies = true
 		}
-		previous = token
+		previous, starting = token, semicolon
 	}
+	if len(head) > 0 {
+		statement = history.Statement{SQL: s.script[head[0].Start:previous.End()], Line: s.scanner.Line(head[0].Start)}
+	}
+	if copies {
+		statement.Copy, err = s.copyData(statement.Line)
+	}
+	return statement, head, err
 }
 
-// starts reports whether the tokens begin with any of the phrases.
-func starts(head []string, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool {
-		i := 0
-		for word := range strings.SplitSeq(phrase, " ") {
-			if i == len(head) || head[i] != word {
-				return false
-			}
-			i++
-		}
-		return true
-	})
+// command passes over the two commands of psql's with which pg_dump forbids all others, and refuses the rest.
+func (s *splitter) command(backslash sqlscan.Token, betweenStatements bool) error {
+	name, _, _ := strings.Cut(strings.ReplaceAll(s.scanner.RestOfLine(), "\t", " "), " ")
+	if betweenStatements && (name == "restrict" || name == "unrestrict") {
+		return nil
+	}
+	advice := "Only SQL can be deployed"
+	if name == "connect" || name == "c" {
+		advice = "A migration stays in its database: make the dump without --create"
+	}
+	return fmt.Errorf(`line %d has \%.20s, which is a command of psql and not SQL. %s`, s.scanner.Line(backslash.Start), name, advice)
 }
 
-func definesRoutine(head []string) bool {
-	return starts(head, "CREATE FUNCTION", "CREATE PROCEDURE", "CREATE OR REPLACE FUNCTION", "CREATE OR REPLACE PROCEDURE")
+// copyData reads the rows after a COPY's semicolon.
+func (s *splitter) copyData(line int) (*history.CopyData, error) {
+	ahead := s.scanner
+	if len(sqlscan.PostgreSQL.List(ahead.RestOfLine())) > 0 {
+		return nil, fmt.Errorf("the rows of the COPY at line %d must start on the line after its semicolon", line)
+	}
+	rows, start, closed := s.scanner.CopyData()
+	if !closed {
+		return nil, fmt.Errorf(`the rows of the COPY at line %d have no line \. after them, so the file may have been cut short`, line)
+	}
+	return &history.CopyData{Rows: rows, Line: s.scanner.Line(start)}, nil
+}
+
+func definesRoutine(head []sqlscan.Token) bool {
+	return sqlscan.Starts(head, "CREATE FUNCTION", "CREATE PROCEDURE", "CREATE OR REPLACE FUNCTION", "CREATE OR REPLACE PROCEDURE")
 }

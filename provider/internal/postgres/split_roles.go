@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // These go by the text, so as to see into a DO block. A false match only makes a deploy more careful.
@@ -14,70 +15,112 @@ var (
 	endsAtCommit   = regexp.MustCompile(`(?i)\bON\s+COMMIT\s+(DROP|DELETE)\b`)
 )
 
-// describe says how a statement stands to transactions and settings. It need not know all that
+// describe appends a statement, and says how it stands to transactions and settings. It need not know all that
 // cannot be in a transaction: Remedy learns of the rest from the server.
-func describe(statement history.Statement, head []string) []history.Statement {
-	configures := starts(head, "SELECT SET_CONFIG", "SELECT PG_CATALOG . SET_CONFIG")
+func describe(list []history.Statement, statement history.Statement, head []sqlscan.Token) []history.Statement {
+	if head[0].Is("INSERT") {
+		return append(list, statement)
+	}
+	starts := func(phrases ...string) bool { return sqlscan.Starts(head, phrases...) }
+	configures := starts("SELECT SET_CONFIG", "SELECT PG_CATALOG . SET_CONFIG")
 	switch {
-	case starts(head, "BEGIN", "START TRANSACTION"):
-		return []history.Statement{begins(statement)}
-	case starts(head, "COMMIT", "END", "ROLLBACK", "ABORT"):
-		return ends(statement, head)
-	case starts(head, "CREATE INDEX CONCURRENTLY", "CREATE UNIQUE INDEX CONCURRENTLY", "DROP INDEX CONCURRENTLY", "VACUUM", "ALTER SYSTEM",
+	case starts("BEGIN", "START TRANSACTION"):
+		statement = begins(statement)
+	case starts("COMMIT", "END", "ROLLBACK", "ABORT"):
+		return append(list, ends(statement, head)...)
+	case starts("CREATE INDEX CONCURRENTLY", "CREATE UNIQUE INDEX CONCURRENTLY", "DROP INDEX CONCURRENTLY", "VACUUM", "ALTER SYSTEM",
 		"CREATE DATABASE", "DROP DATABASE", "CREATE TABLESPACE", "DROP TABLESPACE"),
-		starts(head, "REINDEX", "ALTER TABLE") && slices.Contains(head, "CONCURRENTLY"):
+		starts("REINDEX", "ALTER TABLE") && sqlscan.Index(head, "CONCURRENTLY") >= 0:
 		statement.Role = history.Alone
-	case starts(head, "SET TRANSACTION", "SET TRANSACTION_ISOLATION", "SET LOCAL TRANSACTION"):
+	case starts("SET TRANSACTION", "SET TRANSACTION_ISOLATION", "SET LOCAL TRANSACTION"):
 		statement.Early = true
-	case starts(head, "SET LOCAL", "SET CONSTRAINTS", "LOCK", "SAVEPOINT"):
+	case starts("SET LOCAL", "SET CONSTRAINTS", "LOCK", "SAVEPOINT"):
 		statement.Local = true
-	case starts(head, "SET", "RESET"), configures && slices.Equal(head[max(len(head)-2, 0):], []string{"FALSE", ")"}):
-		statement.Scope = history.ForDeploy
-		// pg_dump empties the search path, under which no later script of Prisma's could run.
-		if setsSearchPath(head) && slices.Contains(head, "''") {
+	case starts("SET", "RESET"), configures && sqlscan.Starts(head[len(head)-2:], "FALSE )"):
+		statement.Scope, statement.Setting = history.ForDeploy, settingName(statement.SQL, head)
+		statement.Authorizes = statement.Setting == "role" || statement.Setting == "session_authorization"
+		// No later script of Prisma's could run under an empty search path.
+		if emptiesSearchPath(head) {
 			statement.Scope = history.ForScript
 		}
 	case configures:
 		statement.Local = true
-	case starts(head, "CREATE", "SELECT", "WITH", "DO") && !definesRoutine(head) && temporaryTable.MatchString(statement.SQL):
+	case starts("CREATE", "SELECT", "WITH", "DO") && !definesRoutine(head) && sqlscan.Mentions(statement.SQL, "temp") &&
+		temporaryTable.MatchString(statement.SQL):
 		statement.Local = endsAtCommit.MatchString(statement.SQL)
 		statement.Lingers = !statement.Local
 	}
-	return []history.Statement{statement}
+	return append(list, statement)
 }
 
-func setsSearchPath(head []string) bool {
-	return starts(head, "SET SCHEMA") || slices.ContainsFunc(head, func(token string) bool {
-		return strings.EqualFold(strings.Trim(token, `'"`), "search_path")
-	})
+// settingName takes a SET, a RESET or a call of set_config. It gives nothing for a value that is computed.
+func settingName(sql string, head []sqlscan.Token) string {
+	if head[0].Is("SELECT") {
+		arguments := head[sqlscan.Index(head, "(")+1:]
+		if len(arguments) == 6 && arguments[0].Kind == sqlscan.String && arguments[2].Kind == sqlscan.String {
+			return strings.ToLower(arguments[0].Value())
+		}
+		return ""
+	}
+	name := head[1:]
+	if sqlscan.Starts(name, "SESSION") {
+		name = name[1:]
+	}
+	switch end := sqlscan.Index(name, "TO", "="); {
+	case sqlscan.Starts(name, "ROLE"):
+		return "role"
+	case sqlscan.Starts(name, "AUTHORIZATION"):
+		return "session_authorization"
+	case end >= 0:
+		name = name[:end]
+	case head[0].Is("SET"):
+		// A form such as SET TIME ZONE is void after the same again.
+		return sql
+	}
+	var spelled strings.Builder
+	for _, token := range name {
+		spelled.WriteString(strings.ToLower(token.Value()))
+	}
+	return spelled.String()
+}
+
+func setsSearchPath(head []sqlscan.Token) bool {
+	return sqlscan.Starts(head, "SET SCHEMA") ||
+		slices.ContainsFunc(head, func(token sqlscan.Token) bool { return strings.EqualFold(token.Value(), "search_path") })
+}
+
+func emptiesSearchPath(head []sqlscan.Token) bool {
+	return setsSearchPath(head) && slices.ContainsFunc(head, func(token sqlscan.Token) bool { return token.Text == "''" })
 }
 
 // begins keeps only the transaction's modes. Anything else there is for the server to reject.
 func begins(statement history.Statement) history.Statement {
-	modes := tokens(statement.SQL)[1:]
-	if starts(modes, "WORK", "TRANSACTION") {
-		modes = modes[1:]
+	scanner := sqlscan.PostgreSQL.Scan(statement.SQL)
+	scanner.Next()
+	modes := scanner.Next()
+	if modes.Is("WORK", "TRANSACTION") {
+		modes = scanner.Next()
 	}
-	statement.Role, statement.SQL = history.Begin, ""
-	if len(modes) > 0 {
-		statement.SQL, statement.Early = "SET TRANSACTION "+strings.Join(modes, " "), true
+	begin := history.Statement{Line: statement.Line, Role: history.Begin}
+	if modes.Kind != sqlscan.End {
+		begin.SQL, begin.Early = "SET TRANSACTION "+statement.SQL[modes.Start:], true
 	}
-	return statement
+	return begin
 }
 
-func ends(statement history.Statement, head []string) []history.Statement {
+func ends(statement history.Statement, head []sqlscan.Token) []history.Statement {
 	end := history.Statement{Line: statement.Line, Role: history.Commit}
-	if starts(head, "ROLLBACK", "ABORT") {
+	if head[0].Is("ROLLBACK", "ABORT") {
 		end.Role = history.Rollback
 	}
 	rest := head[1:]
-	if starts(rest, "WORK", "TRANSACTION") {
+	if sqlscan.Starts(rest, "WORK", "TRANSACTION") {
 		rest = rest[1:]
 	}
-	switch strings.Join(rest, " ") {
-	case "", "AND NO CHAIN":
+	switch {
+	case len(rest) == 0, len(rest) == 3 && sqlscan.Starts(rest, "AND NO CHAIN"):
 		return []history.Statement{end}
-	case "AND CHAIN":
+	case len(rest) == 2 && sqlscan.Starts(rest, "AND CHAIN"):
 		return []history.Statement{end, {Line: statement.Line, Role: history.Begin}}
 	}
 	// ROLLBACK TO a savepoint ends nothing.

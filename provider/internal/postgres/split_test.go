@@ -2,12 +2,14 @@ package postgres
 
 import (
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // whole are single statements that a careless splitter would cut, or run into the next.
@@ -27,9 +29,8 @@ var whole = []string{
 }
 
 func split(t testing.TB, script string) (texts []string) {
-	statements, err := Dialect{}.Split(script)
-	require.NoError(t, err)
-	for _, statement := range statements {
+	for statement, err := range history.Statements(Dialect{}.Split(script)) {
+		require.NoError(t, err)
 		texts = append(texts, statement.SQL)
 	}
 	return texts
@@ -61,20 +62,16 @@ func FuzzSplit(f *testing.F) {
 		f.Add(statement + ";\nCOMMIT AND CHAIN; SET a = 1")
 	}
 	f.Fuzz(func(t *testing.T, script string) {
-		var found []string
-		for s := (scanner{text: script}); s.at < len(script); {
-			if span := s.statement(); len(span.head) > 0 {
-				text := script[span.start:span.end]
-				again := scanner{text: text}
-				require.Equal(t, len(text), again.statement().end, "a statement splits again")
-				found = append(found, tokens(text)...)
+		rest := script
+		for statement := range history.Statements(Dialect{}.Split(script)) {
+			require.LessOrEqual(t, statement.Line, sqlscan.CountLineEnds(script)+1)
+			if statement.SQL == "" || statement.Role != history.Plain || statement.Copy != nil || statement.Scope == history.ForScript {
+				continue
 			}
-		}
-		semicolon := func(token string) bool { return token == ";" }
-		require.Equal(t, strings.Join(slices.DeleteFunc(tokens(script), semicolon), " "), strings.Join(slices.DeleteFunc(found, semicolon), " "))
-		statements, _ := Dialect{}.Split(script)
-		for _, statement := range statements {
-			require.LessOrEqual(t, statement.Line, strings.Count(script, "\n")+1)
+			var found bool
+			_, rest, found = strings.Cut(rest, statement.SQL)
+			require.True(t, found, "a statement is not a part of the script, in its order")
+			require.Equal(t, []string{statement.SQL}, split(t, statement.SQL), "a statement splits again")
 		}
 	})
 }

@@ -30,7 +30,7 @@ func (d Dialect) boundWaits() string {
 func (d Dialect) EnterStage(lock bool) []string {
 	statements := []string{"SET TRANSACTION ISOLATION LEVEL READ COMMITTED", d.settings()}
 	if lock {
-		statements = append(statements, "SELECT (1 / pg_try_advisory_xact_lock("+migrationLock+")::int)::text")
+		statements = append(statements, "SELECT (1 / "+d.tryLock()+"::int)::text")
 	}
 	return statements
 }
@@ -75,11 +75,13 @@ func (Dialect) Blockers(ctx context.Context, db session.Session, tables []*catal
 }
 
 // Progress implements push.Staged.
-func (Dialect) Progress(ctx context.Context, db session.Session) string {
+func (d Dialect) Progress(ctx context.Context, db session.Session) string {
 	results, err := db.Query(ctx, "SELECT pg_stat_clear_snapshot()::text", `SELECT concat(', ', phase,
   CASE WHEN phase LIKE 'waiting%' THEN ': backend ' || nullif(current_locker_pid, 0)
   ELSE ', ' || coalesce(100 * tuples_done / nullif(tuples_total, 0), 100 * blocks_done / nullif(blocks_total, 0)) || '%' END)
-FROM pg_stat_progress_create_index WHERE datname = current_database() AND command = 'CREATE INDEX CONCURRENTLY' ORDER BY pid`)
+FROM pg_stat_progress_create_index WHERE datname = current_database() AND command = 'CREATE INDEX CONCURRENTLY'
+  AND relid IN (SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE n.nspname IN (`+join(d.managedNamespaces(), literal)+`)) ORDER BY pid`)
 	if err != nil || len(results[1]) == 0 {
 		return ""
 	}

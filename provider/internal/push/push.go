@@ -58,6 +58,9 @@ func New(dialect Dialect, schema *psl.Schema, options Options) (*Push, error) {
 	if options.Status == nil {
 		options.Status = func(string) {}
 	}
+	if staged, is := dialect.(Staged); is {
+		dialect = staged.ForCatalog(wanted)
+	}
 	return &Push{dialect: dialect, wanted: wanted, options: options}, nil
 }
 

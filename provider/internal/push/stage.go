@@ -26,6 +26,8 @@ type Stage struct {
 
 // Staged is a Dialect that keeps out of an application's way, with stages and a bound on lock waits.
 type Staged interface {
+	// ForCatalog returns the dialect whose migration lock covers the namespaces that wanted manages.
+	ForCatalog(wanted *catalog.Database) Dialect
 	// EnterStage readies a stage's transaction. With lock, its last statement fails unless it gets the migration lock.
 	EnterStage(lock bool) []string
 	// Outwait gets past the server's own upkeep of the tables, and blocks no reads or writes.

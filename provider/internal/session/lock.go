@@ -16,17 +16,23 @@ const (
 // BeginLocked opens a transaction in which try got the migration lock. It polls between transactions,
 // because a session blocked on the lock would deadlock with the holder's concurrent index build.
 func BeginLocked(ctx context.Context, db Session, try func(context.Context, Session) (bool, error), status func(string)) error {
-	for poll := range lockPolls {
+	return AwaitLock(ctx, status, func() (bool, error) {
 		if err := db.Begin(ctx); err != nil {
-			return err
+			return false, err
 		}
 		locked, err := try(ctx, db)
-		if locked {
-			return nil
+		if !locked {
+			// If this fails, so does the next Begin.
+			_ = db.Rollback(ctx)
 		}
-		// If this fails, so does the next Begin.
-		_ = db.Rollback(ctx)
-		if err != nil {
+		return locked, err
+	})
+}
+
+// AwaitLock calls try until it has got a migration lock.
+func AwaitLock(ctx context.Context, status func(string), try func() (bool, error)) error {
+	for poll := range lockPolls {
+		if locked, err := try(); locked || err != nil {
 			return err
 		}
 		if poll == 0 {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 )
 
 // Session is a connection to one database. It is not safe for concurrent use.
@@ -33,6 +34,17 @@ type Session interface {
 // should pass it on.
 type Forker interface {
 	Fork(ctx context.Context) (Session, error)
+}
+
+// Copier is a Session that can feed rows to a COPY FROM STDIN.
+type Copier interface {
+	CopyFrom(ctx context.Context, statement string, rows io.Reader) error
+}
+
+// Excluder is a Session whose database has no lock that outlasts a transaction, and that has one of its own.
+type Excluder interface {
+	// Exclude does not wait. It fails with errors.ErrUnsupported where no lock can be made.
+	Exclude() (release func(), locked bool, err error)
 }
 
 // Pipeliner marks a Session that takes COMMIT and BEGIN among the statements of one call.
@@ -69,6 +81,8 @@ type Error struct {
 	Message string
 	// Position is the character of the statement that the server points at, from 1, or else 0.
 	Position int
+	// CopyLine is the line of a COPY's rows that the server points at, from 1, or else 0.
+	CopyLine int
 	// Routine is the function in PostgreSQL's source that reported the error. A pooler's own errors have none.
 	Routine string
 }

@@ -4,11 +4,15 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-var _ history.Dialect = Dialect{}
+var (
+	_ history.Dialect = Dialect{}
+	_ history.Undoer  = Dialect{}
+)
 
 // now is in milliseconds, as Prisma writes it.
 const now = "CAST(unixepoch('subsec') * 1000 AS INTEGER)"
@@ -48,6 +52,15 @@ func (Dialect) ReadHistory(ctx context.Context, db session.Session) (history.Sta
 	return state, nil
 }
 
+// CountHistory implements history.Dialect.
+func (Dialect) CountHistory(ctx context.Context, db session.Session) (int, error) {
+	counts, err := session.Counts(ctx, db, []string{"SELECT count(*) FROM main._prisma_migrations"})
+	if err != nil {
+		return 0, err
+	}
+	return int(counts[0]), nil
+}
+
 // CreateHistory makes Prisma's table.
 func (Dialect) CreateHistory(ctx context.Context, db session.Session) error {
 	return db.Exec(ctx, `CREATE TABLE "_prisma_migrations" (
@@ -57,7 +70,8 @@ func (Dialect) CreateHistory(ctx context.Context, db session.Session) error {
 
 // WriteHistory gives each row a later start than the last, since Prisma orders the history by it.
 func (Dialect) WriteHistory(ctx context.Context, db session.Session, rows ...history.Row) error {
-	const started = "max(" + now + ", (SELECT coalesce(max(started_at), 0) + 1 FROM main._prisma_migrations WHERE typeof(started_at) = 'integer'))"
+	const last = "SELECT started_at FROM main._prisma_migrations WHERE typeof(started_at) = 'integer' ORDER BY rowid DESC LIMIT 1"
+	const started = "max(" + now + ", coalesce((" + last + "), 0) + 1)"
 	return db.Exec(ctx, each(rows, func(row history.Row) string {
 		finished, logs := "NULL", "nullif("+literal(row.Logs)+", '')"
 		if row.Finished {
@@ -77,7 +91,13 @@ func (Dialect) WriteHistory(ctx context.Context, db session.Session, rows ...his
 
 // Enter starts from Prisma's connection, which enforces foreign keys until a script says otherwise.
 func (Dialect) Enter(settings []history.Statement) []string {
-	return append([]string{KeysOn, legacyOff}, each(settings, func(s history.Statement) string { return s.SQL })...)
+	statements := []string{KeysOn, legacyOff}
+	for _, setting := range settings {
+		if !setting.Lingers {
+			statements = append(statements, setting.SQL)
+		}
+	}
+	return statements
 }
 
 // EnterAlone needs no settings: no statement that runs alone depends on them.
@@ -87,3 +107,22 @@ func (Dialect) EnterAlone(session.Session, []history.Statement, history.Statemen
 
 // Remedy has none: Split knows all that cannot be in a transaction.
 func (Dialect) Remedy(*session.Error) history.Remedy { return history.NoRemedy }
+
+// Undone holds for each lone statement: VACUUM and the others are all or nothing.
+func (Dialect) Undone(history.Statement, *session.Error) bool { return true }
+
+// Attempt says that a statement which found the file busy has not run, so that it is sent again.
+func (Dialect) Attempt(ctx context.Context, db session.Session, statement history.Statement) error {
+	err := db.Exec(ctx, statement.SQL)
+	if ctx.Err() != nil || !failure.HasCode(err, failure.CodeQueryTimeout) {
+		return err
+	}
+	busy := *failure.From(err)
+	busy.Cause = session.ErrNotRun
+	return &busy
+}
+
+// Withdraw deletes a row.
+func (Dialect) Withdraw(ctx context.Context, db session.Session, row history.Row) error {
+	return db.Exec(ctx, "DELETE FROM main._prisma_migrations WHERE id = "+literal(row.ID))
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push/pushtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlite"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 const (
@@ -54,8 +55,9 @@ func FuzzSplit(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, script string) {
-		statements, _ := sqlite.Dialect{}.Split(script)
-		for _, statement := range statements {
+		splitter := sqlite.Dialect{}.Split(script)
+		script, _ = sqlscan.SQLite.EndCommentsWithLF(script)
+		for statement := range history.Statements(splitter) {
 			if !strings.HasPrefix(statement.SQL, "PRAGMA") {
 				var found bool
 				_, script, found = strings.Cut(script, statement.SQL)

@@ -2,86 +2,138 @@ package sqlite
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
-// Split cuts a script where SQLite would: at a semicolon, and in a trigger only at the one after "; END".
-func (Dialect) Split(script string) ([]history.Statement, error) {
-	list, err := scan(script)
-	if err != nil {
-		return nil, err
-	}
-	var statements []history.Statement
-	line, counted, explicit := 1, 0, false
-	for len(list) > 0 {
-		end, whole := statementEnd(list)
-		if own := list[:end]; end > 0 {
-			line, counted = line+strings.Count(script[counted:own[0].start], "\n"), own[0].start
-			if !whole {
-				return nil, fmt.Errorf("the trigger on line %d has no END", line)
-			}
-			statement := describe(history.Statement{SQL: span(script, own), Line: line}, own)
-			if statement.SQL == "" {
-				explicit = statement.Role == history.Begin
-			}
-			// SQLite ignores this within the script's own transaction, so a DROP after it does not cascade.
-			if !explicit || statement.SQL != KeysOn {
-				statements = append(statements, statement)
-			}
-		}
-		list = list[min(end+1, len(list)):]
-	}
-	return statements, nil
+// headLength is how many of a statement's tokens it takes to tell its kind.
+const headLength = 8
+
+// splitter cuts a script where SQLite would: at a semicolon, and in a trigger only at the one after "; END".
+type splitter struct {
+	script  string
+	scanner sqlscan.Scanner
+	// err refuses the whole script.
+	err error
+	// dump says that the sqlite3 shell's .dump wrote the script, and explicit that the script has begun a transaction.
+	dump, explicit, begun bool
+	// head has the first tokens of the latest statement.
+	head [headLength]sqlscan.Token
 }
 
-func statementEnd(list []token) (end int, whole bool) {
-	head := list
-	for len(head) > 0 && head[0].is("EXPLAIN", "QUERY", "PLAN") {
+// Syntax implements history.Dialect.
+func (Dialect) Syntax() sqlscan.Dialect { return sqlscan.SQLite }
+
+// Split implements history.Dialect.
+func (Dialect) Split(script string) history.Splitter {
+	script, err := sqlscan.SQLite.EndCommentsWithLF(script)
+	if err == nil {
+		err = checkDump(script)
+	}
+	return &splitter{script: script, scanner: sqlscan.SQLite.Scan(script), err: err, dump: isDump(script)}
+}
+
+func (s *splitter) Clone() history.Splitter { return new(*s) }
+
+func (s *splitter) Next(list []history.Statement) ([]history.Statement, error) {
+	if s.err != nil {
+		return list, s.err
+	}
+	if s.scanner.Offset == len(s.script) {
+		return list, io.EOF
+	}
+	statement, head, err := s.read()
+	if err != nil || len(head) == 0 {
+		return list, err
+	}
+	if statement, s.begun = describe(statement, head), true; statement.SQL == "" {
+		s.explicit = statement.Role == history.Begin
+	}
+	// SQLite ignores this within the script's own transaction, so a DROP after it does not cascade.
+	if s.explicit && statement.SQL == KeysOn {
+		return list, nil
+	}
+	return append(list, s.adapt(statement, head)), nil
+}
+
+// read gives the next statement, without the comments around it. Its head is empty if it has no tokens.
+func (s *splitter) read() (statement history.Statement, head []sqlscan.Token, err error) {
+	var last sqlscan.Token
+	afterEnd := false
+	for head = s.head[:0]; ; {
+		token := s.scanner.Next()
+		switch {
+		// SQLite lets a comment run to the end, but one that has swallowed statements is a mistake.
+		case token.Unclosed && (token.Kind != sqlscan.Comment || strings.Contains(token.Text, ";") || !s.begun && len(head) == 0):
+			return statement, nil, fmt.Errorf("the quote or comment that opens on line %d is never closed", s.scanner.Line(token.Start))
+		case token.Kind == sqlscan.Comment:
+			continue
+		case len(head) == 0 && token.Is("."):
+			return statement, nil, fmt.Errorf("line %d has a command of the sqlite3 shell, which is not SQL. Only SQL can be deployed",
+				s.scanner.Line(token.Start))
+		}
+		if token.Kind == sqlscan.End || token.Text == ";" && (afterEnd || !makesTrigger(head)) {
+			break
+		}
+		if len(head) < headLength {
+			head = append(head, token)
+		}
+		last, afterEnd = token, last.Text == ";" && token.Is("END")
+	}
+	if len(head) > 0 {
+		statement = history.Statement{SQL: s.script[head[0].Start:last.End()], Line: s.scanner.Line(head[0].Start)}
+	}
+	if makesTrigger(head) && !afterEnd {
+		err = fmt.Errorf("the trigger on line %d has no END", statement.Line)
+	}
+	return statement, head, err
+}
+
+func makesTrigger(head []sqlscan.Token) bool {
+	for len(head) > 0 && head[0].Is("EXPLAIN", "QUERY", "PLAN") {
 		head = head[1:]
 	}
-	trigger := starts(head, "CREATE TRIGGER", "CREATE TEMP TRIGGER", "CREATE TEMPORARY TRIGGER")
-	ends := func(i int) bool { return !trigger || starts(list[i-2:], "; END") }
-	for i, t := range list {
-		if t.text == ";" && ends(i) {
-			return i, true
-		}
-	}
-	return len(list), ends(len(list))
+	return sqlscan.Starts(head, "CREATE TRIGGER", "CREATE TEMP TRIGGER", "CREATE TEMPORARY TRIGGER")
 }
 
 // describe says how a statement stands to transactions and settings.
-func describe(statement history.Statement, list []token) history.Statement {
-	if starts(list, "PRAGMA MAIN .") {
-		list = slices.Concat(list[:1], list[3:])
+func describe(statement history.Statement, head []sqlscan.Token) history.Statement {
+	if sqlscan.Starts(head, "PRAGMA MAIN .") {
+		head = slices.Concat(head[:1], head[3:])
 	}
+	starts := func(phrases ...string) bool { return sqlscan.Starts(head, phrases...) }
 	switch {
-	case starts(list, "BEGIN") && control(list):
+	case starts("BEGIN") && control(head):
 		statement.SQL, statement.Role = "", history.Begin
-	case starts(list, "COMMIT", "END") && control(list):
+	case starts("COMMIT", "END") && control(head):
 		statement.SQL, statement.Role = "", history.Commit
-	case starts(list, "ROLLBACK") && control(list):
+	case starts("ROLLBACK") && control(head):
 		statement.SQL, statement.Role = "", history.Rollback
-	case starts(list, "VACUUM", "DETACH", "PRAGMA JOURNAL_MODE", "PRAGMA WAL_CHECKPOINT", "PRAGMA SYNCHRONOUS", "PRAGMA TEMP_STORE"):
+	case starts("VACUUM", "DETACH", "PRAGMA JOURNAL_MODE", "PRAGMA WAL_CHECKPOINT", "PRAGMA SYNCHRONOUS", "PRAGMA TEMP_STORE"):
 		statement.Role = history.Alone
-	case len(list) > 3 && list[0].is("PRAGMA") && fold(list[1].name()) == "FOREIGN_KEYS":
-		statement.SQL, statement.Scope = KeysOff, history.ForDeploy
-		if value := fold(list[3].name()); slices.Contains([]string{"ON", "YES", "TRUE"}, value) || strings.IndexAny(strings.TrimLeft(value, "0"), "123456789") == 0 {
+	case len(head) > 3 && head[0].Is("PRAGMA") && fold(head[1].Name()) == "FOREIGN_KEYS":
+		statement.SQL, statement.Scope, statement.Setting = KeysOff, history.ForDeploy, "foreign_keys"
+		value := fold(head[3].Name())
+		if slices.Contains([]string{"ON", "YES", "TRUE"}, value) || strings.IndexAny(strings.TrimLeft(value, "0"), "123456789") == 0 {
 			statement.SQL = KeysOn
 		}
-	case starts(list, "PRAGMA LEGACY_ALTER_TABLE"):
-		statement.Scope = history.ForDeploy
+	case starts("PRAGMA LEGACY_ALTER_TABLE") && len(head) > 2:
+		statement.Scope, statement.Setting = history.ForDeploy, "legacy_alter_table"
+	case starts("ATTACH", "CREATE TEMP", "CREATE TEMPORARY", "CREATE TABLE TEMP ."):
+		statement.Lingers = true
 	}
 	return statement
 }
 
 // control tells a whole transaction's BEGIN or end from ROLLBACK TO, and from one that lacks its semicolon.
-func control(list []token) bool {
-	rest := list[1:]
-	if starts(rest, "DEFERRED", "IMMEDIATE", "EXCLUSIVE") {
+func control(head []sqlscan.Token) bool {
+	rest := head[1:]
+	if sqlscan.Starts(rest, "DEFERRED", "IMMEDIATE", "EXCLUSIVE") {
 		rest = rest[1:]
 	}
-	return len(rest) == 0 || starts(rest, "TRANSACTION") && len(rest) <= 2
+	return len(rest) == 0 || rest[0].Is("TRANSACTION") && len(rest) <= 2
 }

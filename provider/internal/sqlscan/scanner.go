@@ -23,6 +23,8 @@ type Scanner struct {
 	dialect      Dialect
 	text         string
 	inExecutable bool
+	// lineEnds are those before the offset counted.
+	lineEnds, counted int
 }
 
 // Scan starts at the beginning of the text, under the server's default settings.

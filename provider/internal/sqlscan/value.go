@@ -133,3 +133,16 @@ func readUnicodeEscapes(escapes string) string {
 	}
 	return string(utf16.Decode(units))
 }
+
+// Escape writes another value as it would have to stand between the token's quotes.
+func (t Token) Escape(value string) string {
+	_, start := t.Inner()
+	if start == t.Start || t.Text[0] == '$' || t.Text[0] == '[' {
+		return value
+	}
+	if t.escapes || t.Text[0]|0x20 == 'u' {
+		value = strings.ReplaceAll(value, `\`, `\\`)
+	}
+	mark := t.Text[start-t.Start-1 : start-t.Start]
+	return strings.ReplaceAll(value, mark, mark+mark)
+}

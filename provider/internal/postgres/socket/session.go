@@ -12,7 +12,11 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-const closeTimeout = 3 * time.Second
+const (
+	closeTimeout = 3 * time.Second
+	// A statement longer than this goes as a simple query, which the driver copies once. It copies a pipeline twice.
+	longStatement = 1 << 20
+)
 
 // Session sends each call as one pipeline of unnamed statements: one round trip, with nothing
 // prepared for a pooler to trip over. Outside a transaction a call is one transaction of its own,
@@ -49,6 +53,12 @@ func (s *Session) Query(ctx context.Context, queries ...string) ([]session.Rows,
 
 // Exec implements session.Session.
 func (s *Session) Exec(ctx context.Context, statements ...string) error {
+	if len(statements) == 1 && len(statements[0]) > longStatement && !strings.Contains(statements[0], "\x00") {
+		if err := s.conn.Exec(ctx, statements[0]).Close(); err != nil {
+			return statementFailure(s.address, err, 0)
+		}
+		return nil
+	}
 	_, err := s.send(ctx, statements, func(int, [][]byte) {})
 	return err
 }

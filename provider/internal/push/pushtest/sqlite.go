@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlite"
@@ -28,12 +29,11 @@ func SQLite(t testing.TB) Database {
 	return Database{
 		Provider: psl.SQLite, Dialect: sqlite.Dialect{}, URL: "file:" + path, Open: open,
 		Query: func(t testing.TB, script string) [][]string {
-			statements, err := sqlite.Dialect{}.Split(script)
-			require.NoError(t, err)
 			db := open(t)
 			defer db.Close(t.Context())
 			var results []session.Rows
-			for _, statement := range statements {
+			for statement, err := range history.Statements(sqlite.Dialect{}.Split(script)) {
+				require.NoError(t, err)
 				results, err = db.Query(t.Context(), statement.SQL)
 				require.NoError(t, err, statement.SQL)
 			}

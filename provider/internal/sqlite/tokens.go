@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // token is a word, a quoted text or a single other character, with its place in the source.
@@ -26,45 +28,15 @@ func (t token) name() string {
 	return strings.ReplaceAll(t.text[1:len(t.text)-1], string([]byte{closer, closer}), string(closer))
 }
 
-func wordByte(c byte) bool {
-	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
-}
-
 // scan leaves out space and comments. With an error, it returns the tokens before the open quote.
 func scan(sql string) ([]token, error) {
 	var found []token
-	past := func(from int, closer string) int {
-		if i := strings.Index(sql[from:], closer); i >= 0 {
-			return from + i + len(closer)
+	scanner := sqlscan.SQLite.Scan(sql)
+	for next := scanner.Next(); next.Kind != sqlscan.End && next.Kind != sqlscan.Comment; next = scanner.Next() {
+		if next.Unclosed {
+			return found, fmt.Errorf("the quote on line %d is never closed", scanner.Line(next.Start))
 		}
-		return len(sql) + 1
-	}
-	for at := 0; at < len(sql); {
-		c, end := sql[at], at+1
-		closer, quoted := closers[c]
-		switch {
-		case strings.IndexByte(" \t\r\n\f", c) >= 0:
-			at++
-			continue
-		case strings.HasPrefix(sql[at:], "--"):
-			at = past(at, "\n")
-			continue
-		case strings.HasPrefix(sql[at:], "/*"):
-			at = past(at+2, "*/")
-			continue
-		case quoted:
-			for end = past(end, string(closer)); c == closer && end < len(sql) && sql[end] == closer; {
-				end = past(end+1, string(closer))
-			}
-			if end > len(sql) {
-				return found, fmt.Errorf("the %c on line %d is never closed", c, 1+strings.Count(sql[:at], "\n"))
-			}
-		case wordByte(c):
-			for end < len(sql) && wordByte(sql[end]) {
-				end++
-			}
-		}
-		found, at = append(found, token{sql[at:end], at, end}), end
+		found = append(found, token{next.Text, next.Start, next.End()})
 	}
 	return found, nil
 }

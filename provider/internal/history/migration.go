@@ -1,0 +1,152 @@
+package history
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	bom = "\uFEFF"
+	// prefixLength is how much of a checksum is enough to notice an edit.
+	prefixLength = 12
+)
+
+// Migration is one folder of a migrations folder.
+type Migration struct {
+	Name string `json:"name"`
+	// Script is the file's text, as UTF-8 without a byte order mark.
+	Script string `json:"-"`
+	// Checksum is Prisma's of the file. Prisma cannot read UTF-16, so for that it is Prisma's of the file once saved as UTF-8.
+	Checksum string `json:"checksum"`
+	// Content is the checksum with LF line ends and no byte order mark.
+	Content string `json:"content"`
+	// Alike are the starts of the checksums that the same script may have been recorded with.
+	Alike []string `json:"alike"`
+
+	// listing is the script under a comment with its name. Script is a part of it, so a large script is held only once.
+	listing string
+}
+
+// NewMigration takes a file's content.
+func NewMigration(name, file string) Migration {
+	m, _ := readMigration(name, strings.NewReader(file), len(file)) // Reading a string cannot fail.
+	return m
+}
+
+// readMigration decodes a file of about the given size, and computes its checksums.
+func readMigration(name string, file io.Reader, size int) (Migration, error) {
+	m, stored := Migration{Name: name}, sha256.New()
+	if err := m.decode(io.TeeReader(file, stored), size); err != nil {
+		return m, err
+	}
+	asStored, lineEnd := stored.Sum(nil), "\n"
+	if !strings.Contains(m.Script, "\n") {
+		lineEnd = "\r"
+	}
+	for i, form := range []struct{ mark, lineEnd string }{{"", "\n"}, {"", "\r\n"}, {bom, "\n"}, {bom, "\r\n"}, {"", "\r"}} {
+		sum := sumAs(form.mark, m.Script, lineEnd, form.lineEnd)
+		if i == 0 {
+			m.Content = hex.EncodeToString(sum)
+		}
+		// Early versions of Prisma left out each byte's leading zero.
+		var unpadded []byte
+		for _, b := range sum[:prefixLength] {
+			unpadded = fmt.Appendf(unpadded, "%x", b)
+		}
+		m.addAlike(hex.EncodeToString(sum))
+		m.addAlike(string(unpadded))
+	}
+	m.Checksum = hex.EncodeToString(asStored)
+	if m.Checksum == m.Content {
+		return m, nil
+	}
+	if plain := sumAs("", m.Script, "", ""); !bytes.Equal(asStored, plain) && !bytes.Equal(asStored, sumAs(bom, m.Script, "", "")) {
+		// The file is UTF-16.
+		m.addAlike(m.Checksum)
+		m.Checksum = hex.EncodeToString(plain)
+	}
+	return m, nil
+}
+
+func (m *Migration) decode(file io.Reader, size int) error {
+	heading := comment(m.Name) + "\n"
+	var text strings.Builder
+	text.Grow(len(heading) + size)
+	text.WriteString(heading)
+	_, err := io.CopyBuffer(&text, transform.NewReader(file, unicode.BOMOverride(transform.Nop)), make([]byte, 4096))
+	m.Script = text.String()[len(heading):]
+	m.listing = text.String()[:len(heading)+len(strings.TrimRight(m.Script, "; \t\r\n"))]
+	return err
+}
+
+func (m *Migration) addAlike(sum string) {
+	if prefix := sum[:prefixLength]; !slices.Contains(m.Alike, prefix) {
+		m.Alike = append(m.Alike, prefix)
+	}
+}
+
+// sumAs is the SHA-256 of a text after a mark, and with other line ends, without a copy of the text. A CR before an LF
+// is part of the line's end. With no line end to replace, the text stays as it is.
+func sumAs(mark, text, lineEnd, newLineEnd string) []byte {
+	hash := sha256.New()
+	// Writing to a hash cannot fail.
+	out := bufio.NewWriterSize(hash, 1024)
+	out.WriteString(mark)
+	for lineEnd != "" {
+		line, rest, found := strings.Cut(text, lineEnd)
+		if !found {
+			break
+		}
+		out.WriteString(strings.TrimSuffix(line, "\r"))
+		out.WriteString(newLineEnd)
+		text = rest
+	}
+	out.WriteString(text)
+	out.Flush()
+	return hash.Sum(nil)
+}
+
+func checksum(text string) string { return hex.EncodeToString(sumAs("", text, "", "")) }
+
+func (m Migration) matches(recorded string) bool {
+	return recorded == m.Checksum || slices.Contains(m.Alike, recorded[:min(len(recorded), prefixLength)])
+}
+
+var emptyChecksum = checksum("")
+
+// outlined reports whether the script was left out.
+func (m Migration) outlined() bool { return m.Script == "" && m.Content != emptyChecksum }
+
+type (
+	plainMigration Migration
+	// wireMigration has the script as bytes, since JSON's strings hold only UTF-8.
+	wireMigration struct {
+		plainMigration
+		Bytes []byte `json:"script,omitempty"`
+	}
+)
+
+// MarshalJSON implements json.Marshaler.
+func (m Migration) MarshalJSON() ([]byte, error) {
+	return json.Marshal(wireMigration{plainMigration(m), []byte(m.Script)})
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (m *Migration) UnmarshalJSON(data []byte) error {
+	var wire wireMigration
+	if err := json.Unmarshal(data, &wire); err != nil {
+		return err
+	}
+	*m = Migration(wire.plainMigration)
+	return m.decode(bytes.NewReader(wire.Bytes), len(wire.Bytes))
+}

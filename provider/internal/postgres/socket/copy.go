@@ -1,0 +1,34 @@
+package socket
+
+import (
+	"context"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+var _ session.Copier = (*Session)(nil)
+
+// copyLine finds the line in an error's context. The rest of that is left out, as it quotes the row.
+var copyLine = regexp.MustCompile(`(?m)^COPY [^\n]*?, line (\d+)`)
+
+// CopyFrom implements session.Copier.
+func (s *Session) CopyFrom(ctx context.Context, statement string, rows io.Reader) error {
+	_, err := s.conn.CopyFrom(ctx, rows, statement)
+	if err == nil {
+		return nil
+	}
+	failed := statementFailure(s.address, err, 0)
+	sent, _ := errors.AsType[*pgconn.PgError](err)
+	if rejection, rejected := errors.AsType[*session.Error](failed); rejected && sent != nil {
+		if found := copyLine.FindStringSubmatch(sent.Where); found != nil {
+			rejection.CopyLine, _ = strconv.Atoi(found[1]) // The pattern has checked the digits.
+		}
+	}
+	return failed
+}

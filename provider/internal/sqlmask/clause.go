@@ -1,0 +1,128 @@
+package sqlmask
+
+import (
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
+)
+
+// clause reads on from a keyword to the passwords that it introduces.
+type clause struct {
+	sql     string
+	scanner sqlscan.Scanner
+	// inProse says that a literal also ends with its line, since a message may quote only the start of a statement.
+	inProse bool
+	// assigns says that an = after the keyword gives a password, and does not compare a column.
+	assigns bool
+	// ofRole says that the statement makes or changes a role, so that even a bare word is meant as the password.
+	ofRole bool
+	edits  []edit
+}
+
+// passwordOptions follow PASSWORD in the place of one.
+var passwordOptions = strings.Fields("NULL EXPIRE HISTORY REUSE REQUIRE DEFAULT WITH TO")
+
+func (c *clause) read(keyword sqlscan.Token) {
+	if keyword.Is("IDENTIFIED") {
+		c.identified()
+		return
+	}
+	if c.assigns && c.take("FOR") {
+		// The longest account is 'user'@'host', or CURRENT_USER().
+		for i := 0; i < 3 && !c.scanner.Peek().Is("="); i++ {
+			c.scanner.Next()
+		}
+	}
+	switch next := c.scanner.Peek(); {
+	case c.take(":") && c.take("="), c.assigns && c.take("=", "TO"):
+		c.value()
+		c.replaced()
+	case c.take("="):
+		// An argument by name.
+		if c.take(">") {
+			c.value()
+		}
+	case c.take("("), next.Kind == sqlscan.String:
+		c.value()
+	case next.Kind == sqlscan.QuotedName && (c.ofRole || c.inProse),
+		c.ofRole && keyword.Is("PASSWORD") && (next.Kind == sqlscan.Number || next.Kind == sqlscan.Word && !next.Is(passwordOptions...)):
+		c.mask(c.scanner.Next())
+	}
+}
+
+// identified reads MySQL's clause, in which MariaDB joins several plugins with OR.
+func (c *clause) identified() {
+	for more := c.take("WITH", "VIA") || c.scanner.Peek().Is("BY"); more; more = c.take("OR") {
+		if !c.scanner.Peek().Is("BY") {
+			c.scanner.Next()
+		}
+		if c.take("BY", "AS", "USING") {
+			c.value()
+			c.replaced()
+		}
+	}
+}
+
+// replaced reads the current password, which MySQL may ask for beside a new one.
+func (c *clause) replaced() {
+	if c.take("REPLACE") {
+		c.value()
+	}
+}
+
+func (c *clause) take(words ...string) bool {
+	found := c.scanner.Peek().Is(words...)
+	if found {
+		c.scanner.Next()
+	}
+	return found
+}
+
+func (c *clause) value() {
+	called := c.take("PASSWORD", "OLD_PASSWORD") && c.take("(")
+	// A character set's name may come before a string.
+	if next := c.scanner.Peek(); next.Kind == sqlscan.Word && next.Text[0] == '_' {
+		c.scanner.Next()
+	}
+	next := c.scanner.Peek()
+	if next.Kind == sqlscan.String || next.Kind == sqlscan.Number && (c.ofRole || strings.HasPrefix(next.Text, "0x")) ||
+		c.ofRole && next.IsName() && !next.Is("RANDOM", "NULL") {
+		c.mask(c.scanner.Next())
+	}
+	if called {
+		c.take(")")
+	}
+}
+
+func (c *clause) mask(literal sqlscan.Token) {
+	// These are parts of dynamic SQL, which gets the password from elsewhere.
+	if inner, _ := literal.Inner(); isPlaceholder(inner) || literal.Unclosed && inner == "" {
+		return
+	}
+	end := literal.End()
+	if lineEnd := strings.IndexAny(literal.Text, "\r\n"); lineEnd >= 0 && (c.inProse || literal.Unclosed) {
+		end = literal.Start + lineEnd
+	} else {
+		end = pastStrayQuote(c.sql, end)
+	}
+	c.edits, c.scanner.Offset = append(c.edits, masked(literal.Start, end)), end
+}
+
+// pastStrayQuote takes the end of a literal. If more follows with no blank between, a quote in the password was not
+// escaped, and the password goes on to the quote that does end it.
+func pastStrayQuote(sql string, end int) int {
+	ends := func(at int) bool { return at == len(sql) || strings.IndexByte(" \t\r\n;,)", sql[at]) >= 0 }
+	if ends(end) || strings.HasPrefix(sql[end:], "--") || strings.HasPrefix(sql[end:], "*/") || strings.HasPrefix(sql[end:], "::") {
+		return end
+	}
+	closer := sql[end-1]
+	for at := end; at < len(sql) && sql[at] != '\n' && sql[at] != '\r'; at++ {
+		if (closer == '\'' || closer == '"') && sql[at] == closer && ends(at+1) {
+			return at + 1
+		}
+	}
+	for !ends(end) {
+		end++
+	}
+	return end
+}

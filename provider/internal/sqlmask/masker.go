@@ -1,0 +1,115 @@
+// Package sqlmask takes passwords out of users' SQL, and out of messages that quote it.
+//
+// It masks what the SQL itself marks as a password: the value of a PASSWORD or IDENTIFIED clause, that of a connection
+// string, and whatever dynamic SQL puts in those places. The rows of a table are shown as they are.
+package sqlmask
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
+)
+
+// Mask stands in the place of a password.
+const Mask = "[secret]"
+
+const (
+	// longestChain is through how many variables a password is followed back.
+	longestChain = 4
+	// shortestPart is the least of a password that is masked by itself, as where a server quotes SQL and cuts it short.
+	shortestPart = 6
+)
+
+// everywhere is the scope of routines, settings and MySQL's user variables. That of a local variable is its routine's body.
+const everywhere = ""
+
+// Masker knows the passwords of some scripts.
+type Masker struct {
+	syntax sqlscan.Dialect
+	// sources are the names through which a password reaches dynamic SQL, in lower case, by their scope.
+	sources map[string]map[string]bool
+	// sourceCount is how many they are.
+	sourceCount int
+	passwords   map[string]bool
+}
+
+// New reads the scripts together, since one may call a routine of another's with a password.
+func New(syntax sqlscan.Dialect, scripts ...string) *Masker {
+	m := &Masker{syntax: syntax, sources: map[string]map[string]bool{everywhere: {}}, passwords: map[string]bool{}}
+	for range longestChain {
+		known := m.sourceCount
+		for _, script := range scripts {
+			m.read(script, place{})
+		}
+		if m.sourceCount == known {
+			break
+		}
+	}
+	return m
+}
+
+// SQL masks one of the scripts, or a statement of one. It copies only a text that has a password.
+func (m *Masker) SQL(sql string) string { return apply(sql, m.read(sql, place{})) }
+
+// Message masks a server's message about the scripts, which may repeat a password with nothing to mark it as one.
+func (m *Masker) Message(text string) string {
+	var edits []edit
+	for password := range m.passwords {
+		size := min(len(password), shortestPart)
+		for from := 0; from+size <= len(password); from++ {
+			for at := range occurrences(text, password[from:from+size], strings.Index) {
+				// Masking "pass" inside "password" would garble the message and give the secret away.
+				if size == shortestPart || !wordAt(text, at-1) && !wordAt(text, at+size) {
+					edits = append(edits, masked(at, at+size))
+				}
+			}
+		}
+	}
+	return apply(text, append(edits, inText(text, 0)...))
+}
+
+// edit puts text in the place of a part of another.
+type edit struct {
+	start, end int
+	text       string
+}
+
+func masked(start, end int) edit { return edit{start, end, Mask} }
+
+// apply makes one edit of those that overlap.
+func apply(text string, edits []edit) string {
+	if len(edits) == 0 {
+		return text
+	}
+	slices.SortFunc(edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) })
+	var edited strings.Builder
+	edited.Grow(len(text) + len(edits)*len(Mask))
+	done := 0
+	for _, e := range edits {
+		if e.start >= done {
+			edited.WriteString(text[done:e.start])
+			edited.WriteString(e.text)
+		}
+		done = max(done, e.end)
+	}
+	edited.WriteString(text[done:])
+	return edited.String()
+}
+
+func shifted(edits []edit, by int) []edit {
+	for i := range edits {
+		edits[i].start += by
+		edits[i].end += by
+	}
+	return edits
+}
+
+func wordAt(text string, at int) bool {
+	if at < 0 || at >= len(text) {
+		return false
+	}
+	c := text[at]
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_' || c >= 0x80
+}
