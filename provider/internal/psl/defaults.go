@@ -43,7 +43,7 @@ func (r *resolver) defaultOf(f *field, c call) *Default {
 		r.add(e.location, "field %q is not a list, so its default cannot be one", f.name)
 		return nil
 	}
-	literal := &Default{Kind: Literal}
+	literal := &Default{Kind: Literal, Values: slices.Grow([]string(nil), len(e.items))}
 	for _, item := range e.elements() {
 		literal.Values = append(literal.Values, r.literal(f, &item.value))
 	}

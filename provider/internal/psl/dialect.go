@@ -4,7 +4,9 @@ package psl
 type dialect struct {
 	// maxName is the most bytes in a constraint's name.
 	maxName int
-	natives map[string]nativeRule
+	// maxColumns is the most columns that the server allows in a table.
+	maxColumns int
+	natives    map[string]nativeRule
 	// scopes say which constraints may not share a name.
 	scopes []nameScope
 	// emulatedActions are the referential actions under relationMode = "prisma".
@@ -18,8 +20,9 @@ type dialect struct {
 
 var dialects = map[Provider]*dialect{
 	PostgreSQL: {
-		maxName: 63,
-		natives: postgresNatives,
+		maxName:    63,
+		maxColumns: 1600,
+		natives:    postgresNatives,
 		scopes: []nameScope{
 			{kinds: primaryKeyName | indexName},
 			{kinds: primaryKeyName | indexName | foreignKeyName, perTable: true},
@@ -32,6 +35,7 @@ var dialects = map[Provider]*dialect{
 	},
 	MySQL: {
 		maxName:          64,
+		maxColumns:       4096,
 		natives:          mysqlNatives,
 		scopes:           []nameScope{{kinds: foreignKeyName}, {kinds: indexName, perTable: true}},
 		emulatedActions:  []string{"Cascade", "Restrict", "NoAction", "SetNull"},
@@ -41,6 +45,7 @@ var dialects = map[Provider]*dialect{
 	},
 	SQLite: {
 		maxName:         10000,
+		maxColumns:      2000,
 		scopes:          []nameScope{{kinds: indexName}},
 		emulatedActions: []string{"Cascade", "Restrict", "SetNull"},
 		partialIndexes:  true,

@@ -7,7 +7,7 @@
 // The parser is written by hand. The grammar is small and made of lines, and a parser that knows
 // this can skip a bad line and go on, so that one run reports every mistake. It also needs no token
 // list and never backtracks further than a word, which keeps time and memory linear. Parser
-// libraries stop at the first error and hold every token.
+// libraries stop at the first error and hold every token. The limits on size are in limits.go.
 //
 // What differs between databases is data, in dialect.go, native.go and operators.go.
 package psl

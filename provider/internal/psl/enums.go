@@ -4,15 +4,15 @@ type enum struct {
 	out *Enum
 	// values maps each value to its database name.
 	values map[string]string
-	// stored holds the database names.
-	stored map[string]bool
+	// mapped holds the database names that @map gives.
+	mapped map[string]bool
 }
 
 func (r *resolver) enum(b *block) *enum {
 	e := &enum{
-		out:    &Enum{Pos: b.position(), Namespace: r.namespace(b), Name: b.name},
+		out:    &Enum{Pos: b.position(), Namespace: r.namespace(b), Name: b.name, Values: make([]string, 0, len(b.members))},
 		values: make(map[string]string, len(b.members)),
-		stored: make(map[string]bool, len(b.members)),
+		mapped: map[string]bool{},
 	}
 	for _, c := range r.distinct(b.attributes) {
 		switch c.name {
@@ -36,11 +36,12 @@ func (r *resolver) enum(b *block) *enum {
 		for _, c := range r.distinct(value.attributes) {
 			if c.name == "map" {
 				name = r.text(r.required(c, r.bind(c, "name"), "name"))
+				e.mapped[name] = true
 			} else {
 				r.add(c.location, "an enum value has no attribute @%s", c.name)
 			}
 		}
-		e.values[value.name], e.stored[name] = name, true
+		e.values[value.name] = name
 		e.out.Values = append(e.out.Values, name)
 	}
 	r.schema.Enums = append(r.schema.Enums, e.out)

@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// MaxDepth is how deeply lists, calls and objects may nest. Real schemas reach 4.
-const MaxDepth = 64
-
 func (p *parser) expression(depth int) expression {
 	e := expression{location: p.location}
 	switch {
@@ -45,7 +42,7 @@ func (p *parser) items(closing string, depth int) (items []argument, trailingCom
 			p.fail("expected an entry such as `name: value`")
 			break
 		}
-		items = append(items, argument{name, p.expression(depth)})
+		items = collect(p, items, argument{name, p.expression(depth)})
 		switch {
 		case p.failed || p.sees(closing):
 		case !p.accept(","):

@@ -11,14 +11,9 @@ import (
 // error or, if there is none, every other mistake. For a provider other than PostgreSQL, MySQL and
 // SQLite, only Schema.Provider is set.
 func Parse(files []File) (*Schema, error) {
-	size := 0
-	for _, file := range files {
-		size += len(file.Text)
+	if err := checkLimits(files); err != nil {
+		return nil, err
 	}
-	if size > MaxSize {
-		return nil, tooLarge()
-	}
-
 	r := &resolver{schema: &Schema{}}
 	var blocks []*block
 	for i, file := range files {
@@ -26,7 +21,10 @@ func Parse(files []File) (*Schema, error) {
 		if !utf8.ValidString(src.Text) || strings.ContainsRune(src.Text, 0) {
 			return nil, invalid("%s is not UTF-8 text", src.Name).WithHint("Save it as UTF-8.")
 		}
-		blocks = append(blocks, newParser(src, &r.problems).blocks()...)
+		blocks = append(blocks, newParser(src, &r.problems, keepAll).blocks()...)
+	}
+	if len(blocks) > MaxBlocks {
+		return nil, invalid("the schema passes the limit of %d models, enums and other blocks", MaxBlocks)
 	}
 	if err := r.err(); err != nil {
 		return nil, err
@@ -43,6 +41,9 @@ func Parse(files []File) (*Schema, error) {
 	}
 	if r.dialect == nil {
 		return &Schema{Provider: r.schema.Provider}, nil
+	}
+	if err := checkRepetition(r.schema); err != nil {
+		return nil, err
 	}
 	r.schema.CommentedOut = commentedOut(files)
 	return r.schema, nil

@@ -8,15 +8,43 @@ import (
 // parser reads one file's blocks. After a mistake it goes on with the next line.
 type parser struct {
 	scanner
+	// keeps tells by its keyword whether a block is wanted, and keeping says so of the current one. The others are only checked.
+	keeps   func(keyword string) bool
+	keeping bool
+	// parts counts what has been read, kept or not. With stops, the reading ends once it passes MaxParts, at excessLine.
+	parts      int
+	excessLine int32
+	stops      bool
 	// onConnection, if set, is told of each connection setting.
 	onConnection func(span)
 	// onSkipped, if set, is told of text that was passed over, and of its block if it is in one.
 	onSkipped func(span, *block)
 }
 
-func newParser(src *source, found *problems) *parser {
-	return &parser{scanner: scanner{location: location{src: src, line: 1}, problems: found}}
+func newParser(src *source, found *problems, keeps func(keyword string) bool) *parser {
+	return &parser{scanner: scanner{location: location{src: src, line: 1}, problems: found}, keeps: keeps}
 }
+
+func keepAll(string) bool  { return true }
+func keepNone(string) bool { return false }
+
+// collect counts a part, and adds it to the list if its block is wanted.
+func collect[T any](p *parser, list []T, part T) []T {
+	if p.parts++; p.parts == MaxParts+1 {
+		p.excessLine = p.line
+	}
+	p.failed = p.failed || p.stopped()
+	if !p.keeping {
+		return list
+	}
+	if len(list) == cap(list) {
+		// Append grows a long list by a quarter at a time, which copies it five times over.
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, part)
+}
+
+func (p *parser) stopped() bool { return p.stops && p.parts > MaxParts }
 
 var keywords = []string{"model", "enum", "view", "type", "datasource", "generator"}
 
@@ -24,7 +52,7 @@ func (p *parser) blocks() []*block {
 	var blocks []*block
 	// Only the first of a run of stray lines is worth a message.
 	stray := false
-	for p.skipBlank(); !p.done(); p.skipBlank() {
+	for p.skipBlank(); !p.done() && !p.stopped(); p.skipBlank() {
 		start := p.location
 		b := p.header()
 		if b == nil {
@@ -32,8 +60,9 @@ func (p *parser) blocks() []*block {
 			p.fail("expected a block such as `model Name {`: model, enum, view, datasource or generator")
 			p.skipLine(start, nil)
 		} else {
+			p.keeping = p.keeps(b.keyword)
 			p.body(b)
-			blocks = append(blocks, b)
+			blocks = collect(p, blocks, b)
 		}
 		stray = b == nil
 	}
@@ -64,7 +93,7 @@ func (p *parser) seesHeader() bool {
 func (p *parser) body(b *block) {
 	// Prisma passes over whatever follows the brace on its line, so no database has it.
 	p.skipLine(p.location, b)
-	for p.skipBlank(); !p.accept("}"); p.skipBlank() {
+	for p.skipBlank(); !p.stopped() && !p.accept("}"); p.skipBlank() {
 		if p.done() || p.seesHeader() {
 			p.problems.add(b.location, "%s %q has no closing \"}\" on a line of its own", b.keyword, b.name)
 			break
@@ -74,9 +103,9 @@ func (p *parser) body(b *block) {
 		case b.keyword == "datasource" || b.keyword == "generator":
 			p.property(b)
 		case p.accept("@@"):
-			b.attributes = append(b.attributes, p.attribute(start))
+			b.attributes = collect(p, b.attributes, p.attribute(start))
 		default:
-			b.members = append(b.members, p.member(b.keyword != "enum"))
+			b.members = collect(p, b.members, p.member(b.keyword != "enum"))
 		}
 		p.endLine()
 		if p.failed {
@@ -103,7 +132,7 @@ func (p *parser) property(b *block) {
 		p.fail("expected a setting such as `name = value`")
 		return
 	}
-	b.properties = append(b.properties, argument{name, p.expression(0)})
+	b.properties = collect(p, b.properties, argument{name, p.expression(0)})
 	if p.onConnection != nil && b.keyword == "datasource" && strings.HasSuffix(strings.ToLower(name), "url") {
 		p.onConnection(span{int(start.offset), int(p.offset)})
 	}
@@ -117,7 +146,7 @@ func (p *parser) member(typed bool) *member {
 		p.fieldType(m)
 	}
 	for start := p.location; !p.failed && p.accept("@"); start = p.location {
-		m.attributes = append(m.attributes, p.attribute(start))
+		m.attributes = collect(p, m.attributes, p.attribute(start))
 	}
 	return m
 }

@@ -44,7 +44,7 @@ func (r *resolver) comparand(f *field, e *expression) string {
 	case Enumerated:
 		// Prisma passes the string to the database as it is, so a database name comes first.
 		enum, text := r.enums[f.typeName], r.text(e)
-		if name, known := enum.values[text]; known && !enum.stored[text] {
+		if name, known := enum.values[text]; known && !enum.mapped[text] {
 			return name
 		}
 		return text

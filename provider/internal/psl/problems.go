@@ -28,9 +28,15 @@ type problems struct {
 }
 
 func (p *problems) add(at location, format string, args ...any) {
-	if p.count++; p.count <= maxProblems {
-		p.kept = append(p.kept, problem{at, fmt.Sprintf(format, args...)})
+	if p.count++; p.count > maxProblems {
+		return
 	}
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = cut(text, 16*maxWidth)
+		}
+	}
+	p.kept = append(p.kept, problem{at, fmt.Sprintf(format, args...)})
 }
 
 func (p *problems) err() error {

@@ -7,19 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 )
-
-// MaxSize is the most bytes that a schema's files may hold together.
-const MaxSize = 32 << 20
-
-func tooLarge() error {
-	return invalid("the schema is larger than the limit of %d MiB", MaxSize>>20)
-}
 
 // Read loads a schema file, or every *.prisma file below a folder, in sorted order.
 func Read(path string) ([]File, error) {
@@ -41,18 +35,14 @@ func Read(path string) ([]File, error) {
 	files := make([]File, len(names))
 	room := MaxSize
 	for i, name := range names {
-		content, err := readAtMost(name, room+1)
+		text, err := readText(name, room+1)
 		if err != nil {
 			return nil, unreadable(err)
 		}
-		if room -= len(content); room < 0 {
+		if room -= len(text); room < 0 {
 			return nil, tooLarge()
 		}
-		text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-		if err != nil {
-			return nil, unreadable(err)
-		}
-		files[i] = File{Name: name, Text: string(text)}
+		files[i] = File{Name: name, Text: text}
 	}
 	return files, nil
 }
@@ -85,13 +75,19 @@ func schemaFiles(folder string, parents []fs.FileInfo) ([]string, error) {
 	return names, nil
 }
 
-func readAtMost(name string, limit int) ([]byte, error) {
+// readText returns at most limit bytes of UTF-8, from a file that is that or has the byte order mark of UTF-16.
+func readText(name string, limit int) (string, error) {
 	file, err := os.Open(name) //nolint:gosec // The user names the schema.
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, int64(limit)))
+	var text strings.Builder
+	if info, err := file.Stat(); err == nil {
+		text.Grow(int(min(info.Size(), int64(limit))))
+	}
+	_, err = io.Copy(&text, io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(limit)))
+	return text.String(), err
 }
 
 func unreadable(cause error) error {

@@ -3,10 +3,13 @@ package psl_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 )
@@ -53,5 +56,24 @@ func TestReadRefuses(t *testing.T) {
 	} {
 		_, err := psl.Read(filepath.Join(folder, name))
 		require.ErrorContains(t, err, want)
+	}
+}
+
+func TestEncodingsAndLineEndsMakeNoDifference(t *testing.T) {
+	const clean = "datasource db {\n provider = \"postgresql\" // 🐘\n}\nmodel A {\n id String @id @default(\"Zoë 😀\")\n}\n"
+	wanted := []psl.File{{Text: clean}}
+	for _, encoder := range []encoding.Encoding{
+		unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		for _, end := range []string{"\n", "\r\n", "\r"} {
+			saved, err := encoder.NewEncoder().String(strings.ReplaceAll(clean, "\n", end))
+			require.NoError(t, err)
+			files, err := psl.Read(folderWith(t, map[string]string{"a.prisma": saved}))
+			require.NoError(t, err)
+			schema, err := psl.Parse(files)
+			require.NoError(t, err)
+			assert.Equal(t, []string{"Zoë 😀"}, schema.Models[0].Fields[0].Default.Values)
+			assert.Equal(t, psl.Hash(wanted), psl.Hash(files))
+		}
 	}
 }

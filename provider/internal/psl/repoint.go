@@ -9,6 +9,9 @@ import (
 // the one setting given, which may be empty. It also returns the environment variables that they
 // named. Nothing else is validated, so the schema may use what only Prisma understands.
 func Repoint(files []File, setting string) (repointed []File, variables []string, err error) {
+	if err = checkLimits(files); err != nil {
+		return nil, nil, err
+	}
 	datasources := 0
 	for i, file := range files {
 		src := newSource(file, i)
@@ -43,8 +46,13 @@ func repoint(src *source, setting string) (text string, datasources []*block, un
 		with string
 	}
 	var edits []edit
-	p := newParser(src, &problems{})
-	p.onComment = func(part span) { edits = append(edits, edit{part, scrubComment(src.Text[part.start:part.end])}) }
+	p := newParser(src, &problems{}, func(keyword string) bool { return keyword == "datasource" })
+	p.onComment = func(part span) {
+		comment := src.Text[part.start:part.end]
+		if scrubbed := scrubComment(comment); scrubbed != comment {
+			edits = append(edits, edit{part, scrubbed})
+		}
+	}
 	p.onConnection = func(part span) {
 		edits = append(edits, edit{part, setting + lineEnds(src.Text[part.start:part.end])})
 		setting = ""
@@ -55,7 +63,7 @@ func repoint(src *source, setting string) (text string, datasources []*block, un
 			unclear = new(p.location)
 		}
 	}
-	datasources = slices.DeleteFunc(p.blocks(), func(b *block) bool { return b.keyword != "datasource" })
+	datasources = p.blocks()
 	if len(datasources) > 0 && setting != "" {
 		end := datasources[0].lineSpan().end
 		edits = append(edits, edit{span{end, end}, "\n  " + setting})

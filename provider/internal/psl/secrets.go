@@ -38,6 +38,7 @@ func (s *source) inDatasource(part span) bool {
 // parse. Every line keeps its number.
 func withoutSecrets(src *source) string {
 	var kept strings.Builder
+	kept.Grow(len(src.Text))
 	done := 0
 	replace := func(part span, with func(string) string) {
 		part.start = max(part.start, done)
@@ -45,7 +46,7 @@ func withoutSecrets(src *source) string {
 		kept.WriteString(with(src.Text[part.start:part.end]))
 		done = part.end
 	}
-	p := newParser(src, &problems{})
+	p := newParser(src, &problems{}, keepNone)
 	p.onComment = func(part span) { replace(part, scrubComment) }
 	p.onConnection = func(part span) { replace(part, lineEnds) }
 	p.onSkipped = func(part span, in *block) {
@@ -56,16 +57,21 @@ func withoutSecrets(src *source) string {
 		}
 	}
 	p.blocks()
-	return kept.String() + src.Text[done:]
+	kept.WriteString(src.Text[done:])
+	return kept.String()
 }
 
 func lineEnds(text string) string { return strings.Repeat("\n", strings.Count(text, "\n")) }
 
+// scrub looks for the words that a match needs before it runs an expression, which is a hundred times slower.
 func scrub(text string) string {
-	if !strings.ContainsAny(text, `=:"`) {
-		return text
+	if strings.Contains(text, "://") && strings.ContainsAny(text, "@=") {
+		text = credentials.ReplaceAllString(text, "")
 	}
-	return connectionLine.ReplaceAllString(credentials.ReplaceAllString(text, ""), "")
+	if upper := strings.ToUpper(text); strings.Contains(upper, "URL") || strings.Contains(upper, "PASSWORD") || strings.Contains(upper, "PWD") {
+		text = connectionLine.ReplaceAllString(text, "")
+	}
+	return text
 }
 
 func hideCredentials(message string) string { return credentials.ReplaceAllString(message, "[hidden]") }

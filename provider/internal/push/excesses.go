@@ -9,11 +9,19 @@ import (
 )
 
 // Excesses collects what the schema language allows but a database cannot hold.
-type Excesses struct{ lines []string }
+type Excesses struct {
+	lines []string
+	count int
+}
+
+// maxExcesses keeps the report short, since it ends up in logs and in state.
+const maxExcesses = 50
 
 // Problem adds one.
 func (e *Excesses) Problem(at psl.Position, format string, args ...any) {
-	e.lines = append(e.lines, fmt.Sprintf("%s:%d:%d: ", at.File, at.Line, at.Column)+fmt.Sprintf(format, args...))
+	if e.count++; e.count <= maxExcesses {
+		e.lines = append(e.lines, fmt.Sprintf("%s:%d:%d: %.500s", at.File, at.Line, at.Column, fmt.Sprintf(format, args...)))
+	}
 }
 
 // Err is nil if there are none.
@@ -21,5 +29,9 @@ func (e *Excesses) Err(database string) error {
 	if len(e.lines) == 0 {
 		return nil
 	}
-	return failure.New(failure.Permanent, "P1012", "%s cannot hold this schema\n  %s", database, strings.Join(e.lines, "\n  "))
+	report := strings.Join(e.lines, "\n  ")
+	if more := e.count - len(e.lines); more > 0 {
+		report += fmt.Sprintf("\n  and %d more", more)
+	}
+	return failure.New(failure.Permanent, "P1012", "%s cannot hold this schema\n  %s", database, report)
 }
