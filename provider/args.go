@@ -24,6 +24,7 @@ type DatabaseMigrationArgs struct {
 	KeepRemoved       bool              `pulumi:"keepRemoved,optional"`
 	Renames           map[string]string `pulumi:"renames,optional"`
 	IgnoreTables      []string          `pulumi:"ignoreTables,optional"`
+	IgnoreEnums       []string          `pulumi:"ignoreEnums,optional"`
 	CreateDatabase    *bool             `pulumi:"createDatabase,optional"`
 	LockTimeout       string            `pulumi:"lockTimeout,optional"`
 	Retry             *Retry            `pulumi:"retry,optional"`
@@ -32,11 +33,12 @@ type DatabaseMigrationArgs struct {
 
 // Annotate describes the inputs.
 func (in *DatabaseMigrationArgs) Annotate(a infer.Annotator) {
-	a.Describe(&in.SchemaPath, "A `.prisma` file, or a folder of them, relative to the program's folder. "+
+	a.Describe(&in.SchemaPath, "A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. "+
 		"Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. "+
 		"Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.")
 	a.Describe(&in.SchemaText, "The Prisma schema itself. It is stored as a secret, as it may hold a URL.")
-	a.Describe(&in.MigrationsPath, "A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.")
+	a.Describe(&in.MigrationsPath, "A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. "+
+		"The scripts run as they are, with no data-loss guard.")
 	a.Describe(&in.Baseline, "With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. "+
 		"An empty database runs them all.")
 	a.Describe(&in.Engine, "What does the work. Default `builtin`.")
@@ -51,7 +53,9 @@ func (in *DatabaseMigrationArgs) Annotate(a infer.Annotator) {
 		"can roll back. A kept column that was required becomes optional. Default false.")
 	a.Describe(&in.Renames, "Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. "+
 		"A rename keeps the data, and runs only while the old name exists and the new one does not.")
-	a.Describe(&in.IgnoreTables, "Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.")
+	a.Describe(&in.IgnoreTables, "Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, "+
+		"and so it does the external tables in the project's `prisma.config.ts`.")
+	a.Describe(&in.IgnoreEnums, "The same for PostgreSQL enums.")
 	a.Describe(&in.CreateDatabase, "Create the database if the server lacks it, with a warning. Default true.")
 	a.Describe(&in.LockTimeout, "The longest that a statement may queue for a lock in front of the application. It then gives way, and tries "+
 		"again within `retry.budget`. `0s` is no limit. Default `250ms`.")
@@ -72,6 +76,7 @@ func (in DatabaseMigrationArgs) settings() migrate.Settings {
 		KeepRemoved:       in.KeepRemoved,
 		Renames:           in.Renames,
 		IgnoreTables:      in.IgnoreTables,
+		IgnoreEnums:       in.IgnoreEnums,
 		LockTimeout:       in.LockTimeout,
 		CreateDatabase:    in.CreateDatabase,
 	}

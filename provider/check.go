@@ -45,7 +45,7 @@ func (r rawProvider) validate(ctx context.Context, req p.CheckRequest) (p.CheckR
 	}
 	hash := property.New(property.Computed)
 	if loadable {
-		if source, err := migrate.Load(settings); err == nil {
+		if source, err := migrate.Load(known.assumeLists(settings)); err == nil {
 			hash = property.New(source.Hash())
 		} else if settings.SchemaPath != "" {
 			resp.Failures = append(resp.Failures, checkFailure("schemaPath", err.Error()))

@@ -72,6 +72,17 @@ func (f facts) schemaUnknown() bool {
 	return slices.ContainsFunc(f.unknown, isSchemaInput) || slices.Contains(f.unknown, "engine")
 }
 
+// assumeLists counts a list that is not known yet as given, since it may take the place of one that Prisma's config computes.
+func (f facts) assumeLists(settings migrate.Settings) migrate.Settings {
+	if slices.Contains(f.unknown, "ignoreTables") {
+		settings.IgnoreTables = []string{""}
+	}
+	if slices.Contains(f.unknown, "ignoreEnums") {
+		settings.IgnoreEnums = []string{""}
+	}
+	return settings
+}
+
 func (f facts) passwordChanged(now migrate.Settings) bool {
 	return f.old != nil && password(*f.old) != password(now)
 }

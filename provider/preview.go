@@ -20,7 +20,7 @@ func preview(ctx context.Context, settings migrate.Settings, old state) error {
 		log.Info("The project's Prisma CLI will run. With that engine there is no SQL to show.")
 		return nil
 	}
-	source, err := migrate.Load(settings)
+	source, err := migrate.Load(facts.assumeLists(settings))
 	if err != nil {
 		return err
 	}

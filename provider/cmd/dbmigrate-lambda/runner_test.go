@@ -86,6 +86,24 @@ func TestTheCLIPlansAndPushesThroughTheFunction(t *testing.T) {
 	assert.Equal(t, [][]string{{"1"}}, dbtest.Query(t, r.url, `TABLE "User"`))
 }
 
+func TestWhatTheProjectKeepsTravelsToTheFunction(t *testing.T) {
+	r := newRunner(t)
+	schema := writeSchema(t, "")
+	require.NoError(t, os.CopyFS(filepath.Dir(schema), fstest.MapFS{
+		"prisma.config.ts":   {Data: []byte(`export default { tables: { external: ["public.inbox"] } };`)},
+		"models/more.prisma": {Data: []byte("model More {\n id Int @id\n}\n")},
+	}))
+	dbtest.Exec(t, r.url, `CREATE TABLE inbox (n int); CREATE TABLE "More" (id int PRIMARY KEY)`)
+	var said strings.Builder
+	push := func(path string) int {
+		return cli.Run(t.Context(), []string{"push", "--schema", path, "--runner-function", lambdatest.ARN("runner")}, io.Discard, &said)
+	}
+	assert.Equal(t, 3, push(schema))
+	assert.Contains(t, said.String(), "more.prisma declares it")
+	assert.Equal(t, 0, push(filepath.Dir(schema)), said.String())
+	assert.Empty(t, dbtest.Query(t, r.url, `SELECT FROM inbox, "More", "User"`))
+}
+
 func TestMigrationsAreDeployedAndResolvedThroughTheFunction(t *testing.T) {
 	newRunner(t)
 	folder := t.TempDir()

@@ -6,12 +6,13 @@ import (
 )
 
 var (
-	listAdvice   = regexp.MustCompile(`(acceptDataLossFor|ignoreTables): \["(.*)"\]`)
+	listAdvice   = regexp.MustCompile(`(acceptDataLossFor|ignoreTables|ignoreEnums): \["(.*)"\]`)
 	renameAdvice = regexp.MustCompile(`renames: \{"(.*)": "(.*)"\}`)
 )
 
 var flagNames = strings.NewReplacer(
 	"acceptDataLossFor", "--accept-data-loss-for", "keepRemoved: true", "--keep-removed", "ignoreTables", "--ignore-tables",
+	"ignoreEnums", "--ignore-enums",
 	"acceptDataLoss: true", "--accept-data-loss", "acceptDataLoss", "--accept-data-loss",
 	"createDatabase is false", "--no-create-database was given",
 	"keepRemoved", "--keep-removed", "renames:", "--renames:", "baseline:", "--baseline:", "createDatabase:", "--no-create-database:",

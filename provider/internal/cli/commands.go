@@ -3,12 +3,12 @@ package cli
 import (
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismaconfig"
 )
 
 type commands struct {
@@ -30,36 +30,34 @@ func (c commands) named(name string) command {
 }
 
 type pushCommand struct {
-	Schema            string            `placeholder:"PATH" help:"A .prisma file or a folder of them. Default: prisma/schema.prisma, schema.prisma or prisma/schema."`
+	Schema            string            `placeholder:"PATH" help:"A .prisma file, a folder of them, or Prisma's config. Default: as Prisma finds it."`
 	SchemaText        string            `placeholder:"TEXT" help:"The schema itself."`
 	AcceptDataLoss    bool              `help:"Allow changes that discard stored values."`
 	AcceptDataLossFor []string          `placeholder:"NAME" help:"Allow only these losses, such as User.nickname. Repeatable."`
 	KeepRemoved       bool              `help:"Leave the tables, columns and enum values that the schema no longer names."`
 	Renames           map[string]string `placeholder:"OLD=NEW" help:"Rename instead of dropping and adding. Repeatable."`
 	IgnoreTables      []string          `placeholder:"PATTERN" help:"Tables that something else owns. Repeatable."`
+	IgnoreEnums       []string          `placeholder:"PATTERN" help:"PostgreSQL enums that something else owns. Repeatable."`
 	commonFlags
 }
 
-// usualPlaces are where Prisma looks for a schema.
-var usualPlaces = []string{"prisma/schema.prisma", "schema.prisma", "prisma/schema"}
+// fromProject asks the project in the working folder for a path that no flag has given.
+func fromProject(path func(prismaconfig.Config) (string, error)) (string, error) {
+	workDir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	return path(prismaconfig.In(workDir))
+}
 
-const usualMigrations = "prisma/migrations"
-
-func (c pushCommand) complete(s *migrate.Settings, _ *migrate.Options, parsed *kong.Context) error {
+func (c pushCommand) complete(s *migrate.Settings, _ *migrate.Options, parsed *kong.Context) (err error) {
 	s.SchemaPath, s.SchemaText, s.AcceptDataLoss, s.AcceptDataLossFor = c.Schema, c.SchemaText, c.AcceptDataLoss, c.AcceptDataLossFor
-	s.KeepRemoved, s.Renames, s.IgnoreTables = c.KeepRemoved, c.Renames, c.IgnoreTables
+	s.KeepRemoved, s.Renames, s.IgnoreTables, s.IgnoreEnums = c.KeepRemoved, c.Renames, c.IgnoreTables, c.IgnoreEnums
 	if given(parsed, namesSource) {
 		return nil
 	}
-	found := slices.IndexFunc(usualPlaces, func(path string) bool {
-		_, err := os.Stat(path)
-		return err == nil
-	})
-	if found < 0 {
-		return failure.New(failure.Permanent, "", "no schema is at %s", strings.Join(usualPlaces, ", ")).WithHint("Name it with --schema.")
-	}
-	s.SchemaPath = usualPlaces[found]
-	return nil
+	s.SchemaPath, err = fromProject(prismaconfig.Config.SchemaPath)
+	return err
 }
 
 func namesSource(flag *kong.Flag) bool {
@@ -67,14 +65,14 @@ func namesSource(flag *kong.Flag) bool {
 }
 
 type folderFlag struct {
-	Migrations string `placeholder:"DIR" help:"A Prisma migrations folder. Default, except for plan: prisma/migrations."`
+	Migrations string `placeholder:"DIR" help:"A migrations folder, or Prisma's config. Default, except for plan: as Prisma finds it."`
 }
 
-func (f folderFlag) orUsual(parsed *kong.Context) string {
+func (f folderFlag) orUsual(parsed *kong.Context) (string, error) {
 	if given(parsed, namesSource) {
-		return f.Migrations
+		return f.Migrations, nil
 	}
-	return usualMigrations
+	return fromProject(prismaconfig.Config.MigrationsPath)
 }
 
 type deployFlags struct {
@@ -97,9 +95,10 @@ type deployCommand struct {
 	commonFlags
 }
 
-func (c deployCommand) complete(s *migrate.Settings, _ *migrate.Options, parsed *kong.Context) error {
-	s.MigrationsPath, s.Baseline = c.orUsual(parsed), c.Baseline
-	return nil
+func (c deployCommand) complete(s *migrate.Settings, _ *migrate.Options, parsed *kong.Context) (err error) {
+	s.Baseline = c.Baseline
+	s.MigrationsPath, err = c.orUsual(parsed)
+	return err
 }
 
 type resolveCommand struct {
@@ -109,10 +108,11 @@ type resolveCommand struct {
 	commonFlags
 }
 
-func (c resolveCommand) complete(s *migrate.Settings, options *migrate.Options, parsed *kong.Context) error {
+func (c resolveCommand) complete(s *migrate.Settings, options *migrate.Options, parsed *kong.Context) (err error) {
 	if (c.Applied == "") == (c.RolledBack == "") {
 		return failure.New(failure.Permanent, "", "give either --applied or --rolled-back, with a migration's name")
 	}
-	s.MigrationsPath, options.Repair = c.orUsual(parsed), &migrate.Repair{Migration: c.Applied + c.RolledBack, Applied: c.Applied != ""}
-	return nil
+	options.Repair = &migrate.Repair{Migration: c.Applied + c.RolledBack, Applied: c.Applied != ""}
+	s.MigrationsPath, err = c.orUsual(parsed)
+	return err
 }

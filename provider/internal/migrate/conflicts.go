@@ -24,7 +24,8 @@ func (s Settings) conflicts(unknown []string) Problems {
 	}
 	pushOnly := []option{
 		{"acceptDataLossFor", len(s.AcceptDataLossFor) > 0}, {"keepRemoved", s.KeepRemoved}, {"renames", len(s.Renames) > 0},
-		{"ignoreTables", len(s.IgnoreTables) > 0}, {"aws.snapshotBeforeDataLoss", s.AWS.SnapshotBeforeDataLoss},
+		{"ignoreTables", len(s.IgnoreTables) > 0}, {"ignoreEnums", len(s.IgnoreEnums) > 0},
+		{"aws.snapshotBeforeDataLoss", s.AWS.SnapshotBeforeDataLoss},
 	}
 	reject(`must be "builtin" or "prisma"`, option{"engine", !slices.Contains([]string{"", Builtin, Prisma}, s.Engine)})
 	reject("does not apply to a file: URL", option{"aws", s.AWS != AWS{} && connection.Provider(s.DatabaseURL) == connection.SQLite})

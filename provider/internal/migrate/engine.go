@@ -5,7 +5,6 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
@@ -27,7 +26,7 @@ func (m *Migration) newEngine() (engine, error) {
 		return deployEngine{deploy, m.options.Repair}, err
 	}
 	options := push.Options{
-		Options:           plan.Options{KeepRemoved: settings.KeepRemoved, Renames: settings.Renames, IgnoreTables: settings.IgnoreTables},
+		Options:           m.source.planOptions(settings),
 		AcceptDataLoss:    settings.AcceptDataLoss,
 		AcceptDataLossFor: settings.AcceptDataLossFor,
 		Status:            m.report.Status,

@@ -71,6 +71,7 @@ func (m *Migration) prepare() (err error) {
 	if err != nil {
 		return err
 	}
+	m.warnOfDoubt()
 	return m.aim()
 }
 

@@ -49,7 +49,7 @@ func (m *Migration) updateMayGrant(err error) bool {
 // losses are warnings. The settings' connection may be unknown (left empty). why completes
 // "This is an estimate, because ...", as in "the database's URL is not known yet".
 func Estimate(settings Settings, source, previous *Source, why string, options Options) (Outcome, error) {
-	m := &Migration{settings: settings, source: source, options: options, report: newScrubber(settings, options.Reporter)}
+	m := &Migration{settings: settings, source: source.unchecked(), options: options, report: newScrubber(settings, options.Reporter)}
 	if err := m.chooseBackend(); err != nil {
 		return Outcome{Record: options.Record}, m.report.failure(err)
 	}

@@ -41,10 +41,14 @@ func noPlan() error {
 
 func (m *Migration) newPrisma() (*prismacli.Engine, error) {
 	s := m.settings
-	return prismacli.New(prismacli.Options{
-		Command: s.PrismaCommand, SchemaPath: s.SchemaPath, SchemaText: s.SchemaText, MigrationsPath: s.MigrationsPath,
+	options := prismacli.Options{
+		Command: s.PrismaCommand, SchemaPath: m.source.path, SchemaText: s.SchemaText, ConfigFile: m.source.configFile,
 		AcceptDataLoss: s.AcceptDataLoss, Status: m.report.Status,
-	})
+	}
+	if m.source.folder != nil {
+		options.SchemaPath, options.MigrationsPath = "", m.source.path
+	}
+	return prismacli.New(options)
 }
 
 // foreignTarget is a database that only Prisma can talk to. All that we can ask is whether its port is open.

@@ -20,6 +20,7 @@ type Settings struct {
 	KeepRemoved       bool              `json:"keepRemoved,omitempty"`
 	Renames           map[string]string `json:"renames,omitempty"`
 	IgnoreTables      []string          `json:"ignoreTables,omitempty"`
+	IgnoreEnums       []string          `json:"ignoreEnums,omitempty"`
 	CreateDatabase    *bool             `json:"createDatabase,omitempty"`
 
 	LockTimeout string `json:"lockTimeout,omitempty"`

@@ -1,6 +1,11 @@
 package migrate
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 )
@@ -13,7 +18,15 @@ type Source struct {
 	folder *history.Folder
 	// provider is empty if the source does not say.
 	provider psl.Provider
+
+	// path is where the files were read, and configFile the config that the settings gave in its place. A snapshot has neither.
+	path, configFile string
+	ownership        ownership
+	// unread is what the schema's neighbouring files declare, and it does not.
+	unread func() []psl.Declaration
 }
+
+func newSource() *Source { return &Source{unread: func() []psl.Declaration { return nil }} }
 
 // Load reads and validates the source that the settings name. It needs no connection settings.
 func Load(settings Settings) (*Source, error) {
@@ -26,21 +39,21 @@ func Load(settings Settings) (*Source, error) {
 
 func load(settings Settings) (*Source, error) {
 	err := settings.sourceProblems(nil).Err()
-	source := &Source{}
+	source := newSource()
 	switch {
 	case err != nil:
 	case settings.MigrationsPath != "":
-		source.folder, err = history.Read(settings.MigrationsPath)
-	case settings.SchemaPath != "":
-		source.files, err = psl.Read(settings.SchemaPath)
+		if source.path, err = migrationsFolder(settings.MigrationsPath); err == nil {
+			source.folder, err = history.Read(source.path)
+		}
 	default:
-		source.files = []psl.File{{Name: "schemaText", Text: settings.SchemaText}}
+		err = source.readSchema(settings)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if err = source.parse(); settings.UsesPrisma() {
-		source.schema, err = nil, nil
+		source.schema, err = nil, source.refusePart()
 	}
 	return source, err
 }
@@ -54,10 +67,15 @@ func (s *Source) parse() (err error) {
 	return err
 }
 
-// Hash identifies the content, wherever it is checked out.
+// Hash identifies the content, wherever it is checked out. That of a schema includes its external tables and enums, if it has any.
 func (s *Source) Hash() string {
 	if s.folder != nil {
 		return s.folder.Hash()
 	}
-	return psl.Hash(s.files)
+	tables, enums := s.ownership.External.Tables, s.ownership.External.Enums
+	if len(tables)+len(enums) == 0 {
+		return psl.Hash(s.files)
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", psl.Hash(s.files), slices.Sorted(slices.Values(tables)), slices.Sorted(slices.Values(enums))))
+	return hex.EncodeToString(sum[:])
 }

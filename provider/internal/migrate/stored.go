@@ -15,7 +15,15 @@ import (
 const (
 	schemaFormat     = "1"
 	migrationsFormat = "m1"
+	// projectFormat is used only where a schema's files do not say it all. A runner that would pass over the rest refuses it.
+	projectFormat = "p1"
 )
+
+type storedProject struct {
+	Files []psl.File `json:"files"`
+	ownership
+	Unread []psl.Declaration `json:"unread,omitempty"`
+}
 
 // Snapshot is the source as compressed text for a front's state, with no paths, datasource URLs or
 // scripts. It is empty for a schema of the prisma engine, from which nothing can be planned.
@@ -23,18 +31,26 @@ func (s *Source) Snapshot() string {
 	if s.folder != nil {
 		return pack(migrationsFormat, s.folder.Outline())
 	}
-	return s.parcel()
+	return s.packSchema(storedProject{ownership: ownership{External: s.ownership.External}})
 }
 
 // parcel is a snapshot that keeps the scripts, and so can be applied.
 func (s *Source) parcel() string {
-	switch {
-	case s.folder != nil:
+	if s.folder != nil {
 		return pack(migrationsFormat, s.folder)
-	case s.schema != nil:
-		return pack(schemaFormat, psl.Portable(s.files))
 	}
-	return ""
+	return s.packSchema(storedProject{ownership: s.ownership, Unread: s.unread()})
+}
+
+func (s *Source) packSchema(project storedProject) string {
+	if s.schema == nil {
+		return ""
+	}
+	project.Files = psl.Portable(s.files)
+	if len(project.External.Tables)+len(project.External.Enums)+len(project.Unread) == 0 && project.TablesDoubt+project.EnumsDoubt == "" {
+		return pack(schemaFormat, project.Files)
+	}
+	return pack(projectFormat, project)
 }
 
 func pack(format string, content any) string {
@@ -48,9 +64,9 @@ func pack(format string, content any) string {
 
 // OpenSnapshot turns what Snapshot returned back into a Source.
 func OpenSnapshot(snapshot string) (*Source, error) {
-	source := &Source{}
+	source, project := newSource(), storedProject{}
 	format, encoded, _ := strings.Cut(snapshot, ":")
-	content, known := map[string]any{schemaFormat: &source.files, migrationsFormat: &source.folder}[format]
+	content, known := map[string]any{schemaFormat: &project.Files, projectFormat: &project, migrationsFormat: &source.folder}[format]
 	if !known {
 		return nil, failure.New(failure.Permanent, "", "the stored schema is in a format that this version does not know").
 			WithHint("Use the version of dbmigrate that stored it, or a later one.")
@@ -62,6 +78,8 @@ func OpenSnapshot(snapshot string) (*Source, error) {
 	if err != nil {
 		return nil, failure.New(failure.Permanent, "", "the stored schema is damaged: %v", err)
 	}
+	source.files, source.ownership = project.Files, project.ownership
+	source.unread = func() []psl.Declaration { return project.Unread }
 	if err = source.parse(); err != nil {
 		return nil, failure.From(err)
 	}

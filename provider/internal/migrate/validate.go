@@ -76,9 +76,12 @@ func (s Settings) runProblems(unknown ...string) Problems {
 			problems = append(problems, Problem{problem.Property, problem.Message})
 		}
 	}
-	for _, pattern := range s.IgnoreTables {
-		if plan.CheckPattern(pattern) != nil {
-			problems = append(problems, Problem{"ignoreTables", fmt.Sprintf(`%q is not a pattern such as "audit_*" or "logs.*"`, pattern)})
+	for i, patterns := range [][]string{s.IgnoreTables, s.IgnoreEnums} {
+		for _, pattern := range patterns {
+			if plan.CheckPattern(pattern) != nil {
+				property := []string{"ignoreTables", "ignoreEnums"}[i]
+				problems = append(problems, Problem{property, fmt.Sprintf(`%q is not a pattern such as "audit_*" or "logs.*"`, pattern)})
+			}
 		}
 	}
 	_, more := s.limits()

@@ -2,13 +2,11 @@ package prismacli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
-	"syscall"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismaconfig"
 )
 
 // userConfig is the project's prisma.config file. It is zero if there is none.
@@ -20,24 +18,24 @@ type userConfig struct {
 
 var envCall = regexp.MustCompile("\\benv(?:<\\w+>)?\\(\\s*[\"'`](\\w+)")
 
-// findConfig looks in and above each folder for the names that Prisma looks for.
-func findConfig(folders ...string) (userConfig, error) {
+// findConfig reads the given file. Without one, it looks in and above each folder for the names that Prisma looks for.
+func findConfig(given string, folders ...string) (userConfig, error) {
+	path := given
 	for dir := range upwards(folders...) {
-		for _, name := range []string{"prisma.config", ".config/prisma"} {
-			for _, extension := range []string{".js", ".ts", ".mjs", ".cjs", ".mts", ".cts"} {
-				config := userConfig{path: filepath.Join(dir, name+extension), root: dir}
-				text, err := os.ReadFile(config.path)
-				if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-					continue
-				}
-				for _, match := range envCall.FindAllSubmatch(text, -1) {
-					config.variables = append(config.variables, string(match[1]))
-				}
-				return config, err
-			}
+		if path != "" {
+			break
 		}
+		path = prismaconfig.FileIn(dir)
 	}
-	return userConfig{}, nil
+	if path == "" {
+		return userConfig{}, nil
+	}
+	config := userConfig{path: path, root: prismaconfig.RootOf(path)}
+	text, err := os.ReadFile(path) //nolint:gosec // It is in the user's project.
+	for _, match := range envCall.FindAllSubmatch(text, -1) {
+		config.variables = append(config.variables, string(match[1]))
+	}
+	return config, err
 }
 
 // inherited takes from the user's config what protects objects from a push, and nothing that could

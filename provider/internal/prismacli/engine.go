@@ -17,7 +17,9 @@ type Options struct {
 	// Command starts the CLI. The default is the nearest node_modules/.bin/prisma.
 	Command                                []string
 	SchemaPath, SchemaText, MigrationsPath string
-	AcceptDataLoss                         bool
+	// ConfigFile is the absolute path of the project's config. The default is the nearest.
+	ConfigFile     string
+	AcceptDataLoss bool
 	// Status, if set, is told of progress.
 	Status func(string)
 }

@@ -50,7 +50,7 @@ func readProject(o Options) (*project, error) {
 		_, p.variables, err = psl.Repoint(p.schema, "")
 	}
 	if err == nil {
-		p.config, err = findConfig(p.dir, workDir)
+		p.config, err = findConfig(o.ConfigFile, p.dir, workDir)
 	}
 	return p, err
 }

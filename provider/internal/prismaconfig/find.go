@@ -55,6 +55,16 @@ func For(schema, workDir string) Config {
 	return fallback
 }
 
+// Nearest is the config in or above an absolute folder, and is zero if there is none.
+func Nearest(folder string) Config {
+	for _, dir := range ancestors(folder) {
+		if file := FileIn(dir); file != "" {
+			return Read(file)
+		}
+	}
+	return Config{}
+}
+
 // Enclosing is the wider schema of which a path is only a part, according to a config or a package.json. It is empty if there is none.
 func Enclosing(schema, workDir string) string {
 	for _, dir := range slices.Concat(ancestors(schema), ancestors(workDir)) {

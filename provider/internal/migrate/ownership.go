@@ -1,0 +1,114 @@
+package migrate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+)
+
+// ownership is what a project says of the tables and enums that its schema does not own.
+type ownership struct {
+	External plan.External `json:"external,omitzero"`
+	// TablesDoubt and EnumsDoubt say why that list is not known, if it is not. Anything could then be on it.
+	TablesDoubt string `json:"tablesDoubt,omitempty"`
+	EnumsDoubt  string `json:"enumsDoubt,omitempty"`
+}
+
+// planOptions are the settings' and the project's say in a plan.
+func (s *Source) planOptions(settings Settings) plan.Options {
+	external := s.ownership.External
+	if s.provider != psl.PostgreSQL {
+		// Prisma refuses a prefix here. It can only be the database's name, and passing over the entry would drop the table.
+		external = plan.External{Tables: slices.Clone(external.Tables)}
+		for _, entry := range external.Tables {
+			if _, name, prefixed := strings.Cut(entry, "."); prefixed {
+				external.Tables = append(external.Tables, name)
+			}
+		}
+	}
+	return plan.Options{
+		KeepRemoved: settings.KeepRemoved, Renames: settings.Renames, IgnoreTables: settings.IgnoreTables, IgnoreEnums: settings.IgnoreEnums,
+		External:   external,
+		CheckDrops: func(dropped []plan.Dropped) error { return s.checkDrops(dropped, settings.AcceptDataLossFor) },
+	}
+}
+
+// unchecked is the source for an estimate, which refuses nothing: what would approve a drop may not be known yet.
+func (s *Source) unchecked() *Source {
+	lenient := *s
+	lenient.ownership, lenient.unread = ownership{External: s.ownership.External}, newSource().unread
+	return &lenient
+}
+
+// warnOfDoubt tells of a config that could list external tables, where no setting stands in. A runner gives the warning itself.
+func (m *Migration) warnOfDoubt() {
+	if doubt := m.source.ownership.TablesDoubt; doubt != "" && len(m.settings.IgnoreTables) == 0 && m.settings.AWS.RunnerFunction == "" {
+		m.report.Warn("Prisma's setting " + doubt + ". Every model is pushed, and a table is dropped only if it is approved by name.")
+	}
+}
+
+// checkDrops refuses to drop what a file that was not read may want kept, even if it is empty. Only its own name approves that.
+func (s *Source) checkDrops(dropped []plan.Dropped, approved []string) error {
+	dropped = slices.DeleteFunc(dropped, func(d plan.Dropped) bool {
+		return slices.ContainsFunc(plan.Object{Parent: d.Name}.Spellings(), func(name string) bool { return slices.Contains(approved, name) })
+	})
+	if len(dropped) == 0 {
+		return nil
+	}
+	unread := map[string][]psl.Declaration{}
+	for _, declared := range s.unread() {
+		// Some MySQL servers report every table's name in lower case.
+		unread[strings.ToLower(declared.Name)] = append(unread[strings.ToLower(declared.Name)], declared)
+	}
+	var lines, labels []string
+	hint := ""
+	for _, d := range dropped {
+		kind, setting, why := "table", "ignoreTables", s.ownership.TablesDoubt
+		if d.Enum {
+			kind, setting, why = "enum", "ignoreEnums", s.ownership.EnumsDoubt
+		}
+		advice := fmt.Sprintf("If it is external:  %s: [%q]", setting, d.Label)
+		for _, declared := range unread[strings.ToLower(d.Name.Name)] {
+			if declared.Enum == d.Enum && (declared.Namespace == "" || declared.Namespace == d.Name.Namespace) {
+				why, advice = declared.File+" declares it, and was not read", wholeFolderHint
+			}
+		}
+		if why != "" {
+			lines, labels, hint = append(lines, fmt.Sprintf("drop %s %s: %s", kind, d.Label, why)), append(labels, fmt.Sprintf("%q", d.Label)), advice
+		}
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return failure.New(failure.Forbidden, "", "this push would drop what the project may want kept, so nothing was changed%s", firstLines(lines)).
+		WithHint("%s\nTo drop it:  acceptDataLossFor: [%s]", hint, strings.Join(labels[:min(len(labels), maxListed)], ", "))
+}
+
+const (
+	wholeFolderHint = "To read the whole schema, give its folder as schemaPath."
+	maxListed       = 20
+)
+
+// refusePart stands in for checkDrops under the prisma engine, whose plan cannot be seen before it runs.
+func (s *Source) refusePart() error {
+	var lines []string
+	for _, declared := range s.unread() {
+		lines = append(lines, fmt.Sprintf("%s, in %s", declared.Name, declared.File))
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return failure.New(failure.Permanent, "", "%s is only part of the schema, and Prisma would drop the rest%s", s.path, firstLines(lines)).
+		WithHint(wholeFolderHint + " If those files are not meant to be pushed, move them out of it.")
+}
+
+func firstLines(lines []string) string {
+	if more := len(lines) - maxListed; more > 0 {
+		lines = append(lines[:maxListed:maxListed], fmt.Sprintf("and %d more", more))
+	}
+	return "\n  " + strings.Join(lines, "\n  ")
+}

@@ -1,0 +1,105 @@
+package migrate
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismaconfig"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+)
+
+// readSchema reads the schema that the settings give or that their config file names, and what the project around it adds.
+func (s *Source) readSchema(settings Settings) error {
+	workDir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	var config prismaconfig.Config
+	switch s.path = settings.SchemaPath; {
+	case s.path == "":
+		s.files = []psl.File{{Name: "schemaText", Text: settings.SchemaText}}
+		return s.takeExternal(prismaconfig.Nearest(workDir), settings)
+	case prismaconfig.IsFile(s.path):
+		config = prismaconfig.Read(absolute(workDir, s.path))
+		if s.path, err = config.SchemaPath(); err != nil {
+			return err
+		}
+		s.configFile = config.File
+	default:
+		config = prismaconfig.For(absolute(workDir, s.path), workDir)
+	}
+	if s.files, err = psl.Read(s.path); err != nil {
+		return err
+	}
+	// Searching a folder takes time, and matters only to a plan that drops something.
+	s.unread = sync.OnceValue(func() []psl.Declaration { return s.findUnread(workDir) })
+	return s.takeExternal(config, settings)
+}
+
+func (s *Source) findUnread(workDir string) []psl.Declaration {
+	path := absolute(workDir, s.path)
+	folder := prismaconfig.Enclosing(path, workDir)
+	if s.files[0].Name == s.path {
+		folder = cmp.Or(folder, filepath.Dir(path))
+	}
+	if folder == "" {
+		return nil
+	}
+	read := make([]psl.File, len(s.files))
+	for i, file := range s.files {
+		read[i] = psl.File{Name: absolute(workDir, file.Name), Text: file.Text}
+	}
+	unread := psl.Unread(folder, read)
+	for i := range unread {
+		unread[i].File = prismaconfig.Shown(unread[i].File)
+	}
+	return unread
+}
+
+// takeExternal refuses a list that the config computes, unless a setting takes its place. A list that the config only might have
+// stops no push that drops nothing.
+func (s *Source) takeExternal(config prismaconfig.Config, settings Settings) error {
+	s.ownership.External.Tables, s.ownership.External.Enums = config.Tables.Value, config.Enums.Value
+	if settings.UsesPrisma() {
+		// Prisma runs the config.
+		return nil
+	}
+	for _, list := range []struct {
+		name, setting string
+		certainty     prismaconfig.Certainty
+		replaced      bool
+		doubt         *string
+	}{
+		{"tables.external", "ignoreTables", config.Tables.Certainty, len(settings.IgnoreTables) > 0, &s.ownership.TablesDoubt},
+		{"enums.external", "ignoreEnums", config.Enums.Certainty, len(settings.IgnoreEnums) > 0, &s.ownership.EnumsDoubt},
+	} {
+		if list.certainty == prismaconfig.Computed && !list.replaced {
+			return config.Refusal(list.name).WithHint("Write the names there as strings, or give them in %s.", list.setting)
+		}
+		if list.certainty != prismaconfig.Literal {
+			*list.doubt = config.Doubt(list.name)
+		}
+	}
+	return nil
+}
+
+// migrationsFolder is the path itself, or the folder that a config file names.
+func migrationsFolder(path string) (string, error) {
+	if !prismaconfig.IsFile(path) {
+		return path, nil
+	}
+	file, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return prismaconfig.Read(file).MigrationsPath()
+}
+
+func absolute(workDir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(workDir, path)
+}
