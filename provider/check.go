@@ -55,7 +55,10 @@ func (r rawProvider) validate(ctx context.Context, req p.CheckRequest) (p.CheckR
 			resp.Failures = append(resp.Failures, checkFailure("schemaText", err.Error()))
 		}
 	}
-	resp.Inputs = resp.Inputs.Set(hashKey, hash)
+	// Outside a preview, the engine would report an unknown hash in place of the failures.
+	if len(resp.Failures) == 0 {
+		resp.Inputs = resp.Inputs.Set(hashKey, hash)
+	}
 	return resp, nil
 }
 

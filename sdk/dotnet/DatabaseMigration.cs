@@ -206,11 +206,23 @@ namespace Pulumi.Dbmigrate
         [Input("engine")]
         public Input<Pulumi.Dbmigrate.Engine>? Engine { get; set; }
 
+        [Input("ignoreEnums")]
+        private InputList<string>? _ignoreEnums;
+
+        /// <summary>
+        /// The same for PostgreSQL enums.
+        /// </summary>
+        public InputList<string> IgnoreEnums
+        {
+            get => _ignoreEnums ?? (_ignoreEnums = new InputList<string>());
+            set => _ignoreEnums = value;
+        }
+
         [Input("ignoreTables")]
         private InputList<string>? _ignoreTables;
 
         /// <summary>
-        /// Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
+        /// Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
         /// </summary>
         public InputList<string> IgnoreTables
         {
@@ -231,7 +243,7 @@ namespace Pulumi.Dbmigrate
         public Input<string>? LockTimeout { get; set; }
 
         /// <summary>
-        /// A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+        /// A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
         /// </summary>
         [Input("migrationsPath")]
         public Input<string>? MigrationsPath { get; set; }
@@ -267,7 +279,7 @@ namespace Pulumi.Dbmigrate
         public Input<Inputs.RetryArgs>? Retry { get; set; }
 
         /// <summary>
-        /// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+        /// A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
         /// </summary>
         [Input("schemaPath")]
         public Input<string>? SchemaPath { get; set; }

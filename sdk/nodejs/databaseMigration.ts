@@ -116,6 +116,7 @@ export class DatabaseMigration extends pulumi.CustomResource {
             resourceInputs["createDatabase"] = args?.createDatabase;
             resourceInputs["databaseUrl"] = args?.databaseUrl ? pulumi.secret(args.databaseUrl) : undefined;
             resourceInputs["engine"] = args?.engine;
+            resourceInputs["ignoreEnums"] = args?.ignoreEnums;
             resourceInputs["ignoreTables"] = args?.ignoreTables;
             resourceInputs["keepRemoved"] = args?.keepRemoved;
             resourceInputs["lockTimeout"] = args?.lockTimeout;
@@ -194,7 +195,11 @@ export interface DatabaseMigrationArgs {
      */
     engine?: pulumi.Input<enums.Engine | undefined>;
     /**
-     * Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
+     * The same for PostgreSQL enums.
+     */
+    ignoreEnums?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
      */
     ignoreTables?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -206,7 +211,7 @@ export interface DatabaseMigrationArgs {
      */
     lockTimeout?: pulumi.Input<string | undefined>;
     /**
-     * A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+     * A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
      */
     migrationsPath?: pulumi.Input<string | undefined>;
     /**
@@ -222,7 +227,7 @@ export interface DatabaseMigrationArgs {
      */
     retry?: pulumi.Input<inputs.RetryArgs | undefined>;
     /**
-     * A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+     * A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
      */
     schemaPath?: pulumi.Input<string | undefined>;
     /**

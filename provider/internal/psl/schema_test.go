@@ -50,6 +50,7 @@ func TestModelHasDatabaseNamesAndPositions(t *testing.T) {
 		Namespaces:     []string{"a", "b"},
 		Extensions:     []psl.Extension{{Name: "citext"}, {Name: "uuid-ossp", Namespace: "b", Version: "1.1"}},
 		PartialIndexes: true,
+		CommentedOut:   map[string]bool{},
 		Enums:          []*psl.Enum{role},
 		Models: []*psl.Model{{
 			Pos: at(1, 7), Namespace: "a", Name: "users",

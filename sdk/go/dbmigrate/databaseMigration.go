@@ -118,13 +118,15 @@ type databaseMigrationArgs struct {
 	DatabaseUrl *string `pulumi:"databaseUrl"`
 	// What does the work. Default `builtin`.
 	Engine *Engine `pulumi:"engine"`
-	// Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
+	// The same for PostgreSQL enums.
+	IgnoreEnums []string `pulumi:"ignoreEnums"`
+	// Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
 	IgnoreTables []string `pulumi:"ignoreTables"`
 	// Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
 	KeepRemoved *bool `pulumi:"keepRemoved"`
 	// The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
 	LockTimeout *string `pulumi:"lockTimeout"`
-	// A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+	// A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
 	MigrationsPath *string `pulumi:"migrationsPath"`
 	// With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
 	PrismaCommand []string `pulumi:"prismaCommand"`
@@ -132,7 +134,7 @@ type databaseMigrationArgs struct {
 	Renames map[string]string `pulumi:"renames"`
 	// Limits on waiting for a database that is asleep or busy.
 	Retry *Retry `pulumi:"retry"`
-	// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+	// A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
 	SchemaPath *string `pulumi:"schemaPath"`
 	// The Prisma schema itself. It is stored as a secret, as it may hold a URL.
 	SchemaText *string `pulumi:"schemaText"`
@@ -158,13 +160,15 @@ type DatabaseMigrationArgs struct {
 	DatabaseUrl pulumi.StringPtrInput
 	// What does the work. Default `builtin`.
 	Engine EnginePtrInput
-	// Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
+	// The same for PostgreSQL enums.
+	IgnoreEnums pulumi.StringArrayInput
+	// Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
 	IgnoreTables pulumi.StringArrayInput
 	// Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
 	KeepRemoved pulumi.BoolPtrInput
 	// The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
 	LockTimeout pulumi.StringPtrInput
-	// A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+	// A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
 	MigrationsPath pulumi.StringPtrInput
 	// With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
 	PrismaCommand pulumi.StringArrayInput
@@ -172,7 +176,7 @@ type DatabaseMigrationArgs struct {
 	Renames pulumi.StringMapInput
 	// Limits on waiting for a database that is asleep or busy.
 	Retry RetryPtrInput
-	// A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+	// A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
 	SchemaPath pulumi.StringPtrInput
 	// The Prisma schema itself. It is stored as a secret, as it may hold a URL.
 	SchemaText pulumi.StringPtrInput

@@ -29,6 +29,7 @@ class DatabaseMigrationArgs:
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
                  engine: pulumi.Input[Optional['Engine']] = None,
+                 ignore_enums: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
                  lock_timeout: pulumi.Input[Optional[_builtins.str]] = None,
@@ -50,14 +51,15 @@ class DatabaseMigrationArgs:
         :param pulumi.Input[_builtins.bool] create_database: Create the database if the server lacks it, with a warning. Default true.
         :param pulumi.Input[_builtins.str] database_url: The database's URL, as written for Prisma. The schema's own `url` is never used.
         :param pulumi.Input['Engine'] engine: What does the work. Default `builtin`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_tables: Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_enums: The same for PostgreSQL enums.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_tables: Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
         :param pulumi.Input[_builtins.bool] keep_removed: Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
         :param pulumi.Input[_builtins.str] lock_timeout: The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
-        :param pulumi.Input[_builtins.str] migrations_path: A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+        :param pulumi.Input[_builtins.str] migrations_path: A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] prisma_command: With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] renames: Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
         :param pulumi.Input['RetryArgs'] retry: Limits on waiting for a database that is asleep or busy.
-        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
         :param pulumi.Input[_builtins.str] schema_text: The Prisma schema itself. It is stored as a secret, as it may hold a URL.
         :param Any triggers: Any values, usually as a list. A change runs the migration again.
         """
@@ -77,6 +79,8 @@ class DatabaseMigrationArgs:
             pulumi.set(__self__, "database_url", database_url)
         if engine is not None:
             pulumi.set(__self__, "engine", engine)
+        if ignore_enums is not None:
+            pulumi.set(__self__, "ignore_enums", ignore_enums)
         if ignore_tables is not None:
             pulumi.set(__self__, "ignore_tables", ignore_tables)
         if keep_removed is not None:
@@ -195,10 +199,22 @@ class DatabaseMigrationArgs:
         pulumi.set(self, "engine", value)
 
     @_builtins.property
+    @pulumi.getter(name="ignoreEnums")
+    def ignore_enums(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The same for PostgreSQL enums.
+        """
+        return pulumi.get(self, "ignore_enums")
+
+    @ignore_enums.setter
+    def ignore_enums(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "ignore_enums", value)
+
+    @_builtins.property
     @pulumi.getter(name="ignoreTables")
     def ignore_tables(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
+        Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
         """
         return pulumi.get(self, "ignore_tables")
 
@@ -234,7 +250,7 @@ class DatabaseMigrationArgs:
     @pulumi.getter(name="migrationsPath")
     def migrations_path(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+        A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
         """
         return pulumi.get(self, "migrations_path")
 
@@ -282,7 +298,7 @@ class DatabaseMigrationArgs:
     @pulumi.getter(name="schemaPath")
     def schema_path(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+        A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
         """
         return pulumi.get(self, "schema_path")
 
@@ -329,6 +345,7 @@ class DatabaseMigration(pulumi.CustomResource):
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
                  engine: pulumi.Input[Optional['Engine']] = None,
+                 ignore_enums: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
                  lock_timeout: pulumi.Input[Optional[_builtins.str]] = None,
@@ -367,14 +384,15 @@ class DatabaseMigration(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] create_database: Create the database if the server lacks it, with a warning. Default true.
         :param pulumi.Input[_builtins.str] database_url: The database's URL, as written for Prisma. The schema's own `url` is never used.
         :param pulumi.Input['Engine'] engine: What does the work. Default `builtin`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_tables: Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_enums: The same for PostgreSQL enums.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_tables: Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
         :param pulumi.Input[_builtins.bool] keep_removed: Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
         :param pulumi.Input[_builtins.str] lock_timeout: The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
-        :param pulumi.Input[_builtins.str] migrations_path: A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+        :param pulumi.Input[_builtins.str] migrations_path: A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] prisma_command: With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] renames: Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
         :param pulumi.Input[Union['RetryArgs', 'RetryArgsDict']] retry: Limits on waiting for a database that is asleep or busy.
-        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, or a folder of them, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
         :param pulumi.Input[_builtins.str] schema_text: The Prisma schema itself. It is stored as a secret, as it may hold a URL.
         :param Any triggers: Any values, usually as a list. A change runs the migration again.
         """
@@ -424,6 +442,7 @@ class DatabaseMigration(pulumi.CustomResource):
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
                  engine: pulumi.Input[Optional['Engine']] = None,
+                 ignore_enums: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
                  lock_timeout: pulumi.Input[Optional[_builtins.str]] = None,
@@ -451,6 +470,7 @@ class DatabaseMigration(pulumi.CustomResource):
             __props__.__dict__["create_database"] = create_database
             __props__.__dict__["database_url"] = None if database_url is None else pulumi.Output.secret(database_url)
             __props__.__dict__["engine"] = engine
+            __props__.__dict__["ignore_enums"] = ignore_enums
             __props__.__dict__["ignore_tables"] = ignore_tables
             __props__.__dict__["keep_removed"] = keep_removed
             __props__.__dict__["lock_timeout"] = lock_timeout

@@ -144,14 +144,29 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
+     * The same for PostgreSQL enums.
+     * 
+     */
+    @Import(name="ignoreEnums")
+    private @Nullable Output<List<String>> ignoreEnums;
+
+    /**
+     * @return The same for PostgreSQL enums.
+     * 
+     */
+    public Optional<Output<List<String>>> ignoreEnums() {
+        return Optional.ofNullable(this.ignoreEnums);
+    }
+
+    /**
+     * Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project&#39;s `prisma.config.ts`.
      * 
      */
     @Import(name="ignoreTables")
     private @Nullable Output<List<String>> ignoreTables;
 
     /**
-     * @return Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
+     * @return Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project&#39;s `prisma.config.ts`.
      * 
      */
     public Optional<Output<List<String>>> ignoreTables() {
@@ -189,14 +204,14 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+     * A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
      * 
      */
     @Import(name="migrationsPath")
     private @Nullable Output<String> migrationsPath;
 
     /**
-     * @return A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+     * @return A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
      * 
      */
     public Optional<Output<String>> migrationsPath() {
@@ -249,14 +264,14 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+     * A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
      * 
      */
     @Import(name="schemaPath")
     private @Nullable Output<String> schemaPath;
 
     /**
-     * @return A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+     * @return A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
      * 
      */
     public Optional<Output<String>> schemaPath() {
@@ -304,6 +319,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         this.createDatabase = $.createDatabase;
         this.databaseUrl = $.databaseUrl;
         this.engine = $.engine;
+        this.ignoreEnums = $.ignoreEnums;
         this.ignoreTables = $.ignoreTables;
         this.keepRemoved = $.keepRemoved;
         this.lockTimeout = $.lockTimeout;
@@ -513,7 +529,38 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param ignoreTables Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
+         * @param ignoreEnums The same for PostgreSQL enums.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder ignoreEnums(@Nullable Output<List<String>> ignoreEnums) {
+            $.ignoreEnums = ignoreEnums;
+            return this;
+        }
+
+        /**
+         * @param ignoreEnums The same for PostgreSQL enums.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder ignoreEnums(List<String> ignoreEnums) {
+            return ignoreEnums(Output.of(ignoreEnums));
+        }
+
+        /**
+         * @param ignoreEnums The same for PostgreSQL enums.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder ignoreEnums(String... ignoreEnums) {
+            return ignoreEnums(List.of(ignoreEnums));
+        }
+
+        /**
+         * @param ignoreTables Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project&#39;s `prisma.config.ts`.
          * 
          * @return builder
          * 
@@ -524,7 +571,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param ignoreTables Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
+         * @param ignoreTables Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project&#39;s `prisma.config.ts`.
          * 
          * @return builder
          * 
@@ -534,7 +581,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param ignoreTables Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone.
+         * @param ignoreTables Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project&#39;s `prisma.config.ts`.
          * 
          * @return builder
          * 
@@ -586,7 +633,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param migrationsPath A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+         * @param migrationsPath A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
          * 
          * @return builder
          * 
@@ -597,7 +644,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param migrationsPath A Prisma migrations folder, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+         * @param migrationsPath A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
          * 
          * @return builder
          * 
@@ -680,7 +727,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param schemaPath A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+         * @param schemaPath A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
          * 
          * @return builder
          * 
@@ -691,7 +738,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param schemaPath A `.prisma` file, or a folder of them, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+         * @param schemaPath A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
          * 
          * @return builder
          * 
