@@ -30,13 +30,14 @@ var cases embed.FS
 //	says      lines that the statements or warnings must hold, or with "!" in front must not
 //	check     SQL, whose last result must be the rows in "rows", with "|" between columns
 //
-// A push that succeeds must have run what its plan said, and leave nothing to do.
+// A push that succeeds must have run what its plan said, and leave nothing to do. Its SQL and messages must be those in its golden file.
 func RunCases(t *testing.T, folder string, newDatabase func(testing.TB) Database) {
 	names, err := fs.Glob(cases, "cases/"+folder+"/*.txtar")
 	require.NoError(t, err)
 	require.NotEmpty(t, names)
 	for _, name := range names {
-		t.Run(strings.TrimSuffix(path.Base(name), ".txtar"), func(t *testing.T) {
+		title := strings.TrimSuffix(path.Base(name), ".txtar")
+		t.Run(title, func(t *testing.T) {
 			t.Parallel()
 			data, err := cases.ReadFile(name)
 			require.NoError(t, err)
@@ -45,12 +46,14 @@ func RunCases(t *testing.T, folder string, newDatabase func(testing.TB) Database
 				require.Contains(t, []string{"schema", "prepare", "setup", "refused", "first options", "options", "says", "check", "rows"}, file.Name)
 				parts[file.Name] = string(file.Data)
 			}
-			runCase(t, newDatabase(t), parts)
+			d := newDatabase(t)
+			requireGolden(t, d.Server, title, runCase(t, d, parts))
 		})
 	}
 }
 
-func runCase(t *testing.T, d Database, parts map[string]string) {
+func runCase(t *testing.T, d Database, parts map[string]string) string {
+	var said transcript
 	before, after := version(parts["schema"], "-", "+"), version(parts["schema"], "+", "-")
 	db := d.Open(t)
 	if parts["prepare"] != "" {
@@ -65,6 +68,7 @@ func runCase(t *testing.T, d Database, parts map[string]string) {
 		_, err := d.New(t, after, options(t, parts["first options"])).Apply(t.Context(), db)
 		require.Error(t, err)
 		requireLines(t, failure.From(err).Error(), parts["refused"])
+		said.comment("refused", failure.From(err).Error())
 		require.Equal(t, fingerprint, d.Query(t, d.Fingerprint), "a refused push changed the database")
 	}
 	if parts["refused"] == "" || parts["options"] != "" {
@@ -74,6 +78,7 @@ func runCase(t *testing.T, d Database, parts map[string]string) {
 		require.Equal(t, fingerprint, d.Query(t, d.Fingerprint), "a plan changed the database")
 		result := d.Converge(t, db, after, options(t, parts["options"]))
 		require.Equal(t, planned.Statements, result.Statements)
+		said.result(result)
 		requireLines(t, strings.Join(append(result.Statements, result.Warnings...), "\n"), parts["says"])
 	}
 	if parts["check"] != "" {
@@ -83,6 +88,7 @@ func runCase(t *testing.T, d Database, parts map[string]string) {
 		}
 		require.Equal(t, parts["rows"], rows.String())
 	}
+	return said.String()
 }
 
 func version(schema, keep, omit string) string {

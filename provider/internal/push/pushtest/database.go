@@ -22,6 +22,8 @@ type Database struct {
 	Provider psl.Provider
 	Dialect  push.Dialect
 	URL      string
+	// Server is the product and its version, as in "postgres-15". It names the folder of golden files.
+	Server string
 	// Open connects as the engine would.
 	Open func(t testing.TB) session.Session
 	// Query runs a script past the engine, and returns its last statement's rows.
@@ -43,8 +45,9 @@ func Postgres(t testing.TB) Database {
 	url := "postgresql://app:app-password@" + server.Addr() + "/" + name
 	return Database{
 		Provider: psl.PostgreSQL, Dialect: postgres.Dialect{}, URL: url,
-		Open:  func(t testing.TB) session.Session { return OpenPostgres(t, url) },
-		Query: func(t testing.TB, script string) [][]string { return dbtest.Query(t, url, script) },
+		Server: dbtest.Query(t, url, "SELECT 'postgres-' || current_setting('server_version_num')::int / 10000")[0][0],
+		Open:   func(t testing.TB) session.Session { return OpenPostgres(t, url) },
+		Query:  func(t testing.TB, script string) [][]string { return dbtest.Query(t, url, script) },
 		Fingerprint: `SELECT table_to_xml(oid, true, false, '')::text FROM pg_class WHERE relkind = 'r' AND relowner = 'app'::regrole
 			UNION ALL SELECT string_agg(xmin::text, ',' ORDER BY xmin::text) FROM (
 			SELECT xmin FROM pg_class UNION ALL SELECT xmin FROM pg_attribute UNION ALL SELECT xmin FROM pg_enum

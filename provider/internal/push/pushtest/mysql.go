@@ -42,7 +42,8 @@ func OnMySQL(t testing.TB, server *dbtest.MySQLServer) Database {
 	url := "mysql://" + name + ":app-password@" + server.Addr() + "/" + name
 	return Database{
 		Provider: psl.MySQL, Dialect: mysql.Dialect{}, URL: url, Fingerprint: mysqlFingerprint,
-		Open: func(t testing.TB) session.Session { return OpenMySQL(t, url) },
+		Server: dbtest.Query(t, url, "SELECT CONCAT(IF(VERSION() LIKE '%MariaDB%', 'mariadb-', 'mysql-'), SUBSTRING_INDEX(VERSION(), '.', 2))")[0][0],
+		Open:   func(t testing.TB) session.Session { return OpenMySQL(t, url) },
 		Query: func(t testing.TB, script string) [][]string {
 			return dbtest.Query(t, url, "SET sql_mode = CONCAT(@@sql_mode, ',ANSI_QUOTES'); "+script)
 		},

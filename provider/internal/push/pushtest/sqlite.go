@@ -27,7 +27,7 @@ func SQLite(t testing.TB) Database {
 		return db
 	}
 	return Database{
-		Provider: psl.SQLite, Dialect: sqlite.Dialect{}, URL: "file:" + path, Open: open,
+		Provider: psl.SQLite, Dialect: sqlite.Dialect{}, URL: "file:" + path, Open: open, Server: "sqlite",
 		Query: func(t testing.TB, script string) [][]string {
 			db := open(t)
 			defer db.Close(t.Context())

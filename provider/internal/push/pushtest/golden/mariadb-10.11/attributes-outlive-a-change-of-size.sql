@@ -1,0 +1,4 @@
+ALTER TABLE `T`
+    MODIFY `code` BIGINT(5) UNSIGNED ZEROFILL NULL,
+    MODIFY `price` DECIMAL(12, 2) UNSIGNED NULL,
+    MODIFY `size` ENUM('a,b', 'c', 'd') NULL DEFAULT 'c';

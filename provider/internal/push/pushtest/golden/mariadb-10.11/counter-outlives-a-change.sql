@@ -1,0 +1,1 @@
+ALTER TABLE `Note` MODIFY `body` varchar(191) NOT NULL;

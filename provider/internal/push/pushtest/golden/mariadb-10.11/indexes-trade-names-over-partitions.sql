@@ -1,0 +1,6 @@
+ALTER TABLE `T`
+    RENAME INDEX `one` TO `two`,
+    RENAME INDEX `two` TO `one`,
+    ADD COLUMN `c` JSON NOT NULL DEFAULT ('[]');
+ALTER TABLE `U` ADD FULLTEXT INDEX `U_a_idx`(`a`);
+ALTER TABLE `U` ADD FULLTEXT INDEX `U_b_idx`(`b`);

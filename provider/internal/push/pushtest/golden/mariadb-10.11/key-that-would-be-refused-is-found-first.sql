@@ -1,0 +1,6 @@
+-- refused: permanent: what the database holds makes this push impossible, so it was not applied
+--   foreign key P_uid_fkey cannot be made: a check uses P.uid, which rules out ON DELETE RESTRICT ON UPDATE CASCADE
+--   foreign key taken cannot be made: a generated column uses G.uid, which rules out ON DELETE RESTRICT ON UPDATE CASCADE
+--   foreign key taken cannot be made: a key of table other has that name
+-- Change or drop the objects that are in the way: a push never drops them for you.
+-- Where an object must change along with its table, make both changes by hand in one transaction, then push again.

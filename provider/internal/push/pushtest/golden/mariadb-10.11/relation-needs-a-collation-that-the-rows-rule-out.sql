@@ -1,0 +1,5 @@
+-- refused: permanent: what the database holds makes this push impossible, so it was not applied
+--   give column Ad.makerId the collation latin1_swedish_ci   holds values that the new type rejects
+--   make Part (makerId) unique                               2 rows with duplicate values
+-- Correct the values that do not fit, then push again.
+-- Remove the duplicates, then push again.

@@ -1,0 +1,8 @@
+-- refused: permanent: what the database holds makes this push impossible, so it was not applied
+--   view hinted needs index ranked of table T
+--   procedure bump needs column T.total
+--   procedure dynamic needs column T.total
+--   function summed needs column T.total
+--   event nightly needs column T.total
+-- Change or drop the objects that are in the way: a push never drops them for you.
+-- Where an object must change along with its table, make both changes by hand in one transaction, then push again.

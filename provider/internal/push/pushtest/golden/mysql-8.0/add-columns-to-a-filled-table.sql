@@ -1,0 +1,4 @@
+ALTER TABLE `Note`
+    ADD COLUMN `body` VARCHAR(191) NULL,
+    ADD COLUMN `title` VARCHAR(191) NOT NULL DEFAULT 'it''s; a \\ title',
+    ADD COLUMN `stars` INTEGER NOT NULL DEFAULT -1;

@@ -1,0 +1,16 @@
+-- refused: forbidden: this push would lose data, so nothing was changed
+--   drop column T.c   check ordered
+-- To leave it in place:   keepRemoved: true
+-- To accept the loss:     acceptDataLossFor: ["T.c"]   (acceptDataLoss: true accepts any)
+ALTER TABLE `T`
+    RENAME COLUMN `a` TO `b`,
+    RENAME COLUMN `name` TO `Name`,
+    RENAME COLUMN `j` TO `k`,
+    DROP CHECK `ordered`,
+    ADD CONSTRAINT `ordered` CHECK ((`c` > `b`)),
+    DROP CHECK `positive`,
+    ADD CONSTRAINT `positive` CHECK (((`b` > 0) and (`Name` <> _utf8mb4'é')));
+ALTER TABLE `T`
+    DROP CONSTRAINT `ordered`,
+    DROP COLUMN `c`;
+-- warning: approved data loss: drop column T.c (check ordered)

@@ -1,0 +1,7 @@
+-- refused: permanent: what the database holds makes this push impossible, so it was not applied
+--   cast column T.e from VARCHAR(191) to ENUM('A')   2 values not in the enum
+--   cast column T.n from VARCHAR(191) to INTEGER     holds values that the new type rejects
+--   make T (u) unique                                2 rows with duplicate values
+--   make T (p) unique                                2 rows with duplicate values
+-- Correct the values that do not fit, then push again.
+-- Remove the duplicates, then push again.

@@ -1,0 +1,3 @@
+-- refused: forbidden: this push would lose data, so nothing was changed
+--   cast column T.a from FLOAT to VARCHAR(191)   2 values would change
+-- To accept the loss:     acceptDataLossFor: ["T.a:cast"]   (acceptDataLoss: true accepts any)

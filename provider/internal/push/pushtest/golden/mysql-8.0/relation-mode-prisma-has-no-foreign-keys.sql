@@ -1,0 +1,5 @@
+ALTER TABLE `C` DROP FOREIGN KEY `C_pId_fkey`;
+ALTER TABLE `_m`
+    DROP FOREIGN KEY `_m_A_fkey`,
+    DROP FOREIGN KEY `_m_B_fkey`;
+ALTER TABLE `C` DROP INDEX `C_pId_fkey`;

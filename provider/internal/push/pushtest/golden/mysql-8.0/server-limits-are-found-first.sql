@@ -1,0 +1,3 @@
+-- refused: permanent: the server does not accept table B as the schema has it, so the push was not applied
+--   Specified key was too long; max key length is 3072 bytes (error 1071)
+-- Correct the model, then push again.

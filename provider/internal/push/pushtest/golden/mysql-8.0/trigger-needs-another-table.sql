@@ -1,0 +1,5 @@
+-- refused: permanent: what the database holds makes this push impossible, so it was not applied
+--   trigger clears needs table Gone
+--   trigger logs needs column Log.old
+-- Change or drop the objects that are in the way: a push never drops them for you.
+-- Where an object must change along with its table, make both changes by hand in one transaction, then push again.

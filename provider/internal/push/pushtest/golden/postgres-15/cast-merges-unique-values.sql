@@ -1,0 +1,3 @@
+-- refused: permanent: what the database holds makes this push impossible, so it was not applied
+--   make User (email) unique   2 rows with duplicate values
+-- Remove the duplicates, then push again.

@@ -1,0 +1,4 @@
+CREATE EXTENSION IF NOT EXISTS "citext";
+CREATE EXTENSION IF NOT EXISTS "pg_trgm";
+ALTER TABLE "User" ALTER COLUMN "email" TYPE CITEXT USING "email"::CITEXT;
+CREATE INDEX "User_bio_idx" ON "User" USING GIN ("bio" gin_trgm_ops);

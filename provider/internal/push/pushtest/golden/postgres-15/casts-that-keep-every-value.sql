@@ -1,0 +1,4 @@
+ALTER TABLE "Item"
+    ALTER COLUMN "code" TYPE INTEGER USING "code"::INTEGER,
+    ALTER COLUMN "count" TYPE TEXT USING "count"::text,
+    ALTER COLUMN "big" TYPE BIGINT;

@@ -1,0 +1,2 @@
+CREATE UNIQUE INDEX "Post_slug_key" ON "Post"("slug");
+ALTER TABLE "Post" ADD CONSTRAINT "Post_tagId_fkey" FOREIGN KEY ("tagId") REFERENCES "Tag"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

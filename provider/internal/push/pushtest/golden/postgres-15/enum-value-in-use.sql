@@ -1,0 +1,5 @@
+-- refused: permanent: what the database holds makes this push impossible, so it was not applied
+--   remove PARKED from enum Stage of column Ticket.history   still used by 1 row
+-- Update those rows first, or leave the enum value in place with keepRemoved: true
+-- If it is now "PAUSED":  renames: {"Stage.PARKED": "Stage.PAUSED"}
+ALTER TYPE "Stage" RENAME VALUE 'PARKED' TO 'PAUSED';

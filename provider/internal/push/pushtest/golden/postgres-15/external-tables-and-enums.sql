@@ -1,0 +1,5 @@
+DROP TABLE "logs";
+ALTER TABLE "Note"
+    ADD COLUMN "tier" "Tier" NOT NULL DEFAULT 'free',
+    ADD COLUMN "memberId" INTEGER;
+ALTER TABLE "Note" ADD CONSTRAINT "Note_memberId_fkey" FOREIGN KEY ("memberId") REFERENCES "Member"("id") ON DELETE SET NULL ON UPDATE CASCADE;

@@ -1,0 +1,6 @@
+ALTER TABLE "User" RENAME COLUMN "teamId" TO "team_id";
+ALTER TABLE "User" DROP CONSTRAINT "member";
+ALTER TABLE "Team" ALTER COLUMN "id" TYPE UUID USING "id"::UUID;
+ALTER TABLE "User" ALTER COLUMN "team_id" TYPE UUID USING "team_id"::UUID;
+ALTER TABLE "User" ADD CONSTRAINT "member" FOREIGN KEY ("org", "team_id") REFERENCES "Team"("org", "id") ON DELETE SET NULL ("team_id") ON UPDATE CASCADE DEFERRABLE;
+COMMENT ON CONSTRAINT "member" ON "User" IS 'it''s kept';

@@ -1,0 +1,13 @@
+-- refused: permanent: what the database holds makes this push impossible, so it was not applied
+--   view by_text compares as text with the enum value State.OPEN, which would be renamed to ACTIVE
+--   trigger by_argument has an argument for Order.label, which would be renamed to title
+--   function on_row() uses Order.label, which would be renamed to title
+--   function on_all() uses Order.spare, which would be dropped
+--   function by_alias() uses Order.label, which would be renamed to title
+--   function by_record() uses Order.spare, which would be dropped
+--   function by_parameter("Order") uses Order.spare, which would be dropped
+--   function by_execute() uses Order.label, which would be renamed to title
+--   function by_table() uses table Old, which would be renamed to New
+--   function by_value() uses the enum value State.OPEN, which would be renamed to ACTIVE
+-- Change or drop the objects that are in the way: a push never drops them for you.
+-- Where an object must change along with its table, make both changes by hand in one transaction, then push again.

@@ -1,0 +1,6 @@
+-- refused: permanent: function upper(integer) does not exist (SQLSTATE 42883)
+-- The transaction was rolled back at:
+--   CREATE VIEW public.codes AS
+--    SELECT upper("Item".code) AS upper
+--      FROM "Item"
+-- This statement restores view codes, which no longer fits the schema. Change or drop it, then push again.

@@ -1,0 +1,3 @@
+DROP INDEX "plain";
+ALTER TABLE "Event" DROP CONSTRAINT "simple";
+ALTER TABLE "Event" ADD COLUMN "note" TEXT;

@@ -1,0 +1,11 @@
+-- refused: permanent: what the database holds makes this push impossible, so it was not applied
+--   make column User.name required                   1 row would be NULL
+--   cast column User.pin from TEXT to INTEGER        holds values that the new type rejects
+--   add required column User.token with no default   3 rows would be NULL
+--   make User (email) unique                         2 rows with duplicate values
+--   make User (slot) unique                          3 rows with duplicate values
+--   add foreign key User (teamId) to Team            1 row with no parent
+-- Push the column as optional, fill it, then make it required. A new column can have a @default instead, but not uuid() or cuid(), which the database does not know.
+-- Correct the values that do not fit, then push again.
+-- Remove the duplicates, then push again.
+-- Correct or remove the rows that have no parent, then push again.

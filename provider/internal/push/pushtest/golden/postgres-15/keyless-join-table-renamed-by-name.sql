@@ -1,0 +1,2 @@
+-- refused: permanent: renames: the models of the join table _PersonToTag seem to change alphabetical order, and it has no foreign keys to confirm which of its columns is which
+-- Rename these tables by hand. Column A must hold the ids of Tag and B those of User, so let the two trade names if they do not. Then push again.

@@ -1,0 +1,2 @@
+-- refused: permanent: the schema has a model for Report, which in the database is a view
+-- Declare it with `view`, drop it by hand, or leave it alone with ignoreTables: ["Report"]

@@ -1,0 +1,9 @@
+ALTER TABLE "T" DROP CONSTRAINT "T_s_check";
+DROP INDEX public.e;
+ALTER TABLE "T"
+    ALTER COLUMN "j" TYPE JSONB USING "j"::JSONB,
+    ALTER COLUMN "s" TYPE TEXT USING "s"::TEXT,
+    ALTER COLUMN "t" TYPE TIMESTAMPTZ(3) USING "t"::TIMESTAMPTZ(3);
+CREATE INDEX e ON public."T" USING btree (((j ->> 'a'::text))) WHERE ((s <> 'x') AND (t > '2020-01-01 00:00:00'));
+COMMENT ON INDEX public.e IS 'c';
+ALTER TABLE "T" ADD CONSTRAINT "T_s_check" CHECK ((s IN ('a', 'b'))) NOT VALID;

@@ -1,0 +1,2 @@
+-- refused: permanent: renames: "User.fullName" would become "User.nmae", which the schema does not have
+-- Use the names that the database has, after @map. Remove the entry if "User.fullName" is to be dropped.

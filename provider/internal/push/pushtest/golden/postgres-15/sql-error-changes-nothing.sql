@@ -1,0 +1,6 @@
+-- refused: permanent: function no_such_function() does not exist (SQLSTATE 42883)
+-- The transaction was rolled back at:
+--   CREATE TABLE "B" (
+--       "id" INTEGER NOT NULL DEFAULT no_such_function(),
+--       CONSTRAINT "B_pkey" PRIMARY KEY ("id")
+--   )

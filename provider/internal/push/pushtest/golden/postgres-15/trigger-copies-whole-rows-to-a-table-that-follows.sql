@@ -1,0 +1,2 @@
+ALTER TABLE "Order" ADD COLUMN "note" TEXT;
+ALTER TABLE "Trail" ADD COLUMN "note" TEXT;

@@ -1,0 +1,13 @@
+-- refused: forbidden: this push would lose data, so nothing was changed
+--   drop table Old          1 row
+--   drop column Note.body   2 values
+-- To leave it in place:   keepRemoved: true
+-- To accept the loss:     acceptDataLossFor: ["Old", "Note.body"]   (acceptDataLoss: true accepts any)
+PRAGMA foreign_keys = OFF;
+DROP TABLE "Old";
+DROP TABLE "Empty";
+ALTER TABLE "Note" DROP COLUMN "body";
+ALTER TABLE "Note" DROP COLUMN "spare";
+PRAGMA foreign_keys = ON;
+-- warning: approved data loss: drop table Old (1 row)
+-- warning: approved data loss: drop column Note.body (2 values)

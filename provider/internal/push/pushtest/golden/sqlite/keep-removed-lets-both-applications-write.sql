@@ -1,0 +1,15 @@
+PRAGMA foreign_keys = OFF;
+PRAGMA legacy_alter_table = ON;
+ALTER TABLE "Note" RENAME TO "dbmigrate_old_Note";
+PRAGMA legacy_alter_table = OFF;
+CREATE TABLE "Note" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "body" TEXT
+);
+UPDATE sqlite_sequence SET name = 'Note' WHERE name = 'dbmigrate_old_Note';
+INSERT OR ABORT INTO "Note" ("id", "body") SELECT "id", "body" FROM "dbmigrate_old_Note";
+DROP TABLE "dbmigrate_old_Note";
+PRAGMA foreign_keys = ON;
+-- warning: keepRemoved leaves in place:
+--   column Note.body
+--   table Old

@@ -1,0 +1,8 @@
+-- refused: permanent: what the database holds makes this push impossible, so it was not applied
+--   the constraint CHECK (state <> 'OPEN' OR note IS NOT NULL) needs the value OPEN of column T.state
+--   the generated column openId needs the value OPEN of column T.state
+--   index one_open needs the value OPEN of column T.state
+--   trigger notes needs the value OPEN of column T.state
+--   view listed needs the value OPEN of column T.state
+-- Change or drop the objects that are in the way: a push never drops them for you.
+-- Where an object must change along with its table, make both changes by hand in one transaction, then push again.

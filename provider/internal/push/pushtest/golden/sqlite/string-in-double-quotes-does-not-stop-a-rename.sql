@@ -1,0 +1,1 @@
+ALTER TABLE "T" RENAME COLUMN "name" TO "full";

@@ -1,0 +1,6 @@
+-- refused: permanent: what the database holds makes this push impossible, so it was not applied
+--   trigger watches needs column T.flag
+--   trigger shifts inserts into Shifted by position, and the table's columns would change
+--   trigger names inserts into Named with no value for d, which would be required
+-- Change or drop the objects that are in the way: a push never drops them for you.
+-- Where an object must change along with its table, make both changes by hand in one transaction, then push again.
