@@ -9,7 +9,8 @@ import (
 
 // Name identifies a table, an enum or a sequence.
 type Name struct {
-	Namespace, Name string
+	Namespace string `json:"schema,omitempty"`
+	Name      string `json:"name"`
 }
 
 // Database is the part of a database that a push manages.
@@ -53,9 +54,9 @@ type Extension struct {
 type Enum struct {
 	Name   Name
 	Values []string
-	// Stored and StoredValues are a live enum's names before this push's renames.
-	Stored       Name
-	StoredValues []string
+	// OldName and OldValues are a live enum's names before this push's renames.
+	OldName   Name
+	OldValues []string
 	// Pinned marks a live enum that something outside the managed tables needs.
 	Pinned bool
 }
@@ -75,8 +76,8 @@ type Table struct {
 	// Joins has the sides A and B, if this is the wanted table of an implicit many-to-many relation.
 	Joins []Side
 
-	// Stored is a live table's name before this push's renames.
-	Stored Name
+	// OldName is a live table's name before this push's renames.
+	OldName Name
 	// Foreign marks a live table that something else owns, such as an extension or a parent table.
 	Foreign bool
 	// Owner is set when a live table is not the session's own.
@@ -142,8 +143,8 @@ type Column struct {
 	// AnyDefault marks a wanted column that accepts whatever default the database has.
 	AnyDefault bool
 
-	// Stored is a live column's name before this push's renames.
-	Stored string
+	// OldName is a live column's name before this push's renames.
+	OldName string
 	// Sequence is the one that a live column owns. SequenceShared says that something else uses it too.
 	Sequence       Name
 	SequenceShared bool

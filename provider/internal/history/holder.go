@@ -10,7 +10,7 @@ import (
 // holdLock holds the lock on a second session. Where none is to be had, the unfinished row keeps
 // other deploys out instead.
 func (d *Deploy) holdLock(ctx context.Context, db session.Session) (release func(), held bool, err error) {
-	if _, can := db.(session.Forker); !can || d.single {
+	if db.Traits().Fork == nil || d.single {
 		return func() {}, d.excluding, nil
 	}
 	holder, err := session.Hold(ctx, db, d.dialect.LockHistory, d.dialect.KeepLock, d.options.Status)

@@ -47,9 +47,10 @@ func (f *fixture) pushWaits(namespace, schemas string) bool {
 	schema, err := psl.Parse([]psl.File{{Name: "s", Text: fmt.Sprintf("datasource db {\nprovider = \"postgresql\"\n%s\n}", schemas)}})
 	require.NoError(f.t, err)
 	return waits(f.t, func(ctx context.Context, status func(string)) error {
-		pusher, err := push.New(postgres.Dialect{Namespace: namespace}, schema, push.Options{Status: status})
+		dialect := postgres.Dialect{Namespace: namespace}
+		wanted, err := dialect.Lower(schema)
 		require.NoError(f.t, err)
-		_, err = pusher.Apply(ctx, f.Open(f.t))
+		_, err = push.New(dialect, wanted, push.Options{Status: status}).Apply(ctx, f.Open(f.t))
 		return err
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/dataapi"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
@@ -19,6 +20,8 @@ import (
 )
 
 type dialect interface {
+	// Lower returns the catalog that Prisma would make for the schema.
+	Lower(schema *psl.Schema) (*catalog.Database, error)
 	push.Dialect
 	history.Dialect
 }

@@ -3,8 +3,10 @@ package migrate
 import (
 	"context"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
@@ -34,11 +36,17 @@ func (m *Migration) newEngine() (engine, error) {
 	if settings.AWS.SnapshotBeforeDataLoss {
 		options.BeforeLoss = m.safeguard
 	}
-	pusher, err := push.New(dialect, m.source.schema, options)
-	return pushEngine{pusher}, err
+	wanted, err := dialect.Lower(m.source.schema)
+	if err != nil {
+		return nil, err
+	}
+	return pushEngine{push.New(dialect, wanted, options), dialect}, nil
 }
 
-type pushEngine struct{ *push.Push }
+type pushEngine struct {
+	*push.Push
+	dialect dialect
+}
 
 func (e pushEngine) apply(ctx context.Context, db session.Session) (Outcome, error) {
 	result, err := e.Apply(ctx, db)
@@ -51,7 +59,14 @@ func (e pushEngine) plan(ctx context.Context, db session.Session) (Outcome, erro
 }
 
 func (e pushEngine) estimate(previous *Source) (Outcome, bool, error) {
-	result, err := e.Estimate(previous.schema)
+	var from *catalog.Database
+	if previous.schema != nil {
+		var err error
+		if from, err = e.dialect.Lower(previous.schema); err != nil {
+			return Outcome{}, false, err
+		}
+	}
+	result, err := e.Estimate(from)
 	return Outcome{Result: result}, previous.schema != nil, err
 }
 
@@ -85,5 +100,5 @@ func (e deployEngine) estimate(previous *Source) (Outcome, bool, error) {
 }
 
 func deployed(result history.Result) Outcome {
-	return Outcome{Result: push.Result{Statements: result.Statements, Warnings: result.Warnings}, Migrations: result.Migrations, Drift: result.Drift}
+	return Outcome{Result: program.Result{Statements: result.Statements, Warnings: result.Warnings}, Migrations: result.Migrations, Drift: result.Drift}
 }

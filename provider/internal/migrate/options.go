@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
 
@@ -49,7 +49,7 @@ type Record struct {
 // filled in, and a forbidden plan has its Statements and Losses.
 type Outcome struct {
 	// Result's Warnings have already gone to the Reporter.
-	push.Result
+	program.Result
 	Record Record
 	// Migrations are those that a deploy applied, or would. Drift tells of the missing, failed
 	// and edited ones in a plan.

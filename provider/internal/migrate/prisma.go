@@ -7,7 +7,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
 
@@ -86,5 +86,5 @@ func (m *Migration) applyWithPrisma(ctx context.Context, attempt *retry.Attempt,
 		m.report.learn(prismacli.Secrets(url)...)
 	}
 	result, err := m.prisma.Apply(ctx, url)
-	return Outcome{Result: push.Result{Warnings: result.Warnings}, Migrations: result.Migrations}, err
+	return Outcome{Result: program.Result{Warnings: result.Warnings}, Migrations: result.Migrations}, err
 }

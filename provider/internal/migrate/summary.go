@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 )
 
 // The statuses of a Summary.
@@ -21,12 +21,12 @@ const (
 
 // Summary is how a run ended, for machines. Fields may be added, never changed.
 type Summary struct {
-	Status          string      `json:"status"`
-	Statements      []string    `json:"statements"`
-	Losses          []push.Loss `json:"losses"`
-	Warnings        []string    `json:"warnings"`
-	SchemaHash      string      `json:"schemaHash,omitempty"`
-	DatabaseMissing bool        `json:"databaseMissing,omitempty"`
+	Status          string         `json:"status"`
+	Statements      []string       `json:"statements"`
+	Losses          []program.Loss `json:"losses"`
+	Warnings        []string       `json:"warnings"`
+	SchemaHash      string         `json:"schemaHash,omitempty"`
+	DatabaseMissing bool           `json:"databaseMissing,omitempty"`
 	// Partial says that a failed push may have left some of its changes.
 	Partial bool `json:"partial,omitempty"`
 	// AppliedMigrations are those of a deploy, even one that then failed. The other two are a plan's.
@@ -52,7 +52,7 @@ func Summarize(planning bool, outcome Outcome, err error) Summary {
 	s := Summary{
 		Status:          Applied,
 		Statements:      append([]string{}, outcome.Statements...),
-		Losses:          append([]push.Loss{}, outcome.Losses...),
+		Losses:          append([]program.Loss{}, outcome.Losses...),
 		Warnings:        append([]string{}, outcome.Warnings...),
 		SchemaHash:      outcome.SchemaHash,
 		DatabaseMissing: outcome.DatabaseMissing,
@@ -123,7 +123,7 @@ func Clipped(text string, limit int) string {
 
 func (s Summary) outcome() Outcome {
 	return Outcome{
-		Result: push.Result{Statements: s.Statements, Losses: s.Losses, Warnings: s.Warnings, Partial: s.Partial},
+		Result: program.Result{Statements: s.Statements, Losses: s.Losses, Warnings: s.Warnings, Partial: s.Partial},
 		Record: s.Record, SchemaHash: s.SchemaHash, DatabaseMissing: s.DatabaseMissing,
 		Migrations: append(s.AppliedMigrations, s.PendingMigrations...), Drift: s.Drift,
 	}

@@ -1,7 +1,6 @@
 package mysql
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,8 +8,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 )
 
 // counter writes the queries that count rows against a plan. They use stored names, and those for
@@ -19,29 +17,17 @@ type counter struct {
 	*renderer
 }
 
-// Count returns how many rows make each hazard real.
-func (Dialect) Count(ctx context.Context, db session.Session, p *plan.Plan, hazards []plan.Hazard) ([]int64, error) {
-	if len(hazards) == 0 {
-		return nil, nil
-	}
-	c, queries := counter{newRenderer(p)}, make([]string, len(hazards))
-	for i, hazard := range hazards {
-		queries[i] = c.query(hazard)
-	}
-	return session.Counts(ctx, db, queries)
-}
-
 const nothing = "SELECT '0'"
 
 func countWhere(table *catalog.Table, condition string) string {
-	return "SELECT CAST(COUNT(*) AS CHAR) FROM " + quote(table.Stored.Name) + " WHERE " + condition
+	return "SELECT CAST(COUNT(*) AS CHAR) FROM " + quote(table.OldName.Name) + " WHERE " + condition
 }
 
 func (c counter) query(hazard plan.Hazard) string {
 	step := hazard.Step
 	table, from := step.Table.From, step.Column.From
 	// IS NULL can be true of a zero date, and of the last generated key.
-	present := func() string { return "NOT (" + quote(from.Stored) + " <=> NULL)" }
+	present := func() string { return "NOT (" + quote(from.OldName) + " <=> NULL)" }
 	switch hazard.Risk {
 	case plan.DroppedRows:
 		return countWhere(table, "TRUE")
@@ -55,15 +41,15 @@ func (c counter) query(hazard plan.Hazard) string {
 		verdict := c.cast(step.Table, from, step.Column.To)
 		return fmt.Sprintf("SELECT CAST(IF(MAX(verdict) = 2, %d, COALESCE(SUM(verdict), 0)) AS CHAR) FROM "+
 			"(SELECT CASE WHEN %s THEN 2 WHEN %s THEN 1 ELSE 0 END AS verdict FROM %s WHERE %s) verdicts",
-			push.Some, verdict.rejected, verdict.changed, quote(table.Stored.Name), present())
+			program.Some, verdict.rejected, verdict.changed, quote(table.OldName.Name), present())
 	case plan.RejectedValues:
 		accepted := slices.AppendSeq(step.Column.To.Type.Values(), maps.Keys(from.Relabeled))
-		return countWhere(table, asBytes(asText(quote(from.Stored)))+" NOT IN ("+join(accepted, func(value string) string { return fmt.Sprintf("X'%X'", value) })+")")
+		return countWhere(table, asBytes(asText(quote(from.OldName)))+" NOT IN ("+join(accepted, func(value string) string { return fmt.Sprintf("X'%X'", value) })+")")
 	case plan.MissingValues:
 		if from == nil || step.Conversion == plan.Remake {
 			return countWhere(table, "TRUE")
 		}
-		return countWhere(table, quote(from.Stored)+" <=> NULL")
+		return countWhere(table, quote(from.OldName)+" <=> NULL")
 	case plan.Duplicates:
 		return c.duplicates(step.Table, step.Index.To)
 	default:
@@ -72,9 +58,9 @@ func (c counter) query(hazard plan.Hazard) string {
 }
 
 func (r *renderer) cast(table plan.Pair[catalog.Table], from, to *catalog.Column) cast {
-	c := castOf(quote(from.Stored), from.Type, to.Type, collationOf(table, to), r.plan.Live.Variant)
+	c := castOf(quote(from.OldName), from.Type, to.Type, collationOf(table, to), r.plan.Live.Variant)
 	if from.Recollated != "" {
-		c.rejected += " OR " + textsDiffer("CONVERT("+quote(from.Stored)+" USING "+charsetOf(from.Recollated)+")", quote(from.Stored))
+		c.rejected += " OR " + textsDiffer("CONVERT("+quote(from.OldName)+" USING "+charsetOf(from.Recollated)+")", quote(from.OldName))
 	}
 	return c
 }
@@ -129,7 +115,7 @@ func (c counter) future(table plan.Pair[catalog.Table], keys []catalog.Key) (que
 		case from != nil && conversion == plan.Cast:
 			value = c.cast(table, from, to).value
 		case from != nil && conversion != plan.Remake:
-			value, fresh = quote(from.Stored), false
+			value, fresh = quote(from.OldName), false
 		case to.Constant || clockCall.MatchString(to.Default):
 			value = to.Default
 		case to.Filled():
@@ -144,5 +130,5 @@ func (c counter) future(table plan.Pair[catalog.Table], keys []catalog.Key) (que
 		names = append(names, fmt.Sprint("k", i))
 		values[i] = value + " AS " + names[i]
 	}
-	return "(SELECT " + strings.Join(values, ", ") + " FROM " + quote(table.From.Stored.Name) + ")", names, true
+	return "(SELECT " + strings.Join(values, ", ") + " FROM " + quote(table.From.OldName.Name) + ")", names, true
 }

@@ -30,7 +30,7 @@ func (c *change) dropped(column *catalog.Column) bool {
 
 // vanishes reports whether nothing has the column's stored name afterwards.
 func (c *change) vanishes(column *catalog.Column) bool {
-	return !strings.EqualFold(column.Name, column.Stored) || c.dropped(column) && c.To.Column(column.Name) == nil
+	return !strings.EqualFold(column.Name, column.OldName) || c.dropped(column) && c.To.Column(column.Name) == nil
 }
 
 // dependents finds the hand-made objects that the changes would destroy or break.
@@ -87,5 +87,5 @@ func (r *preparation) dependents(ctx context.Context, db session.Session) error 
 
 // names reports whether the server means the table by that name.
 func (r *preparation) names(c *change, name string) bool {
-	return name == c.From.Stored.Name || r.plan.Live.FoldsTables && strings.EqualFold(name, c.From.Stored.Name)
+	return name == c.From.OldName.Name || r.plan.Live.FoldsTables && strings.EqualFold(name, c.From.OldName.Name)
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
@@ -38,7 +38,7 @@ func (r *preparation) qualifiers(c *change, definition []string) []string {
 
 func usesQualified(definition, qualifiers []string, column *catalog.Column) bool {
 	for i := 2; i < len(definition); i++ {
-		if definition[i-1] == "." && bare(definition[i]) == strings.ToLower(column.Stored) && slices.Contains(qualifiers, bare(definition[i-2])) {
+		if definition[i-1] == "." && bare(definition[i]) == strings.ToLower(column.OldName) && slices.Contains(qualifiers, bare(definition[i-2])) {
 			return true
 		}
 	}
@@ -51,12 +51,12 @@ func (r *preparation) checkView(c *change, name string, definition []string) {
 	switch {
 	case len(qualifiers) == 0:
 	case c.has(plan.DropTable, plan.RenameTable):
-		r.obstacle("view %s needs table %s", name, c.From.Stored.Name)
+		r.obstacle("view %s needs table %s", name, c.From.OldName.Name)
 	default:
 		r.checkIndexHints(c, "view "+name, strings.Join(definition, " "))
 		for _, column := range c.From.Columns {
 			if c.vanishes(column) && usesQualified(definition, qualifiers, column) {
-				r.obstacle("view %s needs column %s.%s", name, c.name(), column.Stored)
+				r.obstacle("view %s needs column %s.%s", name, c.name(), column.OldName)
 			}
 		}
 	}
@@ -84,29 +84,29 @@ func (r *preparation) checkIndexHints(c *change, user, sql string) {
 
 // checkColumn finds what rests on a column within its own table. MariaDB follows a rename, and MySQL refuses it.
 func (r *preparation) checkColumn(c *change, column *catalog.Column, partitions session.Rows) {
-	dropped, stuck := c.dropped(column), column.Name != column.Stored && r.plan.Live.Variant != mariaDB
+	dropped, stuck := c.dropped(column), column.Name != column.OldName && r.plan.Live.Variant != mariaDB
 	if !dropped && !stuck {
 		return
 	}
-	label := c.name() + "." + column.Stored
+	label := c.name() + "." + column.OldName
 	casualty := func(what, clause string) {
-		r.script.Casualties = append(r.script.Casualties, push.Casualty{Object: plan.Object{Parent: c.From.Name, Member: column.Name}, Change: "drop column " + label, What: what})
+		r.findings.Dropped = append(r.findings.Dropped, compile.DroppedObject{Object: plan.Object{Parent: c.From.Name, Member: column.Name}, Change: "drop column " + label, What: what})
 		if clause != "" && !slices.Contains(c.doomed, clause) {
 			c.doomed = append(c.doomed, clause)
 		}
 	}
 	for _, other := range c.From.Columns {
-		if other != column && !c.dropped(other) && mentions(other.Expression+" "+other.Check+" "+other.Default, column.Stored) {
+		if other != column && !c.dropped(other) && mentions(other.Expression+" "+other.Check+" "+other.Default, column.OldName) {
 			r.obstacle("the definition of column %s.%s needs column %s", c.name(), other.Name, label)
 		}
 	}
 	for _, row := range partitions {
-		if mentions(row[1], column.Stored) {
+		if mentions(row[1], column.OldName) {
 			r.obstacle("the partitions of %s need column %s", c.name(), label)
 		}
 	}
 	for _, index := range c.indexesLeft() {
-		switch inExpression := mentions(index.Expressions, column.Stored); {
+		switch inExpression := mentions(index.Expressions, column.OldName); {
 		case dropped && index.HandMade && (inExpression || slices.Contains(index.Columns(), column.Name)):
 			casualty("index "+index.Name, "DROP INDEX "+quote(index.Name))
 		case inExpression:
@@ -114,11 +114,11 @@ func (r *preparation) checkColumn(c *change, column *catalog.Column, partitions 
 		}
 	}
 	for _, k := range c.checks {
-		if dropped && mentions(k.clause, column.Stored) {
+		if dropped && mentions(k.clause, column.OldName) {
 			casualty("check "+k.name, "DROP CONSTRAINT "+quote(k.name))
 		}
 	}
-	if dropped && column.Check != "" && column.Check != "json_valid("+quote(column.Stored)+")" {
-		casualty("check "+column.Stored, "")
+	if dropped && column.Check != "" && column.Check != "json_valid("+quote(column.OldName)+")" {
+		casualty("check "+column.OldName, "")
 	}
 }

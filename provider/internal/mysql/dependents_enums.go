@@ -39,7 +39,7 @@ func (r *preparation) checkEnumValues(c *change, views []view, programs []readin
 			for _, value := range gone {
 				name, renamed := from.Relabeled[value]
 				if renamed && routine.MissesRename(literals, value, name) || !renamed && user.isProgram && slices.Contains(literals, value) {
-					r.obstacle("%s needs the value %s of column %s.%s", user.what, value, c.name(), from.Stored)
+					r.obstacle("%s needs the value %s of column %s.%s", user.what, value, c.name(), from.OldName)
 				}
 			}
 		}
@@ -61,7 +61,7 @@ func (c *change) expressionsOver(column *catalog.Column) []storedSQL {
 	for _, index := range c.indexesLeft() {
 		all = append(all, storedSQL{what: "index " + index.Name, text: index.Expressions})
 	}
-	return slices.DeleteFunc(all, func(expression storedSQL) bool { return !mentions(expression.text, column.Stored) })
+	return slices.DeleteFunc(all, func(expression storedSQL) bool { return !mentions(expression.text, column.OldName) })
 }
 
 // readersOf lists the views and programs that a column's values can reach: those that use it, those that read

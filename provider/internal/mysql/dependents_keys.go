@@ -26,7 +26,7 @@ func (r *preparation) checkForeignKeys() {
 	}
 	for _, table := range r.plan.Live.Tables {
 		for _, key := range r.byName[table.Name.Name].keysLeft(table) {
-			if added[strings.ToLower(key.Name)] && table.Name == table.Stored {
+			if added[strings.ToLower(key.Name)] && table.Name == table.OldName {
 				r.obstacle("foreign key %s cannot be made: a key of table %s has that name", key.Name, table.Name.Name)
 			}
 			if target := r.byName[key.Target.Name]; target != nil && target.From != nil && key.Target.Namespace == "" && target.undermines(key, r.plan.Live.Variant) {
@@ -55,9 +55,9 @@ func (r *renderer) pinned(step plan.Step) string {
 			continue
 		}
 		column := c.From.Column(name)
-		checked := column.Check != "" || slices.ContainsFunc(c.checks, func(k check) bool { return mentions(k.clause, column.Stored) })
+		checked := column.Check != "" || slices.ContainsFunc(c.checks, func(k check) bool { return mentions(k.clause, column.OldName) })
 		feeds := slices.ContainsFunc(c.From.Columns, func(other *catalog.Column) bool {
-			return other.Materialized && mentions(other.Expression, column.Stored)
+			return other.Materialized && mentions(other.Expression, column.OldName)
 		})
 		if writes && checked || (writes || cascades) && feeds {
 			return fmt.Sprintf("%s uses %s.%s, which rules out ON DELETE %s ON UPDATE %s", cmp.Or(when(feeds, "a generated column"), "a check"), c.name(), name, key.OnDelete, key.OnUpdate)

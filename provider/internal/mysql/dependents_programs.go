@@ -5,19 +5,19 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/routine"
 )
 
 // reading is a program with what its body names.
 type reading struct {
-	program
+	storedProgram
 	routine.Body
 }
 
 // readSurvivors leaves out the triggers of dropped tables, which are losses.
-func (r *preparation) readSurvivors(programs []program) []reading {
+func (r *preparation) readSurvivors(programs []storedProgram) []reading {
 	var readings []reading
 	for _, p := range programs {
 		owner := slices.IndexFunc(r.changes, func(c *change) bool { return c.From != nil && r.names(c, p.Table) && c.has(plan.DropTable) })
@@ -26,15 +26,15 @@ func (r *preparation) readSurvivors(programs []program) []reading {
 			continue
 		}
 		c := r.changes[owner]
-		r.script.Casualties = append(r.script.Casualties,
-			push.Casualty{Object: plan.Object{Parent: c.From.Name}, Change: "drop table " + c.name(), What: p.String()})
+		r.findings.Dropped = append(r.findings.Dropped,
+			compile.DroppedObject{Object: plan.Object{Parent: c.From.Name}, Change: "drop table " + c.name(), What: p.String()})
 	}
 	return readings
 }
 
 // means reports whether a name in a body is the table's.
 func (r *preparation) means(written catalog.Name, table *catalog.Table) bool {
-	return strings.EqualFold(written.Name, table.Stored.Name) && (written.Namespace == "" || strings.EqualFold(written.Namespace, r.database))
+	return strings.EqualFold(written.Name, table.OldName.Name) && (written.Namespace == "" || strings.EqualFold(written.Namespace, r.database))
 }
 
 func (r *preparation) among(written []catalog.Name, table *catalog.Table) bool {
@@ -45,12 +45,12 @@ func (r *preparation) among(written []catalog.Name, table *catalog.Table) bool {
 var keywords = []string{"order", "group", "key", "from", "to", "by", "in", "desc", "limit", "values", "index", "default", "left", "right"}
 
 func (r *preparation) usesColumn(p reading, table *catalog.Table, column *catalog.Column) bool {
-	if name := strings.ToLower(column.Stored); slices.Contains(keywords, name) &&
+	if name := strings.ToLower(column.OldName); slices.Contains(keywords, name) &&
 		!slices.ContainsFunc([]string{"`", `"`, "."}, func(mark string) bool { return strings.Contains(strings.ToLower(p.Text), mark+name) }) {
 		return false
 	}
 	return slices.ContainsFunc(p.Columns, func(used routine.Column) bool {
-		return strings.EqualFold(used.Name, column.Stored) && r.among(used.Tables, table)
+		return strings.EqualFold(used.Name, column.OldName) && r.among(used.Tables, table)
 	})
 }
 
@@ -64,14 +64,14 @@ func (r *preparation) checkProgram(c *change, p reading) {
 	}
 	if r.among(p.Tables, c.From) {
 		if c.has(plan.DropTable, plan.RenameTable) {
-			r.obstacle("%s needs table %s", p, c.From.Stored.Name)
+			r.obstacle("%s needs table %s", p, c.From.OldName.Name)
 			return
 		}
 		r.checkIndexHints(c, p.String(), p.Text)
 	}
 	for _, column := range c.From.Columns {
 		if !c.has(plan.DropTable) && c.vanishes(column) && r.usesColumn(p, c.From, column) {
-			r.obstacle("%s needs column %s.%s", p, c.name(), column.Stored)
+			r.obstacle("%s needs column %s.%s", p, c.name(), column.OldName)
 		}
 	}
 }

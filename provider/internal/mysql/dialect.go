@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/execute"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
@@ -20,10 +22,13 @@ type Dialect struct {
 	LockTimeout time.Duration
 }
 
-var (
-	_ push.Dialect  = Dialect{}
-	_ push.Stepwise = Dialect{}
-)
+var _ push.Dialect = Dialect{}
+
+// server is the executor's way to MySQL.
+type server struct{ Dialect }
+
+// Server implements push.Dialect.
+func (d Dialect) Server(*catalog.Database) execute.Server { return server{d} }
 
 // mariaDB is the catalog's Variant on that server.
 const mariaDB = "MariaDB"
@@ -43,34 +48,47 @@ func assignments(format string) string {
 }
 
 // Observe fixes the settings, and keeps the old ones on the connection for Release.
-func (Dialect) Observe(ctx context.Context, db session.Session) error {
+func (server) Observe(ctx context.Context, db session.Session) error {
 	return db.Exec(ctx, assignments("@dbmigrate_%[1]s = @@SESSION.%[1]s, SESSION %[1]s = %[2]s"))
 }
 
 // Lock takes the lock for the connection, since DDL ends any transaction.
-func (d Dialect) Lock(ctx context.Context, db session.Session) (bool, error) {
+func (s server) Lock(ctx context.Context, db session.Session) (bool, error) {
 	if locked, err := lockDatabase(ctx, db); !locked {
 		return false, err
 	}
-	if err := d.Observe(ctx, db); err != nil {
-		return false, errors.Join(err, d.Release(ctx, db))
+	if err := s.Observe(ctx, db); err != nil {
+		return false, errors.Join(err, s.Release(ctx, db))
 	}
 	return true, nil
 }
 
-// Hold keeps everyone else out of the tables until Unhold. A table lock lasts through DDL.
-func (d Dialect) Hold(ctx context.Context, db session.Session, tables []*catalog.Table) error {
-	return d.bounded(ctx, db, "LOCK TABLES "+join(tables, func(table *catalog.Table) string { return quote(table.Stored.Name) + " WRITE" }))
+// Count implements execute.Server.
+func (server) Count(ctx context.Context, db session.Session, guards []program.Guard) ([]int64, error) {
+	return execute.CountPlainly(ctx, db, guards)
 }
 
-// Unhold lets others use the tables again.
-func (Dialect) Unhold(ctx context.Context, db session.Session) error {
-	return db.Exec(ctx, "UNLOCK TABLES")
+// Exec bounds the wait of a statement that takes a metadata lock. Any other queues in front of no one.
+func (s server) Exec(ctx context.Context, db session.Session, tables []catalog.Name, statements ...string) error {
+	if len(tables) == 0 {
+		return db.Exec(ctx, statements...)
+	}
+	for _, statement := range statements {
+		if err := s.bounded(ctx, db, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ExplainWait has nothing to add, since Exec has named who is in the way.
+func (server) ExplainWait(_ context.Context, _ session.Session, _ []catalog.Name, err error) error {
+	return err
 }
 
 // Release leaves the connection as it was found, for a pool to hand on. The commit is for an UPDATE
 // that has been reported as done.
-func (Dialect) Release(ctx context.Context, db session.Session) error {
+func (server) Release(ctx context.Context, db session.Session) error {
 	err := db.Exec(ctx, "COMMIT", "UNLOCK TABLES", assignments("SESSION %[1]s = COALESCE(@dbmigrate_%[1]s, @@SESSION.%[1]s)"))
 	return cmp.Or(err, unlockDatabase(ctx, db))
 }

@@ -42,7 +42,7 @@ func mentions(sql, column string) bool {
 func afterRenames(sql string, table *catalog.Table) string {
 	return sqlWord.ReplaceAllStringFunc(sql, func(word string) string {
 		for _, column := range table.Columns {
-			if strings.EqualFold(word, quote(column.Stored)) {
+			if strings.EqualFold(word, quote(column.OldName)) {
 				return quote(column.Name)
 			}
 		}

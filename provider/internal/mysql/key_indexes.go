@@ -6,7 +6,6 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 )
 
 // keysLeft returns the live foreign keys that are never dropped. c is nil for a table that has no steps.
@@ -53,7 +52,7 @@ func (c *change) indexesForKeys() []*catalog.Index {
 
 // pinIndexes keeps the indexes that the server made for foreign keys and that the schema declares, as after a pull. The server
 // drops such an index without a word when another can serve its key. A rename, even to the same name, makes it an ordinary one.
-func (r *renderer) pinIndexes(c *change) []push.Statement {
+func (r *renderer) pinIndexes(c *change) []statement {
 	if c.From == nil || c.To == nil {
 		return nil
 	}
@@ -61,7 +60,7 @@ func (r *renderer) pinIndexes(c *change) []push.Statement {
 	for _, index := range c.indexesLeft() {
 		columns := index.Columns()
 		madeForKey := slices.ContainsFunc(c.From.ForeignKeys, func(key *catalog.ForeignKey) bool {
-			return slices.Equal(key.Columns, columns) && (index.Name == key.Name || strings.HasPrefix(index.Name, c.From.Column(columns[0]).Stored))
+			return slices.Equal(key.Columns, columns) && (index.Name == key.Name || strings.HasPrefix(index.Name, c.From.Column(columns[0]).OldName))
 		})
 		declared := slices.ContainsFunc(c.To.Indexes, func(to *catalog.Index) bool { return to != index && to.Name == index.Name })
 		rivalled := slices.ContainsFunc(c.steps, func(step plan.Step) bool {

@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/lower"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 
 // lowering builds a catalog, and collects what the language allows but the server cannot hold.
 type lowering struct {
-	push.Excesses
+	lower.Problems
 }
 
 // Lower returns the catalog that Prisma would make for the schema. Enums exist only in their columns.
@@ -32,6 +32,7 @@ func (Dialect) Lower(schema *psl.Schema) (*catalog.Database, error) {
 	for _, link := range schema.JoinTables {
 		database.Tables = append(database.Tables, l.joinTable(link))
 	}
+	database.CommentedOut = schema.CommentedOut
 	return database, l.Err("MySQL")
 }
 

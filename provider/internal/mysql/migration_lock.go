@@ -69,13 +69,13 @@ func lockDatabase(ctx context.Context, db session.Session) (bool, error) {
 
 // standBy reports whether a second connection now queues for Prisma's lock. Without one, runs take turns.
 func standBy(ctx context.Context, db session.Session) (bool, error) {
-	forker, can := db.(session.Forker)
-	if !can {
+	fork := db.Traits().Fork
+	if fork == nil {
 		return false, nil
 	}
 	patient, cancel := context.WithTimeout(ctx, standbyPatience)
 	defer cancel()
-	standby, err := forker.Fork(patient)
+	standby, err := fork(patient)
 	if err != nil {
 		return false, context.Cause(ctx)
 	}

@@ -18,14 +18,14 @@ import (
 
 func tryLock(t *testing.T, db session.Session) bool {
 	t.Helper()
-	locked, err := mysql.Dialect{}.Lock(t.Context(), db)
+	locked, err := mysql.Dialect{}.Server(nil).Lock(t.Context(), db)
 	require.NoError(t, err)
 	return locked
 }
 
 func unlock(t *testing.T, db session.Session) {
 	t.Helper()
-	require.NoError(t, mysql.Dialect{}.Release(t.Context(), db))
+	require.NoError(t, mysql.Dialect{}.Server(nil).Release(t.Context(), db))
 }
 
 // queueAsPrisma asks for the lock as Prisma does, and gives the answer once there is one.

@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
@@ -30,7 +31,7 @@ func (r *preparation) measure(ctx context.Context, db session.Session) error {
 	}
 	var results []session.Rows
 	read := func() (err error) {
-		names := join(live, func(c *change) string { return quoted(c.From.Stored.Name) })
+		names := join(live, func(c *change) string { return quoted(c.From.OldName.Name) })
 		results, err = db.Query(ctx, listing("TABLES", "TABLE_NAME IN ("+names+") AND TABLE_SCHEMA", []string{"TABLE_NAME"},
 			"TABLE_NAME", "DATA_LENGTH + INDEX_LENGTH", "TABLE_ROWS"))
 		return err
@@ -49,11 +50,11 @@ func (r *preparation) measure(ctx context.Context, db session.Session) error {
 		// An engine that has no figure gives NULL, which counts as small.
 		bytes, _ := strconv.ParseInt(row[1], 10, 64)
 		rows, _ := strconv.ParseInt(row[2], 10, 64)
-		if bytes < push.LargeTable {
+		if bytes < program.LargeTable {
 			continue
 		}
 		if i := slices.IndexFunc(live, func(c *change) bool { return r.names(c, row[0]) }); i >= 0 {
-			live[i].size = &push.Size{Bytes: bytes, Rows: rows}
+			live[i].size = &program.Size{Bytes: bytes, Rows: rows}
 		}
 	}
 	return nil
@@ -62,8 +63,8 @@ func (r *preparation) measure(ctx context.Context, db session.Session) error {
 // online reports whether the table is large, and its engine can change it beside writers.
 func (c *change) online() bool { return c.size != nil && c.From.Engine == innoDB }
 
-// notes marks what holds the application up for as long as a large table takes.
-func (r *renderer) notes() []string {
+// noteStalls marks what holds the application up for as long as a large table takes.
+func (r *renderer) noteStalls(b *compile.Builder) {
 	var notes []string
 	for _, c := range r.changes {
 		if c.size == nil {
@@ -71,13 +72,13 @@ func (r *renderer) notes() []string {
 		}
 		for _, step := range c.steps {
 			if what, effect := r.hindrance(c, step); effect != "" {
-				if note := push.Blocks(c.name(), *c.size, what, effect); !slices.Contains(notes, note) {
+				if note := program.StallMessage(c.name(), *c.size, what, effect); !slices.Contains(notes, note) {
 					notes = append(notes, note)
+					b.Stall(step, note)
 				}
 			}
 		}
 	}
-	return notes
 }
 
 // hindrance has no effect for a step that the server does at once, or beside writers.

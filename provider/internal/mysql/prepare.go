@@ -8,49 +8,55 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
 // preparation finds the hand-made objects that a plan would destroy or break.
 type preparation struct {
 	*renderer
-	script push.Script
+	findings compile.Findings
 	// database is the current one's name, by which a body may qualify a table.
 	database string
 }
 
-// Prepare writes a plan's SQL, and finds out what the server would reject halfway through it.
-func (Dialect) Prepare(ctx context.Context, db session.Session, p *plan.Plan) (push.Script, error) {
+// Compile writes a plan's program, and finds out what the server would reject halfway through it.
+func (Dialect) Compile(ctx context.Context, db session.Session, p *plan.Plan) (*program.Program, error) {
 	r := &preparation{renderer: newRenderer(p)}
 	if len(r.changes) == 0 {
-		return push.Script{}, nil
+		return r.compile(nil, r.findings), nil
 	}
 	var err error
 	if r.rules, err = readServerRules(ctx, db); err != nil {
-		return push.Script{}, err
+		return nil, err
 	}
 	r.settlePrimaryKeys()
 	if err := r.dependents(ctx, db); err != nil {
-		return push.Script{}, err
+		return nil, err
 	}
 	r.checkForeignKeys()
 	r.checkColumnChanges()
 	if err := r.shorten(ctx, db); err != nil {
-		return push.Script{}, err
+		return nil, err
 	}
 	if err := r.checkCharsets(ctx, db); err != nil {
-		return push.Script{}, err
+		return nil, err
 	}
 	if err := r.measure(ctx, db); err != nil {
-		return push.Script{}, err
+		return nil, err
 	}
-	r.script.Statements, r.script.Notes = r.statements(), r.notes()
-	if len(r.script.Statements) > 1 && len(r.script.Obstacles) == 0 {
-		return r.script, r.rehearse(ctx, db)
+	if definesTimestamp(p) {
+		if r.implicitTimestamps, err = canSwitchOn(ctx, db, "explicit_defaults_for_timestamp"); err != nil {
+			return nil, err
+		}
 	}
-	return r.script, nil
+	statements := r.statements()
+	if len(statements) > 1 && len(r.findings.Obstacles) == 0 {
+		err = r.rehearse(ctx, db)
+	}
+	return r.compile(statements, r.findings), err
 }
 
 // checkColumnChanges names what a change does to a column beyond what the schema says, and what the server would not allow.
@@ -128,13 +134,13 @@ func (r *preparation) checkCharsets(ctx context.Context, db session.Session) err
 }
 
 func (r *preparation) obstacle(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(r.script.Obstacles, text) {
-		r.script.Obstacles = append(r.script.Obstacles, text)
+	if text := fmt.Sprintf(format, args...); !slices.Contains(r.findings.Obstacles, text) {
+		r.findings.Obstacles = append(r.findings.Obstacles, text)
 	}
 }
 
 func (r *preparation) warn(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(r.script.Warnings, text) {
-		r.script.Warnings = append(r.script.Warnings, text)
+	if text := fmt.Sprintf(format, args...); !slices.Contains(r.findings.Warnings, text) {
+		r.findings.Warnings = append(r.findings.Warnings, text)
 	}
 }

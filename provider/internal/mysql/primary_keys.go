@@ -6,7 +6,6 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
@@ -47,7 +46,7 @@ func primaryKey(table *catalog.Table) *catalog.Index {
 }
 
 func isGeneratedKey(column *catalog.Column) bool {
-	return column.Stored == generatedKeyName && column.Invisible && column.Autoincrement
+	return column.OldName == generatedKeyName && column.Invisible && column.Autoincrement
 }
 
 // adoptServersKey keeps a primary key that is there for the server's sake, until the schema has one of its own.
@@ -89,7 +88,7 @@ func (r *preparation) settlePrimaryKeys() {
 }
 
 // addRequiredKey comes before any other change to a live join table, which the server would refuse.
-func (r *renderer) addRequiredKey(c *change) []push.Statement {
+func (r *renderer) addRequiredKey(c *change) []statement {
 	if c.From == nil || c.requiredKey == nil {
 		return nil
 	}

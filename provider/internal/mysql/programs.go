@@ -11,8 +11,8 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
-// program is a trigger, a procedure, a function or an event. The server keeps its body as it was typed, and checks nothing of it.
-type program struct {
+// storedProgram is a trigger, a procedure, a function or an event. The server keeps its body as it was typed, and checks nothing of it.
+type storedProgram struct {
 	Kind, Name string
 	// Table is a trigger's.
 	Table string
@@ -21,7 +21,7 @@ type program struct {
 	Text string
 }
 
-func (p program) String() string { return strings.ToLower(p.Kind) + " " + p.Name }
+func (p storedProgram) String() string { return strings.ToLower(p.Kind) + " " + p.Name }
 
 var programQueries = []string{
 	listing("TRIGGERS", "TRIGGER_SCHEMA", []string{"TRIGGER_NAME"},
@@ -31,12 +31,12 @@ var programQueries = []string{
 	listing("EVENTS", "EVENT_SCHEMA", []string{"EVENT_NAME"}, "'EVENT'", "EVENT_NAME", "''", "SQL_MODE", "EVENT_DEFINITION"),
 }
 
-func readPrograms(ctx context.Context, db session.Session, variant string) ([]program, error) {
+func readPrograms(ctx context.Context, db session.Session, variant string) ([]storedProgram, error) {
 	results, err := db.Query(ctx, programQueries...)
 	if err != nil {
 		return nil, err
 	}
-	programs, err := session.Scan[program](slices.Concat(results...))
+	programs, err := session.Scan[storedProgram](slices.Concat(results...))
 	for i := 0; i < len(programs) && err == nil && variant != mariaDB; i++ {
 		// MySQL's information_schema leaves out the escapes within strings, so that there is no telling where they end.
 		if strings.ContainsAny(programs[i].Text, `'"`) {
@@ -47,7 +47,7 @@ func readPrograms(ctx context.Context, db session.Session, variant string) ([]pr
 }
 
 // exactText is the program's body, after as much of its heading as does no harm.
-func exactText(ctx context.Context, db session.Session, p program) (string, error) {
+func exactText(ctx context.Context, db session.Session, p storedProgram) (string, error) {
 	results, err := db.Query(ctx, "SHOW CREATE "+p.Kind+" "+quote(p.Name))
 	if objection(err) != nil {
 		return p.Text, nil
@@ -67,7 +67,7 @@ func exactText(ctx context.Context, db session.Session, p program) (string, erro
 var headingEnds = map[string]string{"TRIGGER": "EACH", "EVENT": "DO", "PROCEDURE": "(", "FUNCTION": "("}
 
 // read gives the body the quotes and escapes of the default sql_mode first.
-func (p program) read() routine.Body {
+func (p storedProgram) read() routine.Body {
 	scanner := sqlscan.MySQL.Scan(p.Text)
 	scanner.BackslashEscapes = !strings.Contains(p.Mode, "NO_BACKSLASH_ESCAPES")
 	var text strings.Builder

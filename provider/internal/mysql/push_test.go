@@ -61,7 +61,7 @@ func TestFunctionalIndexStaysUntilItsColumnGoes(t *testing.T) {
 
 func TestEstimateNeedsNoDatabase(t *testing.T) {
 	d := pushtest.Database{Provider: psl.MySQL, Dialect: mysql.Dialect{}}
-	result, err := d.New(t, model("e E")+"\nenum E {\nA\nB\n}", push.Options{}).Estimate(d.Parse(t, model("e E\nx Int")+"\nenum E {\nA\n}"))
+	result, err := d.New(t, model("e E")+"\nenum E {\nA\nB\n}", push.Options{}).Estimate(d.Catalog(t, model("e E\nx Int")+"\nenum E {\nA\n}"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"ALTER TABLE `T` MODIFY `e` ENUM('A', 'B') NOT NULL", "ALTER TABLE `T` DROP COLUMN `x`"}, result.Statements)
 	assert.Equal(t, []string{"drop column T.x may lose data; the push will be refused if it does"}, result.Warnings)
@@ -73,7 +73,7 @@ func TestVerbatimSQLStaysInItsPlace(t *testing.T) {
 		`(concat('a,', ')', ';#'))`: true, `'\\''`: true,
 		`1, DROP COLUMN id`: false, `1); DROP TABLE t; (`: false, `1 #`: false, `1 /*`: false, `'\\'`: false, `(1`: false,
 	} {
-		_, err := push.New(mysql.Dialect{}, d.Parse(t, model(`c String @default(dbgenerated("`+sql+`"))`)), push.Options{})
+		_, err := mysql.Dialect{}.Lower(d.Parse(t, model(`c String @default(dbgenerated("`+sql+`"))`)))
 		assert.Equal(t, whole, err == nil, sql)
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 )
 
 func attributes(column *catalog.Column) string {
@@ -80,20 +79,20 @@ func keepsUnsigned(from *catalog.Column, to catalog.Type) bool {
 }
 
 // update changes one column's values, and keeps ON UPDATE from touching others.
-func update(step plan.Step, value, condition string) push.Statement {
+func update(step plan.Step, value, condition string) statement {
 	table := step.Table.From
 	sql := "UPDATE " + quote(table.Name.Name) + " SET " + quote(step.Column.From.Name) + " = " + value
 	for _, column := range table.Columns {
 		sql += when(column.OnUpdate != "", ", "+quote(column.Name)+" = "+quote(column.Name))
 	}
-	return push.Statement{SQL: sql + " WHERE " + condition}
+	return statement{SQL: sql + " WHERE " + condition}
 }
 
 // relabel moves rows to the new names of enum values, while the column has both. ALTER TABLE matches
 // values by their text, so it can do that alone only where the collation calls the two equal.
-func (r *renderer) relabel(c *change) []push.Statement {
+func (r *renderer) relabel(c *change) []statement {
 	var clauses []string
-	var updates []push.Statement
+	var updates []statement
 	for _, step := range c.of(plan.AlterColumn) {
 		from := step.Column.From
 		values, moved := from.Type.Values(), false

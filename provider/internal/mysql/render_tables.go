@@ -8,14 +8,13 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 )
 
-func (r *renderer) createTable(c *change) []push.Statement {
+func (r *renderer) createTable(c *change) []statement {
 	if !c.has(plan.CreateTable) {
 		return nil
 	}
-	return []push.Statement{{SQL: "CREATE TABLE " + quote(c.name()) + " " + r.tableBody(c.Pair, c.To.Indexes), Steps: c.of(plan.CreateTable, plan.CreateIndex)}}
+	return []statement{{SQL: "CREATE TABLE " + quote(c.name()) + " " + r.tableBody(c.Pair, c.To.Indexes), Steps: c.of(plan.CreateTable, plan.CreateIndex)}}
 }
 
 // tableBody defines the wanted table as a new one.
@@ -54,14 +53,14 @@ func (c *change) dropsApart() bool {
 }
 
 // alterTable writes the table's main ALTER, if it belongs in this phase.
-func (r *renderer) alterTable(c *change, lossy bool) []push.Statement {
+func (r *renderer) alterTable(c *change, lossy bool) []statement {
 	if c.From == nil || c.lossy != lossy || !lossy && !c.dropsApart() && c.has(plan.DropColumn) {
 		return nil
 	}
 	return slices.Concat(r.relabel(c), c.shortened, r.mainAlter(c, c.destructive))
 }
 
-func (r *renderer) dropColumns(c *change) []push.Statement {
+func (r *renderer) dropColumns(c *change) []statement {
 	switch {
 	case c.destructive || !c.has(plan.DropColumn):
 		return nil
@@ -80,12 +79,12 @@ func (c *change) dropClauses() []string {
 	return clauses
 }
 
-func (r *renderer) mainAlter(c *change, withDrops bool) []push.Statement {
+func (r *renderer) mainAlter(c *change, withDrops bool) []statement {
 	var clauses []string
 	steps := c.of(plan.DropIndex, plan.RenameIndex, plan.AlterColumn, plan.AddColumn, plan.CreateIndex)
 	// InnoDB builds one full-text index at a time.
 	searches := slices.DeleteFunc(c.of(plan.CreateIndex), func(step plan.Step) bool { return step.Index.To.Method != fulltext })
-	var later []push.Statement
+	var later []statement
 	for _, step := range searches[min(1, len(searches)):] {
 		steps = slices.DeleteFunc(steps, func(s plan.Step) bool { return s == step })
 		later = append(later, c.alter([]plan.Step{step}, []string{"ADD " + indexDefinition(step.Index.To)})...)
@@ -98,7 +97,7 @@ func (r *renderer) mainAlter(c *change, withDrops bool) []push.Statement {
 		}
 		later = append(later, c.alter(apart, additions)...)
 	}
-	var earlier []push.Statement
+	var earlier []statement
 	if apart := r.columnsApart(c); len(apart) > 0 {
 		steps = slices.DeleteFunc(steps, func(step plan.Step) bool { return slices.Contains(apart, step) })
 		var additions []string
@@ -131,11 +130,7 @@ func (r *renderer) mainAlter(c *change, withDrops bool) []push.Statement {
 	if withDrops {
 		steps, clauses = append(steps, c.of(plan.DropColumn)...), append(clauses, c.dropClauses()...)
 	}
-	statements := c.alter(steps, clauses)
-	if len(statements) > 0 {
-		statements[0].FillsNulls = slices.ContainsFunc(steps, fillsNulls)
-	}
-	return slices.Concat(earlier, statements, later)
+	return slices.Concat(earlier, c.alter(steps, clauses), later)
 }
 
 // columnsApart returns the new columns that get a statement of their own. Beside one, MySQL refuses

@@ -3,6 +3,7 @@ package mysql_test
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ var changing = regexp.MustCompile(`^(ALTER|CREATE|DROP|RENAME|LOCK) TABLE|^UPDAT
 
 func (s intercepted) Exec(ctx context.Context, statements ...string) error {
 	send := func() error { return s.Session.Exec(ctx, statements...) }
-	if !changing.MatchString(statements[0]) {
+	if !slices.ContainsFunc(statements, changing.MatchString) {
 		return send()
 	}
 	return s.around(statements[0], send)

@@ -90,7 +90,7 @@ func TestPerformanceSchemaNamesTheHolder(t *testing.T) {
 
 const parent = "\nmodel P {\nid Int @id\n%s\n}"
 
-// large makes a table T of more than push.LargeTable in few rows, whose p all refer to a row of P.
+// large makes a table T of more than program.LargeTable in few rows, whose p all refer to a row of P.
 func large(t *testing.T, d pushtest.Database, db session.Session, schema string) {
 	d.Converge(t, db, schema, push.Options{})
 	d.Query(t, `INSERT INTO P VALUES (1); INSERT INTO T (id, p, pad)

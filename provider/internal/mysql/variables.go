@@ -14,14 +14,15 @@ const restoreTimeout = 5 * time.Second
 
 // under calls work with a session variable set.
 func under(ctx context.Context, db session.Session, variable string, value int, work func() error) error {
-	if err := db.Exec(ctx, fmt.Sprintf("SET @dbmigrate_was_%[1]s = @@SESSION.%[1]s, SESSION %[1]s = %[2]d", variable, value)); err != nil {
+	set, restore := sessionVariable(variable, value)
+	if err := db.Exec(ctx, set); err != nil {
 		return notRun(err)
 	}
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTimeout)
 		defer cancel()
 		// A broken session shows at its next use.
-		_ = db.Exec(ctx, fmt.Sprintf("SET SESSION %[1]s = @dbmigrate_was_%[1]s", variable))
+		_ = db.Exec(ctx, restore)
 	}()
 	return work()
 }
@@ -35,20 +36,33 @@ func notRun(err error) error {
 
 // switchedOn calls work with a session variable on, unless the server lacks it or, as older ones do, lets no one set it.
 func switchedOn(ctx context.Context, db session.Session, variable string, work func() error) error {
+	switchable, err := canSwitchOn(ctx, db, variable)
+	switch {
+	case err != nil:
+		return err
+	case switchable:
+		return under(ctx, db, variable, 1, work)
+	}
+	return work()
+}
+
+// notSettableInTransaction is the error of a variable that the user may set, once the transaction has ended.
+const notSettableInTransaction = 1766
+
+// canSwitchOn reports whether a session variable is off, and may be set. Older servers let no one set some.
+func canSwitchOn(ctx context.Context, db session.Session, variable string) (bool, error) {
 	results, err := db.Query(ctx, "SHOW VARIABLES LIKE '"+variable+"'")
-	if err != nil {
-		return notRun(err)
+	if err != nil || len(results[0]) == 0 || results[0][0][1] != "OFF" {
+		return false, err
 	}
-	if len(results[0]) == 0 || results[0][0][1] != "OFF" {
-		return work()
+	if err = under(ctx, db, variable, 1, func() error { return nil }); objection(err) != nil {
+		return objection(err).Number == notSettableInTransaction, nil
 	}
-	called := false
-	err = under(ctx, db, variable, 1, func() error {
-		called = true
-		return work()
-	})
-	if !called && objection(err) != nil {
-		return work()
-	}
-	return err
+	return err == nil, err
+}
+
+// sessionVariable writes the statements that set a variable and set it back.
+func sessionVariable(variable string, value int) (set, restore string) {
+	return fmt.Sprintf("SET @dbmigrate_was_%[1]s = @@SESSION.%[1]s, SESSION %[1]s = %[2]d", variable, value),
+		fmt.Sprintf("SET SESSION %[1]s = @dbmigrate_was_%[1]s", variable)
 }

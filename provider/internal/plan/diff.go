@@ -23,13 +23,13 @@ func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan,
 	p.respellTables()
 	for _, table := range live.Tables {
 		table.Foreign = table.Foreign || p.ignored(table.Name) || p.leftOutOfPull(table)
-		table.Stored = table.Name
+		table.OldName = table.Name
 		for _, column := range table.Columns {
-			column.Stored = column.Name
+			column.OldName = column.Name
 		}
 	}
 	for _, enum := range live.Enums {
-		enum.Stored, enum.StoredValues = enum.Name, slices.Clone(enum.Values)
+		enum.OldName, enum.OldValues = enum.Name, slices.Clone(enum.Values)
 	}
 	if err := p.rename(); err != nil {
 		return nil, err

@@ -9,22 +9,24 @@ import (
 )
 
 // Risk is a way in which rows can stand against a step.
-type Risk int
+type Risk string
 
 // The first four risks lose values, and can be approved. The rest make the step impossible.
 const (
-	DroppedRows Risk = iota
-	DroppedValues
-	RemadeValues
-	AlteredValues
-	RejectedValues
-	MissingValues
-	Duplicates
-	Orphans
+	DroppedRows    Risk = "droppedRows"
+	DroppedValues  Risk = "droppedValues"
+	RemadeValues   Risk = "remadeValues"
+	AlteredValues  Risk = "alteredValues"
+	RejectedValues Risk = "rejectedValues"
+	MissingValues  Risk = "missingValues"
+	Duplicates     Risk = "duplicates"
+	Orphans        Risk = "orphans"
 )
 
 // Loses reports whether the risk is of losing values, rather than of failing.
-func (r Risk) Loses() bool { return r <= AlteredValues }
+func (r Risk) Loses() bool {
+	return r == DroppedRows || r == DroppedValues || r == RemadeValues || r == AlteredValues
+}
 
 // Hazard is a risk that one step runs on a live table. Only the rows can tell whether it is real.
 type Hazard struct {
@@ -121,9 +123,9 @@ func (h Hazard) RemovesValues() bool {
 	return from.Enum == to.Enum && from.List == to.List
 }
 
-// Describe says what the hazard's step does, given how the dialect spells a type.
-func (p *Plan) Describe(h Hazard, spell func(catalog.Type) string) string {
-	name, step := p.Label(h.Object()), h.Step
+// Describe says what the hazard's step does.
+func (p *Plan) Describe(h Hazard) string {
+	name, step, spell := p.Label(h.Object()), h.Step, p.Spell
 	switch h.Risk {
 	case DroppedRows:
 		return "drop table " + name
@@ -169,7 +171,7 @@ func (p *Plan) Accepted(from, to catalog.Type) []string {
 	var stored []string
 	for i, value := range source.Values {
 		if accepted[value] {
-			stored = append(stored, source.StoredValues[i])
+			stored = append(stored, source.OldValues[i])
 		}
 	}
 	return stored

@@ -71,10 +71,10 @@ func SameName(table *catalog.Table, from, to *catalog.Index) bool {
 
 // outdatedName reports whether a live index seems to have the default name that to had before this plan's renames.
 func outdatedName(table *catalog.Table, from, to *catalog.Index) bool {
-	parts := []string{table.Stored.Name}
+	parts := []string{table.OldName.Name}
 	for _, name := range append(from.Columns(), from.Included...) {
 		if column := table.Column(name); column != nil {
-			parts = append(parts, column.Stored)
+			parts = append(parts, column.OldName)
 		}
 	}
 	suffix, found := strings.CutPrefix(from.Name, strings.Join(parts, "_"))

@@ -50,7 +50,7 @@ func (p *Plan) followJoinTables() {
 	}
 	renamed := func(name catalog.Name) bool {
 		table := p.tables[name].From
-		return table != nil && table.Stored != name
+		return table != nil && table.OldName != name
 	}
 	for _, table := range p.Wanted.Tables {
 		a, b, _ := ends(table)
@@ -71,7 +71,7 @@ func (p *Plan) turnJoinTables() error {
 		liveA, liveB, linked := ends(pair.From)
 		if !linked && p.seemsTurned(pair) {
 			return failure.New(failure.Permanent, "", "renames: the models of the join table %s seem to change alphabetical order, and it has no foreign keys to confirm which of its columns is which",
-				p.Label(Object{Parent: pair.From.Stored})).
+				p.Label(Object{Parent: pair.From.OldName})).
 				WithHint("Rename these tables by hand. Column A must hold the ids of %s and B those of %s, so let the two trade names if they do not. Then push again.",
 					pair.To.Joins[0].Model, pair.To.Joins[1].Model)
 		}
@@ -90,12 +90,12 @@ func (p *Plan) turnJoinTables() error {
 // need not be named as its model was, so that is enough to stop, but not to swap.
 func (p *Plan) seemsTurned(join Pair[catalog.Table]) bool {
 	a, b := join.To.Joins[0], join.To.Joins[1]
-	if old := join.From.Stored.Name; old != join.To.Name.Name && (strings.HasPrefix(old, "_"+b.Model+"To") || strings.HasSuffix(old, "To"+a.Model)) {
+	if old := join.From.OldName.Name; old != join.To.Name.Name && (strings.HasPrefix(old, "_"+b.Model+"To") || strings.HasSuffix(old, "To"+a.Model)) {
 		return true
 	}
 	names := func(side catalog.Side) (before, after string) {
-		if table := p.tables[side.Table].From; table != nil && table.Stored.Name != side.Table.Name {
-			return table.Stored.Name, side.Table.Name
+		if table := p.tables[side.Table].From; table != nil && table.OldName.Name != side.Table.Name {
+			return table.OldName.Name, side.Table.Name
 		}
 		return side.Model, side.Model
 	}

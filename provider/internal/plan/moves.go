@@ -94,8 +94,8 @@ func replace(names []string, old, name string) {
 func (p *Plan) followSequences() {
 	for _, table := range p.Live.Tables {
 		for _, column := range table.Columns {
-			renamed := table.Name.Name != table.Stored.Name || column.Name != column.Stored
-			if !renamed || column.Sequence.Name != p.rules.SequenceName(table.Stored.Name, column.Stored) {
+			renamed := table.Name.Name != table.OldName.Name || column.Name != column.OldName
+			if !renamed || column.Sequence.Name != p.rules.SequenceName(table.OldName.Name, column.OldName) {
 				continue
 			}
 			name := catalog.Name{Namespace: table.Name.Namespace, Name: p.rules.SequenceName(table.Name.Name, column.Name)}

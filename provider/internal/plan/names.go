@@ -94,7 +94,7 @@ func (p *Plan) Resolver(input string) func(spelling string) (Object, bool, error
 		for _, index := range table.Indexes {
 			members = append(members, index.Name)
 		}
-		formers := append(p.formerNames(table.Name), table.Stored)
+		formers := append(p.formerNames(table.Name), table.OldName)
 		for _, member := range members {
 			object := Object{table.Name, member}
 			d.add(object)

@@ -70,7 +70,7 @@ func (p *Plan) liveDirectory() directory {
 		}
 	}
 	for _, table := range p.Live.Tables {
-		formers := append(p.formerNames(table.Name), table.Stored)
+		formers := append(p.formerNames(table.Name), table.OldName)
 		for _, column := range table.Columns {
 			for _, former := range formers {
 				alias(former, table.Name, column.Name)
@@ -79,7 +79,7 @@ func (p *Plan) liveDirectory() directory {
 	}
 	for _, enum := range p.Live.Enums {
 		for _, value := range enum.Values {
-			alias(enum.Stored, enum.Name, value)
+			alias(enum.OldName, enum.Name, value)
 		}
 	}
 	return d

@@ -46,6 +46,18 @@ const (
 	AddForeignKey
 )
 
+var kindNames = [...]string{
+	CreateNamespace: "create schema", CreateExtension: "create extension", AlterExtension: "alter extension",
+	RenameEnum: "rename enum", RenameEnumValue: "rename enum value", RenameTable: "rename table", RenameColumn: "rename column",
+	RenameSequence: "rename sequence", DropForeignKey: "drop foreign key", DropIndex: "drop index", DropTable: "drop table",
+	DropColumn: "drop column", RenameIndex: "rename index", RenameForeignKey: "rename foreign key", RetireEnum: "retire enum",
+	CreateEnum: "create enum", AddEnumValue: "add enum value", AlterColumn: "alter column", AddColumn: "add column",
+	CreateTable: "create table", DropEnum: "drop enum", CreateIndex: "create index", AddForeignKey: "add foreign key",
+}
+
+// String is part of a change's id, so saved plans depend on it.
+func (k Kind) String() string { return kindNames[k] }
+
 // Renames reports whether the kind gives an object the name by which later steps know it.
 func (k Kind) Renames() bool { return RenameEnum <= k && k <= RenameSequence }
 
@@ -91,6 +103,8 @@ const (
 type Rules interface {
 	// Convert says how a column changes type.
 	Convert(from, to catalog.Type) Conversion
+	// Spell writes a type for a message.
+	Spell(catalog.Type) string
 	// SequenceName is the name that the server would give the sequence of a new column.
 	SequenceName(table, column string) string
 }
@@ -125,6 +139,9 @@ type Plan struct {
 
 // Conversion says how the plan converts a live column.
 func (p *Plan) Conversion(live *catalog.Column) Conversion { return p.conversions[live] }
+
+// Spell writes a type as the dialect does.
+func (p *Plan) Spell(t catalog.Type) string { return p.rules.Spell(t) }
 
 func (p *Plan) add(step Step) { p.Steps = append(p.Steps, step) }
 

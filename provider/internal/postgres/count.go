@@ -9,7 +9,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
@@ -20,26 +20,39 @@ type counter struct {
 	plan *plan.Plan
 }
 
-// Count returns how many rows make each hazard real.
-func (d Dialect) Count(ctx context.Context, db session.Session, p *plan.Plan, hazards []plan.Hazard) ([]int64, error) {
-	answers, err := d.ask(ctx, db, p, hazards)
+// count writes a hazard's query. With row_security off, a policy that would hide rows is an error instead.
+func (c counter) count(hazard plan.Hazard) program.Count {
+	count := program.Count{Setup: []string{"SET LOCAL row_security = off"}, SQL: c.query(hazard)}
+	for _, table := range veiled(hazard.Step.Table.From, hazard.Step.Target.From) {
+		count.Setup = append(count.Setup, unveil(c.name(table.OldName)))
+	}
+	if hazard.Risk == plan.AlteredValues {
+		// If the type comes with an extension that is not installed yet, any value may change.
+		count.Fallback = c.query(plan.Hazard{Risk: plan.RemadeValues, Step: hazard.Step})
+	}
+	return count
+}
+
+// Count implements execute.Server.
+func (s server) Count(ctx context.Context, db session.Session, guards []program.Guard) ([]int64, error) {
+	answers, err := ask(ctx, db, guards)
 	if err != nil {
 		return nil, err
 	}
-	counts := make([]int64, len(hazards))
+	counts := make([]int64, len(guards))
 	for i, answer := range answers {
-		hazard := hazards[i]
+		guard := guards[i]
 		switch {
 		case answer.rejected == nil:
 			counts[i], err = strconv.ParseInt(answer.rows[0][0], 10, 64)
-		case !hazard.Risk.Loses():
+		case !guard.Risk.Loses():
 			// The statement itself enforces this, and fails without harm.
-		case hazard.Risk == plan.AlteredValues && (answer.rejected.State[:2] == "22" || answer.rejected.State[:2] == "23"):
-			counts[i] = push.Some
-		case hazard.Risk == plan.AlteredValues && answer.rejected.State == "42704":
-			// The type comes with an extension that is not installed yet, so any value may change.
+		case guard.Risk == plan.AlteredValues && (answer.rejected.State[:2] == "22" || answer.rejected.State[:2] == "23"):
+			counts[i] = program.Some
+		case guard.Count.Fallback != "" && answer.rejected.State == "42704":
+			guard.Count = program.Count{Setup: guard.Count.Setup, SQL: guard.Count.Fallback}
 			var all []int64
-			if all, err = d.Count(ctx, db, p, []plan.Hazard{{Risk: plan.RemadeValues, Step: hazard.Step}}); err == nil {
+			if all, err = s.Count(ctx, db, []program.Guard{guard}); err == nil {
 				counts[i] = all[0]
 			}
 		default:
@@ -52,22 +65,15 @@ func (d Dialect) Count(ctx context.Context, db session.Session, p *plan.Plan, ha
 	return counts, nil
 }
 
-// ask runs each hazard's query. A table is unveiled, and so locked, only for its own.
-func (d Dialect) ask(ctx context.Context, db session.Session, p *plan.Plan, hazards []plan.Hazard) ([]answer, error) {
-	hidden := func(hazard plan.Hazard) []*catalog.Table {
-		return veiled(hazard.Step.Table.From, hazard.Step.Target.From)
-	}
+// ask runs each guard's query. Only guards with the same setup share a savepoint, so a table is locked only for its own.
+func ask(ctx context.Context, db session.Session, guards []program.Guard) ([]answer, error) {
 	var answers []answer
-	for len(hazards) > 0 {
-		// With row_security off, a policy that would hide rows is an error instead.
-		setup, tables := []string{"SET LOCAL row_security = off"}, hidden(hazards[0])
-		for _, table := range tables {
-			setup = append(setup, unveil(d.name(table.Stored)))
-		}
+	for len(guards) > 0 {
+		setup := guards[0].Count.Setup
 		var queries []string
-		// A count keeps its locks until its sandbox ends, and the server has room for only so many.
-		for len(hazards) > 0 && len(queries) < fewLocks/5 && slices.Equal(hidden(hazards[0]), tables) {
-			queries, hazards = append(queries, counter{d, p}.query(hazards[0])), hazards[1:]
+		// A count keeps its locks until its savepoint is rolled back, and the server has room for only so many.
+		for len(guards) > 0 && len(queries) < fewLocks/5 && slices.Equal(guards[0].Count.Setup, setup) {
+			queries, guards = append(queries, guards[0].Count.SQL), guards[1:]
 		}
 		more, err := sandbox(ctx, db, setup, queries)
 		if err != nil {
@@ -84,7 +90,7 @@ func (c counter) query(hazard plan.Hazard) string {
 	step := hazard.Step
 	only := when(step.Kind == plan.DropColumn && plan.DropsAlone(step.Table.From), "ONLY ")
 	where := func(condition string) string {
-		return "SELECT count(*)::text FROM " + only + c.name(step.Table.From.Stored) + " WHERE " + condition
+		return "SELECT count(*)::text FROM " + only + c.name(step.Table.From.OldName) + " WHERE " + condition
 	}
 	from, to := step.Column.From, step.Column.To
 	switch hazard.Risk {
@@ -92,15 +98,15 @@ func (c counter) query(hazard plan.Hazard) string {
 		return where("true")
 	case plan.DroppedValues, plan.RemadeValues:
 		// IS NOT NULL would be false of a composite value with one empty field.
-		return where("num_nonnulls(" + quote(from.Stored) + ") = 1")
+		return where("num_nonnulls(" + quote(from.OldName) + ") = 1")
 	case plan.AlteredValues:
-		value, current := quote(from.Stored), from.Type
+		value, current := quote(from.OldName), from.Type
 		if familyOf(to.Type) == textFamily {
 			value, current = c.relabelled(from)
 		}
 		return where(c.changed(value, current, to.Type))
 	case plan.RejectedValues:
-		value, accepted := quote(from.Stored), "ARRAY["+join(c.plan.Accepted(from.Type, to.Type), literal)+"]::text[]"
+		value, accepted := quote(from.OldName), "ARRAY["+join(c.plan.Accepted(from.Type, to.Type), literal)+"]::text[]"
 		if from.Type.List {
 			return where("EXISTS (SELECT FROM unnest(" + value + "::text[]) item WHERE item IS NOT NULL AND item <> ALL (" + accepted + "))")
 		}
@@ -109,7 +115,7 @@ func (c counter) query(hazard plan.Hazard) string {
 		if from == nil || step.Conversion == plan.Remake {
 			return where("true")
 		}
-		return where("num_nulls(" + quote(from.Stored) + ") = 1")
+		return where("num_nulls(" + quote(from.OldName) + ") = 1")
 	case plan.Duplicates:
 		return c.duplicates(step.Table, step.Index.To)
 	default:
@@ -119,9 +125,9 @@ func (c counter) query(hazard plan.Hazard) string {
 
 // relabelled is a column's value and type once the plan has renamed the values of its enum.
 func (c counter) relabelled(column *catalog.Column) (string, catalog.Type) {
-	stored := quote(column.Stored) + "::text[]"
+	stored := quote(column.OldName) + "::text[]"
 	if !column.Type.List {
-		stored = "ARRAY[" + quote(column.Stored) + "::text]"
+		stored = "ARRAY[" + quote(column.OldName) + "::text]"
 	}
 	labels := stored
 	for _, step := range c.plan.Steps {
@@ -130,7 +136,7 @@ func (c counter) relabelled(column *catalog.Column) (string, catalog.Type) {
 		}
 	}
 	if labels == stored {
-		return quote(column.Stored), column.Type
+		return quote(column.OldName), column.Type
 	}
 	return "(" + labels + ")" + when(!column.Type.List, "[1]"), plainText(column.Type)
 }
@@ -198,11 +204,11 @@ func (c counter) future(table plan.Pair[catalog.Table], columns []string, enumsA
 		case from == nil && table.From.Foreign:
 			return "", false
 		case from != nil && c.plan.Conversion(from) == plan.Cast && target.Name == "CITEXT" && !target.List:
-			values[i] = "lower(" + quote(from.Stored) + "::text)"
+			values[i] = "lower(" + quote(from.OldName) + "::text)"
 		case from != nil && c.plan.Conversion(from) == plan.Cast:
-			values[i] = c.cast(quote(from.Stored), from.Type, target)
+			values[i] = c.cast(quote(from.OldName), from.Type, target)
 		case from != nil && c.plan.Conversion(from) != plan.Remake:
-			values[i] = quote(from.Stored) + when(target != to.Type, "::"+c.Spell(target))
+			values[i] = quote(from.OldName) + when(target != to.Type, "::"+c.Spell(target))
 		case to.Constant || to.Default == now:
 			values[i] = "(" + to.Default + ")::" + c.Spell(target)
 		case to.Filled():
@@ -213,5 +219,5 @@ func (c counter) future(table plan.Pair[catalog.Table], columns []string, enumsA
 		values[i] += " AS " + quote(name)
 	}
 	// Keys reach the rows of partitions, but not those of child tables.
-	return "(SELECT " + strings.Join(values, ", ") + " FROM " + when(!table.From.Partitioned, "ONLY ") + c.name(table.From.Stored) + ")", true
+	return "(SELECT " + strings.Join(values, ", ") + " FROM " + when(!table.From.Partitioned, "ONLY ") + c.name(table.From.OldName) + ")", true
 }

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
@@ -38,20 +38,9 @@ var restorable = []string{
 	"cast", "publication relation",
 }
 
-// Prepare writes the plan's SQL around the objects that depend on what it changes. Those on a
-// changed type are taken down and put back. Those that a drop would take with it are casualties,
-// and those that only CASCADE could remove are obstacles.
-func (d Dialect) Prepare(ctx context.Context, db session.Session, p *plan.Plan) (push.Script, error) {
-	obstacles, warnings, err := d.checkRoutines(ctx, db, p)
-	if err != nil {
-		return push.Script{}, err
-	}
-	script, err := d.prepareAroundDependents(ctx, db, p)
-	script.Obstacles, script.Warnings = append(script.Obstacles, obstacles...), warnings
-	return script, err
-}
-
-func (d Dialect) prepareAroundDependents(ctx context.Context, db session.Session, p *plan.Plan) (push.Script, error) {
+// findDependents finds the objects that depend on what the plan changes. Those on a changed type are dropped and
+// created again. Those that a drop would take with it are losses, and those that only CASCADE could remove are obstacles.
+func (d Dialect) findDependents(ctx context.Context, db session.Session, p *plan.Plan) (around detour, findings compile.Findings, err error) {
 	var roots []plan.Step
 	var queries []string
 	for _, step := range p.Steps {
@@ -60,11 +49,11 @@ func (d Dialect) prepareAroundDependents(ctx context.Context, db session.Session
 		}
 	}
 	if len(roots) == 0 {
-		return d.stage(ctx, db, p, detour{})
+		return around, findings, nil
 	}
 	results, err := db.Query(ctx, queries...)
 	if err != nil {
-		return push.Script{}, err
+		return around, findings, err
 	}
 	var links []link
 	for i, rows := range results {
@@ -82,40 +71,33 @@ func (d Dialect) prepareAroundDependents(ctx context.Context, db session.Session
 		t.noteLoss(l.root, l.dependent)
 	}
 	if err := d.noteMisfits(ctx, db, t, links); err != nil {
-		return push.Script{}, err
+		return around, findings, err
 	}
 	for _, l := range links {
 		t.noteHindrance(l.root, l.dependent)
 	}
-	around, err := d.definitions(ctx, db, p, t)
+	around, err = d.definitions(ctx, db, p, t)
 	if err != nil {
-		return push.Script{}, err
+		return around, findings, err
 	}
 	unrestorable, err := checkRestores(ctx, db, t.hindrances)
 	if err != nil {
-		return push.Script{}, err
+		return around, findings, err
 	}
 	around.rework = t.reworked(links)
-	script, err := d.stage(ctx, db, p, around)
-	script.Casualties, script.Obstacles = t.casualties, append(t.obstacles, unrestorable...)
-	return script, err
-}
-
-func (d Dialect) stage(ctx context.Context, db session.Session, p *plan.Plan, around detour) (push.Script, error) {
-	found, err := takeSurvey(ctx, db, p, around)
-	return d.render(p, around, found), err
+	return around, compile.Findings{Dropped: t.casualties, Obstacles: append(t.obstacles, unrestorable...)}, nil
 }
 
 func (d Dialect) root(step plan.Step) string {
 	switch {
 	case step.Kind == plan.DropTable:
-		return fmt.Sprintf(relationRoot, literal(qualified(step.Table.From.Stored)))
+		return fmt.Sprintf(relationRoot, literal(qualified(step.Table.From.OldName)))
 	case step.Kind == plan.DropIndex:
-		return fmt.Sprintf(relationRoot, literal(qualified(catalog.Name{Namespace: step.Table.From.Stored.Namespace, Name: step.Index.From.Name})))
+		return fmt.Sprintf(relationRoot, literal(qualified(catalog.Name{Namespace: step.Table.From.OldName.Namespace, Name: step.Index.From.Name})))
 	case step.Kind == plan.DropColumn, step.Conversion != plan.Unchanged:
-		return fmt.Sprintf(columnRoot, literal(qualified(step.Table.From.Stored)), literal(step.Column.From.Stored))
+		return fmt.Sprintf(columnRoot, literal(qualified(step.Table.From.OldName)), literal(step.Column.From.OldName))
 	case step.Kind == plan.DropEnum:
-		return fmt.Sprintf(enumRoot, literal(qualified(step.Enum.From.Stored)))
+		return fmt.Sprintf(enumRoot, literal(qualified(step.Enum.From.OldName)))
 	}
 	return ""
 }

@@ -7,15 +7,15 @@ import (
 	"slices"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
 // detour takes the hindrances down and puts them back.
 type detour struct {
-	down []push.Statement
+	down []program.Statement
 	// early restores the generated columns, which the plan's own indexes and keys may need, and late the rest.
-	early, late []push.Statement
+	early, late []program.Statement
 	// absent are the generated columns, by stored names, between down and early.
 	absent map[plan.Object]bool
 	rework []rework
@@ -55,11 +55,11 @@ func (d Dialect) definitions(ctx context.Context, db session.Session, p *plan.Pl
 			renames.step(step)
 		}
 	}
-	answers, err := sandbox(ctx, db, push.SQL(renames.statements), queries)
+	answers, err := sandbox(ctx, db, program.SQL(program.Unit{Statements: renames.statements}), queries)
 	if err != nil {
 		return detour{}, err
 	}
-	var routines, refreshes []push.Statement
+	var routines, refreshes []program.Statement
 	retarget := newRetargeter(d, p)
 	for i, answer := range answers {
 		if answer.err != nil {
@@ -68,13 +68,13 @@ func (d Dialect) definitions(ctx context.Context, db session.Session, p *plan.Pl
 		hint := "This statement restores " + objects[i].description + ", which no longer fits the schema. Change or drop it, then push again."
 		kind := objects[i].kind
 		for _, row := range answer.rows {
-			restore := push.Statement{SQL: retarget(row[1], kind), Hint: hint}
+			restore := program.Statement{SQL: retarget(row[1], kind), Hint: hint}
 			if row[0] == "1" && (kind == "function" || kind == "procedure") {
 				routines = append(routines, restore)
 			}
 			switch {
 			case row[0] == "0":
-				around.down = append(around.down, push.Statement{SQL: row[1]})
+				around.down = append(around.down, program.Statement{SQL: row[1]})
 			case t.lost[objects[i].id]:
 			case row[0] == "6":
 				refreshes = append(refreshes, restore)
@@ -88,8 +88,8 @@ func (d Dialect) definitions(ctx context.Context, db session.Session, p *plan.Pl
 	slices.Reverse(around.down)
 	// The server does not record what a body uses, so bodies are checked once everything is back.
 	if len(routines) > 0 {
-		around.early = slices.Insert(around.early, 0, push.Statement{SQL: "SET LOCAL check_function_bodies = off"})
-		around.late = slices.Concat(around.late, []push.Statement{{SQL: "SET LOCAL check_function_bodies = on"}}, routines)
+		around.early = slices.Insert(around.early, 0, program.Statement{SQL: "SET LOCAL check_function_bodies = off"})
+		around.late = slices.Concat(around.late, []program.Statement{{SQL: "SET LOCAL check_function_bodies = on"}}, routines)
 	}
 	// A materialized view is filled last, since a missing policy would hide rows from it.
 	around.late = append(around.late, refreshes...)

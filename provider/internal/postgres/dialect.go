@@ -10,7 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -42,26 +41,6 @@ func (d Dialect) settings() string {
 // searchPath is an expression that puts the home namespace first, for the transaction or the session.
 func (d Dialect) searchPath(local bool) string {
 	return fmt.Sprintf(`set_config('search_path', concat_ws(', ', %s, nullif(nullif(current_setting('search_path'), ''), '""')), %t)`, literal(quote(d.home())), local)
-}
-
-// Observe gives every catalog query one snapshot, since a plan holds no lock against other pushes.
-func (d Dialect) Observe(ctx context.Context, db session.Session) error {
-	return db.Exec(ctx, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", d.settings())
-}
-
-// Lock takes the lock for the transaction only, so it cannot leak through a pooler.
-func (d Dialect) Lock(ctx context.Context, db session.Session) (bool, error) {
-	results, err := db.Query(ctx, append(d.EnterStage(false), "SELECT "+d.tryLock()+"::text")...)
-	return err == nil && results[len(results)-1][0][0] == "true", err
-}
-
-// Hold takes the lock that the statements will need anyway.
-func (d Dialect) Hold(ctx context.Context, db session.Session, tables []*catalog.Table) error {
-	statements := make([]string, len(tables))
-	for i, table := range tables {
-		statements[i] = "LOCK TABLE " + d.name(table.Stored) + " IN ACCESS EXCLUSIVE MODE"
-	}
-	return db.Exec(ctx, statements...)
 }
 
 // answer is a query's rows, or the server's objection to it.

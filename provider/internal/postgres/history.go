@@ -31,9 +31,9 @@ func (d Dialect) LockHistory(ctx context.Context, db session.Session) (bool, err
 // noTransactionTimeout does nothing on a server before version 17, which lacks the setting.
 const noTransactionTimeout = "SELECT pg_catalog.set_config(name, '0', true) FROM pg_catalog.pg_settings WHERE name = 'transaction_timeout'"
 
-// KeepLock also ends the last query's portal, whose snapshot a concurrent index build would wait for.
+// KeepLock implements history.Dialect.
 func (Dialect) KeepLock(ctx context.Context, db session.Session) error {
-	return db.Exec(ctx, noTransactionTimeout, "SET LOCAL idle_in_transaction_session_timeout = 0")
+	return db.Exec(ctx, keepLock...)
 }
 
 // UnlockHistory has nothing to do: the lock ended with its transaction.
@@ -151,7 +151,7 @@ func (d Dialect) EnterAlone(db session.Session, settings []history.Statement, st
 	moved := d.home() != "public" || slices.ContainsFunc(settings, func(setting history.Statement) bool {
 		return !setting.Lingers && setsSearchPath(sqlscan.PostgreSQL.List(setting.SQL))
 	})
-	if _, stateless := db.(session.Stateless); stateless {
+	if db.Traits().Stateless {
 		if moved && sqlscan.Index(sqlscan.PostgreSQL.List(strings.SplitN(statement.SQL, "(", 2)[0]), ".") < 0 {
 			err = errors.New("outside a transaction, the Data API has no search path. Write the schema before the name of the table or index")
 		}

@@ -28,7 +28,7 @@ func (d Dialect) Explain(ctx context.Context, db session.Session, err error) err
 	if !failure.HasCode(err, failure.CodeBlocked) {
 		return nil
 	}
-	blocked := failure.Blocked(d.Blockers(ctx, db, nil))
+	blocked := failure.Blocked(blockers(ctx, db, nil))
 	blocked.Cause = err
 	return blocked
 }
@@ -50,7 +50,7 @@ func (d Dialect) MakeWay(ctx context.Context, db session.Session) error {
 		if err := db.Begin(ctx); err != nil {
 			return err
 		}
-		err := db.Exec(ctx, d.Outwait([]*catalog.Table{{Stored: catalog.Name{Namespace: row[0], Name: row[1]}}})...)
+		err := db.Exec(ctx, d.outwait([]catalog.Name{{Namespace: row[0], Name: row[1]}})...)
 		if _, rejected := errors.AsType[*session.Error](err); err != nil && !rejected {
 			return err
 		}

@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/lower"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 )
 
 // lowering builds a catalog, and collects what the language allows but the server cannot hold.
 type lowering struct {
 	Dialect
-	push.Excesses
+	lower.Problems
 	// names are those of tables and enums, which share one set in a namespace.
 	names map[catalog.Name]psl.Position
 }
@@ -45,6 +45,7 @@ func (d Dialect) Lower(schema *psl.Schema) (*catalog.Database, error) {
 	for _, join := range schema.JoinTables {
 		database.Tables = append(database.Tables, l.joinTable(join))
 	}
+	database.CommentedOut = schema.CommentedOut
 	return database, l.Err("PostgreSQL")
 }
 

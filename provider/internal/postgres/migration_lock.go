@@ -5,9 +5,6 @@ import (
 	"hash/crc32"
 	"slices"
 	"strings"
-
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 )
 
 // The migration lock is several advisory locks, which all end with their transaction. Prisma's key is held shared,
@@ -15,11 +12,6 @@ import (
 
 // prismaKey is the advisory lock that `prisma migrate deploy` takes.
 const prismaKey = "72707369"
-
-// ForCatalog implements push.Staged.
-func (d Dialect) ForCatalog(wanted *catalog.Database) push.Dialect {
-	return d.managing(wanted.Namespaces)
-}
 
 func (d Dialect) managing(namespaces []string) Dialect {
 	d.managed = slices.Sorted(slices.Values(namespaces))

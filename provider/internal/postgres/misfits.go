@@ -53,7 +53,7 @@ func (d Dialect) remade(step plan.Step) string {
 		to = catalog.Type{Name: "TEXT", List: to.List}
 	}
 	columns := join(step.Table.From.Columns, func(c *catalog.Column) string {
-		return when(c == step.Column.From, "NULL::"+d.Spell(to)+" AS ") + quote(c.Stored)
+		return when(c == step.Column.From, "NULL::"+d.Spell(to)+" AS ") + quote(c.OldName)
 	})
-	return "(SELECT " + columns + " FROM " + d.name(step.Table.From.Stored) + " OFFSET 0) " + quote(step.Table.From.Stored.Name)
+	return "(SELECT " + columns + " FROM " + d.name(step.Table.From.OldName) + " OFFSET 0) " + quote(step.Table.From.OldName.Name)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 )
 
 const copies, scans = "rewrites the table, and blocks reads and writes", "scans the table, and blocks reads and writes"
@@ -50,15 +50,15 @@ func leadsIndex(step plan.Step) bool {
 
 // note marks a step that stays in the transaction, if its table is large.
 func (s *stager) note(step plan.Step) {
-	if change, effect := burden(step); change != "" && s.noteTable(step.Table.From, change, effect) {
+	if change, effect := burden(step); change != "" && s.noteTable(step, step.Table.From, change, effect) {
 		s.slow[step] = true
 	}
 }
 
-func (s *stager) noteTable(table *catalog.Table, change, effect string) bool {
+func (s *stager) noteTable(cause plan.Step, table *catalog.Table, change, effect string) bool {
 	size, large := s.large[table]
 	if large {
-		s.notes = append(s.notes, push.Blocks(s.plan.Label(plan.Object{Parent: table.Name}), size, change, effect))
+		s.builder.Stall(cause, program.StallMessage(s.plan.Label(plan.Object{Parent: table.Name}), size, change, effect))
 	}
 	return large
 }
@@ -66,21 +66,21 @@ func (s *stager) noteTable(table *catalog.Table, change, effect string) bool {
 // noteUnplanned marks the work under a lock that is no step's own.
 func (s *stager) noteUnplanned() {
 	for _, table := range veiledCounts(s.plan) {
-		s.noteTable(table, "counting rows under FORCE ROW LEVEL SECURITY, in a preview too,", scans)
+		s.noteTable(plan.Step{}, table, "counting rows under FORCE ROW LEVEL SECURITY, in a preview too,", scans)
 	}
 	for _, work := range s.around.rework {
 		if work.table == nil {
-			s.notes = append(s.notes, "refreshing "+work.what+" blocks reads and writes of the changed tables meanwhile")
-		} else if !s.rewritten[work.table] && s.noteTable(work.table, "making "+work.what+" again", scans) {
+			s.builder.Stall(work.root, "refreshing "+work.what+" blocks reads and writes of the changed tables meanwhile")
+		} else if !s.rewritten[work.table] && s.noteTable(work.root, work.table, "making "+work.what+" again", scans) {
 			s.slow[work.root] = true
 		}
 	}
 }
 
 // noteBystanders names the other tables that a slow stage keeps locked.
-func (s *stager) noteBystanders(stage push.Stage) {
+func (s *stager) noteBystanders(stage stage) {
 	seen := map[*catalog.Table]bool{nil: true}
-	for _, step := range stage.Steps {
+	for _, step := range stage.steps {
 		if s.slow[step] {
 			seen[step.Table.From] = true
 		}
@@ -89,7 +89,7 @@ func (s *stager) noteBystanders(stage push.Stage) {
 		return
 	}
 	var names []string
-	for _, step := range stage.Steps {
+	for _, step := range stage.steps {
 		for _, table := range []*catalog.Table{step.Table.From, step.Target.From} {
 			if !seen[table] {
 				seen[table], names = true, append(names, s.plan.Label(plan.Object{Parent: table.Name}))
@@ -97,7 +97,7 @@ func (s *stager) noteBystanders(stage push.Stage) {
 		}
 	}
 	if len(names) > 0 {
-		s.notes = append(s.notes, "locked for as long, in the same transaction: "+strings.Join(names, ", "))
+		s.builder.Stall(plan.Step{}, "locked for as long, in the same transaction: "+strings.Join(names, ", "))
 	}
 }
 
@@ -121,7 +121,7 @@ type rework struct {
 func (t *triage) reworked(links []link) []rework {
 	tables, listed := map[catalog.Name]*catalog.Table{}, map[string]bool{}
 	for _, table := range t.plan.Live.Tables {
-		tables[table.Stored] = table
+		tables[table.OldName] = table
 	}
 	var all []rework
 	for _, l := range links {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 )
 
 // What a push leaves between its stages is marked, so that the next one can tell it from what is made by hand.
@@ -22,7 +22,7 @@ const (
 const raceHint = "Rows were written after the first check. Correct them, then push again."
 
 func scaffold(table *catalog.Table, name string) string {
-	return fmt.Sprintf("%s%.8x", scaffolding, sha256.Sum256([]byte(table.Stored.Name+"\x00"+name)))
+	return fmt.Sprintf("%s%.8x", scaffolding, sha256.Sum256([]byte(table.OldName.Name+"\x00"+name)))
 }
 
 func leftBehind(index *catalog.Index) bool {
@@ -30,11 +30,11 @@ func leftBehind(index *catalog.Index) bool {
 }
 
 // clearScaffolding drops the checks that an interrupted push left.
-func (d Dialect) clearScaffolding(p *plan.Plan) []push.Statement {
-	var statements []push.Statement
+func (d Dialect) clearScaffolding(p *plan.Plan) []program.Statement {
+	var statements []program.Statement
 	for _, table := range p.Live.Tables {
 		for _, name := range table.Scaffolding {
-			statements = append(statements, push.Statement{SQL: dropConstraint(d.name(table.Stored), name)})
+			statements = append(statements, program.Statement{SQL: dropConstraint(d.name(table.OldName), name)})
 		}
 	}
 	return statements
@@ -45,8 +45,8 @@ func dropConstraint(table, name string) string {
 }
 
 // alone is a stage outside a transaction, where there are no settings of ours. So its names are written in full.
-func (s *stager) alone(step plan.Step, sql, about string) push.Stage {
-	stage := push.Stage{Statements: []push.Statement{{SQL: sql}}, Steps: []plan.Step{step}, Alone: true, About: about}
+func (s *stager) alone(step plan.Step, sql, about string) stage {
+	stage := stage{program.Unit{Mode: program.Alone, Statements: []program.Statement{{SQL: sql}}, About: about}, []plan.Step{step}}
 	if !s.bare {
 		// Its waits hold up no one, and a role's lock_timeout would start it over at every long transaction.
 		stage.Before = []string{"SELECT set_config('lock_timeout', '0', false), " + fmt.Sprintf(watchClient, false)}
@@ -56,12 +56,12 @@ func (s *stager) alone(step plan.Step, sql, about string) push.Stage {
 }
 
 func (s *stager) dropConcurrently(step plan.Step) {
-	name := catalog.Name{Namespace: step.Table.From.Stored.Namespace, Name: step.Index.From.Name}
+	name := catalog.Name{Namespace: step.Table.From.OldName.Namespace, Name: step.Index.From.Name}
 	s.first = append(s.first, s.alone(step, "DROP INDEX CONCURRENTLY "+qualified(name), "dropping the unfinished index "+name.Name))
 	delete(s.taken, name)
 }
 
-func (s *stager) concurrently(step plan.Step, table catalog.Name, index *catalog.Index) push.Stage {
+func (s *stager) concurrently(step plan.Step, table catalog.Name, index *catalog.Index) stage {
 	stage := s.alone(step, createIndex("CONCURRENTLY ", qualified(table), index), "building index "+step.Index.To.Name)
 	// An invalid unique index would still turn writes away.
 	stage.Undo = "DROP INDEX CONCURRENTLY IF EXISTS " + qualified(catalog.Name{Namespace: table.Namespace, Name: index.Name})
@@ -87,7 +87,7 @@ func (s *stager) buildable(step plan.Step) bool {
 	for _, to := range step.Table.To.Columns {
 		from, inPredicate := table.Column(to.Name), strings.Contains(strings.ToLower(index.Where), strings.ToLower(to.Name))
 		if (inPredicate || slices.Contains(index.Columns(), to.Name)) &&
-			(from == nil || s.plan.Conversion(from) != plan.Unchanged || inPredicate && from.Stored != from.Name) {
+			(from == nil || s.plan.Conversion(from) != plan.Unchanged || inPredicate && from.OldName != from.Name) {
 			return false
 		}
 	}
@@ -102,17 +102,17 @@ func (s *stager) buildFirst(step plan.Step) {
 	index := *wanted
 	index.Keys = slices.Clone(wanted.Keys)
 	for i, key := range index.Keys {
-		index.Keys[i].Column = table.Column(key.Column).Stored
+		index.Keys[i].Column = table.Column(key.Column).OldName
 	}
 	s.instead[step] = nil
-	if wanted.Primary || table.Stored.Namespace != table.Name.Namespace || s.taken[catalog.Name{Namespace: table.Name.Namespace, Name: wanted.Name}] {
+	if wanted.Primary || table.OldName.Namespace != table.Name.Namespace || s.taken[catalog.Name{Namespace: table.Name.Namespace, Name: wanted.Name}] {
 		index.Name = scaffold(table, wanted.Name)
 		s.instead[step] = []string{fmt.Sprintf("ALTER INDEX %s RENAME TO %s", s.beside(table, index.Name), quote(wanted.Name))}
 	}
 	if wanted.Primary {
 		s.instead[step] = []string{fmt.Sprintf("ALTER TABLE %s ADD CONSTRAINT %s PRIMARY KEY USING INDEX %s", s.name(table.Name), quote(wanted.Name), quote(index.Name))}
 	}
-	s.first = append(s.first, s.concurrently(step, table.Stored, &index))
+	s.first = append(s.first, s.concurrently(step, table.OldName, &index))
 }
 
 func becomesRequired(step plan.Step) bool {
@@ -122,18 +122,18 @@ func becomesRequired(step plan.Step) bool {
 // proveFirst validates a check while writes go on. SET NOT NULL then takes its word, and scans nothing.
 func (s *stager) proveFirst(step plan.Step) {
 	table, column := step.Table.From, step.Column.From
-	stored, check := s.name(table.Stored), scaffold(table, column.Stored)
-	add := fmt.Sprintf("ALTER TABLE %s ADD CONSTRAINT %s CHECK (%s IS NOT NULL) NOT VALID", stored, quote(check), quote(column.Stored))
-	s.first = append(s.first, push.Stage{Statements: []push.Statement{{SQL: add}}, Steps: []plan.Step{step}},
+	stored, check := s.name(table.OldName), scaffold(table, column.OldName)
+	add := fmt.Sprintf("ALTER TABLE %s ADD CONSTRAINT %s CHECK (%s IS NOT NULL) NOT VALID", stored, quote(check), quote(column.OldName))
+	s.first = append(s.first, transaction([]program.Statement{{SQL: add}}, step),
 		validation(step, stored, check, "checking that "+table.Name.Name+"."+column.Name+" has no NULL"))
-	s.tidy = append(s.tidy, push.Statement{SQL: dropConstraint(s.name(table.Name), check)})
+	s.tidy = append(s.tidy, program.Statement{SQL: dropConstraint(s.name(table.Name), check)})
 }
 
 // checkLater adds a foreign key that holds for new rows, and validates the old ones while writes go on.
 func (s *stager) checkLater(step plan.Step) {
 	table, key := s.name(step.Table.To.Name), *step.ForeignKey.To
 	stage := validation(step, table, key.Name, "checking foreign key "+key.Name)
-	stage.Statements = append(stage.Statements, push.Statement{SQL: commentOnKey(table, &key)})
+	stage.Statements = append(stage.Statements, program.Statement{SQL: commentOnKey(table, &key)})
 	if step.ForeignKey.From != nil {
 		// The key that it replaces is gone, and one that holds for new rows is better than none.
 		stage.Undo = ""
@@ -143,9 +143,8 @@ func (s *stager) checkLater(step plan.Step) {
 	s.instead[step] = s.addForeignKey(step.Table.To, &key)
 }
 
-func validation(step plan.Step, table, constraint, about string) push.Stage {
-	return push.Stage{
-		Statements: []push.Statement{{SQL: "ALTER TABLE " + table + " VALIDATE CONSTRAINT " + quote(constraint), Hint: raceHint}},
-		Steps:      []plan.Step{step}, Undo: dropConstraint(table, constraint), About: about,
-	}
+func validation(step plan.Step, table, constraint, about string) stage {
+	stage := transaction([]program.Statement{{SQL: "ALTER TABLE " + table + " VALIDATE CONSTRAINT " + quote(constraint), Hint: raceHint}}, step)
+	stage.Undo, stage.About = dropConstraint(table, constraint), about
+	return stage
 }

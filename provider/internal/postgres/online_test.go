@@ -80,10 +80,6 @@ type watched struct {
 	before func(sql string) error
 }
 
-func (w watched) Fork(ctx context.Context) (session.Session, error) {
-	return w.Session.(session.Forker).Fork(ctx)
-}
-
 func (w watched) Exec(ctx context.Context, statements ...string) error {
 	for _, sql := range statements {
 		if err := w.before(sql); err != nil {

@@ -7,48 +7,20 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 )
 
 // renderer writes one plan's statements.
 type renderer struct {
 	Dialect
 	plan       *plan.Plan
-	statements []push.Statement
+	statements []program.Statement
 	// instead has the statements of the steps whose work is done in another stage.
 	instead map[plan.Step][]string
 }
 
-// Render writes a plan's SQL, for a database with no hand-made objects and no large tables.
-func (d Dialect) Render(p *plan.Plan) push.Script { return d.render(p, detour{}, survey{}) }
-
-func (d Dialect) render(p *plan.Plan, around detour, found survey) push.Script {
-	script, steps := push.Script{Prelude: d.clearScaffolding(p)}, p.Steps
-	if d.usesNewEnumValue(p) {
-		steps = nil
-		for _, step := range p.Steps {
-			if step.Kind != plan.AddEnumValue {
-				steps = append(steps, step)
-				continue
-			}
-			enum, before := step.Enum.From, ""
-			if step.Before != "" {
-				before = enum.StoredValues[slices.Index(enum.Values, step.Before)]
-			}
-			script.Prelude = append(script.Prelude, push.Statement{SQL: d.addEnumValue(enum.Stored, step.New.Name, before)})
-		}
-	}
-	s := newStager(&renderer{Dialect: d, plan: p, instead: map[plan.Step][]string{}}, around, found)
-	script.Stages = s.stages(steps)
-	for _, stage := range script.Stages {
-		script.Statements = append(script.Statements, stage.Statements...)
-	}
-	script.Notes = s.notes
-	return script
-}
-
 // detoured writes steps. It starts the detour after the renames, where nothing has been changed yet.
-func (r *renderer) detoured(steps []plan.Step, around detour) []push.Statement {
+func (r *renderer) detoured(steps []plan.Step, around detour) []program.Statement {
 	r.statements = nil
 	var renames, changes, postponed, keys []plan.Step
 	for _, step := range steps {
@@ -57,7 +29,7 @@ func (r *renderer) detoured(steps []plan.Step, around detour) []push.Statement {
 			renames = append(renames, step)
 		case step.Kind >= plan.CreateIndex:
 			keys = append(keys, step)
-		case step.Kind == plan.AlterColumn && around.absent[plan.Object{Parent: step.Table.From.Stored, Member: step.Column.From.Stored}]:
+		case step.Kind == plan.AlterColumn && around.absent[plan.Object{Parent: step.Table.From.OldName, Member: step.Column.From.OldName}]:
 			postponed = append(postponed, step)
 		default:
 			changes = append(changes, step)
@@ -103,7 +75,7 @@ func (d Dialect) usesNewEnumValue(p *plan.Plan) bool {
 }
 
 func (r *renderer) emit(format string, args ...any) {
-	r.statements = append(r.statements, push.Statement{SQL: fmt.Sprintf(format, args...)})
+	r.statements = append(r.statements, program.Statement{SQL: fmt.Sprintf(format, args...)})
 }
 
 func (r *renderer) steps(steps []plan.Step) {

@@ -59,7 +59,7 @@ func (d Dialect) checkRoutines(ctx context.Context, db session.Session, p *plan.
 	for _, step := range p.Steps {
 		if step.Kind == plan.RenameEnumValue {
 			relabeled = append(relabeled, step)
-			queries = append(queries, fmt.Sprintf(textComparisonsQuery, literal(qualified(step.Enum.From.Stored)), literal(step.Old.Name)))
+			queries = append(queries, fmt.Sprintf(textComparisonsQuery, literal(qualified(step.Enum.From.OldName)), literal(step.Old.Name)))
 		}
 	}
 	results, err := db.Query(ctx, queries...)
@@ -95,7 +95,7 @@ func namedByRoutines(p *plan.Plan) (tables []catalog.Name, words []string) {
 	seen := map[*catalog.Table]bool{nil: true}
 	add := func(table *catalog.Table) {
 		if !seen[table] {
-			seen[table], tables, words = true, append(tables, table.Stored), append(words, table.Stored.Name)
+			seen[table], tables, words = true, append(tables, table.OldName), append(words, table.OldName.Name)
 		}
 	}
 	for _, step := range p.Steps {
@@ -103,7 +103,7 @@ func namedByRoutines(p *plan.Plan) (tables []catalog.Name, words []string) {
 		case plan.RenameEnum, plan.RenameSequence:
 			words = append(words, step.Old.Name)
 		case plan.RenameEnumValue, plan.DropEnum:
-			words = append(words, step.Enum.From.Stored.Name)
+			words = append(words, step.Enum.From.OldName.Name)
 			for table := range enumColumns(p, step.Enum.From) {
 				add(table)
 			}
@@ -132,7 +132,7 @@ func readRoutines(p *plan.Plan, routines []storedRoutine, triggers []storedTrigg
 	dropped := map[catalog.Name]bool{}
 	for _, step := range p.Steps {
 		if step.Kind == plan.DropTable {
-			dropped[step.Table.From.Stored] = true
+			dropped[step.Table.From.OldName] = true
 		}
 	}
 	var readings []reading
@@ -193,6 +193,6 @@ func (r reading) names(written []catalog.Name, object catalog.Name) bool {
 
 // usesColumn counts the use of a child table's column too, which changes with its parent's.
 func (r reading) usesColumn(table *catalog.Table, column string) bool {
-	return slices.ContainsFunc(r.Columns, func(c routine.Column) bool { return c.Name == column && r.names(c.Tables, table.Stored) }) ||
+	return slices.ContainsFunc(r.Columns, func(c routine.Column) bool { return c.Name == column && r.names(c.Tables, table.OldName) }) ||
 		slices.ContainsFunc(table.Children, func(child *catalog.Table) bool { return child.Foreign && r.usesColumn(child, column) })
 }

@@ -33,7 +33,7 @@ func (b *breakage) label(parent catalog.Name, member string) string {
 }
 
 func (b *breakage) enumValue(enum *catalog.Enum, value string) string {
-	return "the enum value " + b.label(enum.Stored, value)
+	return "the enum value " + b.label(enum.OldName, value)
 }
 
 // goneColumn is the stored name of the column that a step renames or drops, and what becomes of it.
@@ -42,7 +42,7 @@ func goneColumn(step plan.Step) (name, fate string) {
 	case plan.RenameColumn:
 		return step.Old.Name, "renamed to " + step.New.Name
 	case plan.DropColumn:
-		return step.Column.From.Stored, "dropped"
+		return step.Column.From.OldName, "dropped"
 	}
 	return "", ""
 }
@@ -50,7 +50,7 @@ func goneColumn(step plan.Step) (name, fate string) {
 // checkTrigger looks at a trigger's arguments, by which a function such as tsvector_update_trigger learns its columns.
 func (b *breakage) checkTrigger(trigger storedTrigger, arguments []string) {
 	for _, step := range b.plan.Steps {
-		if column, fate := goneColumn(step); column != "" && step.Table.From.Stored == trigger.table() && slices.Contains(arguments, column) {
+		if column, fate := goneColumn(step); column != "" && step.Table.From.OldName == trigger.table() && slices.Contains(arguments, column) {
 			b.obstacle("trigger "+trigger.Name, "has an argument for", b.label(trigger.table(), column), fate)
 		}
 	}
@@ -60,24 +60,24 @@ func (b *breakage) checkRoutine(r reading) {
 	for _, step := range b.plan.Steps {
 		table := step.Table.From
 		column, fate := goneColumn(step)
-		namesTable := table != nil && (r.names(r.Tables, table.Stored) || r.names(r.Types, table.Stored))
+		namesTable := table != nil && (r.names(r.Tables, table.OldName) || r.names(r.Types, table.OldName))
 		switch {
 		case column != "" && r.usesColumn(table, column):
-			b.obstacle(r.Description, "uses", b.label(table.Stored, column), fate)
+			b.obstacle(r.Description, "uses", b.label(table.OldName, column), fate)
 		case step.Kind == plan.DropTable && namesTable:
-			b.obstacle(r.Description, "uses", "table "+b.label(table.Stored, ""), "dropped")
+			b.obstacle(r.Description, "uses", "table "+b.label(table.OldName, ""), "dropped")
 		case step.Kind == plan.RenameTable && namesTable:
-			b.obstacle(r.Description, "uses", "table "+b.label(table.Stored, ""), "renamed to "+b.label(step.New, ""))
+			b.obstacle(r.Description, "uses", "table "+b.label(table.OldName, ""), "renamed to "+b.label(step.New, ""))
 		case step.Kind == plan.RenameSequence && r.names(r.Tables, step.Old):
 			b.obstacle(r.Description, "uses", "sequence "+b.label(step.Old, ""), "renamed to "+step.New.Name)
 		case step.Kind == plan.RenameEnum && r.names(r.Types, step.Old):
 			b.obstacle(r.Description, "uses", "enum "+b.label(step.Old, ""), "renamed to "+b.label(step.New, ""))
-		case step.Kind == plan.DropEnum && step.Enum.To == nil && r.names(r.Types, step.Enum.From.Stored):
-			b.obstacle(r.Description, "uses", "enum "+b.label(step.Enum.From.Stored, ""), "dropped")
+		case step.Kind == plan.DropEnum && step.Enum.To == nil && r.names(r.Types, step.Enum.From.OldName):
+			b.obstacle(r.Description, "uses", "enum "+b.label(step.Enum.From.OldName, ""), "dropped")
 		case step.Kind == plan.DropEnum && step.Enum.To != nil:
 			for i, value := range step.Enum.From.Values {
 				if !slices.Contains(step.Enum.To.Values, value) {
-					b.checkEnumValue(r, step.Enum.From, step.Enum.From.StoredValues[i], "removed")
+					b.checkEnumValue(r, step.Enum.From, step.Enum.From.OldValues[i], "removed")
 				}
 			}
 		case step.Kind == plan.RenameEnumValue:
@@ -85,7 +85,7 @@ func (b *breakage) checkRoutine(r reading) {
 		case namesTable && step.Index.From != nil && slices.Contains(r.Constraints, step.Index.From.Name) && !b.keepsName(step):
 			b.obstacle(r.Description, "uses", "constraint "+step.Index.From.Name, "dropped or renamed")
 		case step.Kind == plan.AlterColumn && step.Conversion != plan.Unchanged && step.Column.From.Type != step.Column.To.Type &&
-			r.usesColumn(table, step.Column.From.Stored):
+			r.usesColumn(table, step.Column.From.OldName):
 			b.warn("%s uses %s, whose type changes. The server does not check a function's body, so try it after the push",
 				r.Description, b.label(table.Name, step.Column.To.Name))
 		}
@@ -101,9 +101,9 @@ func (b *breakage) keepsName(step plan.Step) bool {
 }
 
 func (b *breakage) checkEnumValue(r reading, enum *catalog.Enum, value, fate string) {
-	uses := r.names(r.Types, enum.Stored)
+	uses := r.names(r.Types, enum.OldName)
 	for table, column := range enumColumns(b.plan, enum) {
-		uses = uses || r.usesColumn(table, column.Stored)
+		uses = uses || r.usesColumn(table, column.OldName)
 	}
 	if uses && slices.Contains(r.Strings, value) {
 		b.obstacle(r.Description, "uses", b.enumValue(enum, value), fate)
@@ -127,16 +127,16 @@ func enumColumns(p *plan.Plan, enum *catalog.Enum) iter.Seq2[*catalog.Table, *ca
 func (b *breakage) checkInsert(r reading, insert routine.Insert) {
 	var target, source *catalog.Table
 	for _, table := range b.plan.Live.Tables {
-		if r.means(insert.Table, table.Stored) {
+		if r.means(insert.Table, table.OldName) {
 			target = table
 		}
-		if r.names(insert.Row, table.Stored) && (source == nil || len(b.columnChanges(table)) > 0) {
+		if r.names(insert.Row, table.OldName) && (source == nil || len(b.columnChanges(table)) > 0) {
 			source = table
 		}
 	}
 	for _, step := range b.plan.Steps {
 		if to := step.Column.To; target != nil && step.Table.From == target && to != nil && to.Required && !to.Filled() && len(insert.Columns) > 0 {
-			if from := step.Column.From; from == nil || (!from.Required || from.Filled()) && !slices.Contains(insert.Columns, from.Stored) {
+			if from := step.Column.From; from == nil || (!from.Required || from.Filled()) && !slices.Contains(insert.Columns, from.OldName) {
 				b.warn("%s inserts into %s with no value for %s, which becomes required", r.Description, b.label(target.Name, ""), to.Name)
 			}
 		}
@@ -149,12 +149,12 @@ func (b *breakage) checkInsert(r reading, insert routine.Insert) {
 	switch {
 	case slices.Equal(sourceChanges, targetChanges):
 	case slices.ContainsFunc(targetChanges, dropsColumn):
-		b.obstacle(r.Description, "inserts by position into", b.label(target.Stored, ""), "left with fewer columns")
+		b.obstacle(r.Description, "inserts by position into", b.label(target.OldName, ""), "left with fewer columns")
 	case len(sourceChanges) == 0:
 	case target == nil && len(insert.Columns) == 0:
 		b.warn("%s copies whole rows of %s into %s, whose columns must change to match", r.Description, b.label(source.Name, ""), insert.Table.Name)
 	case len(insert.Columns) > 0, insert.Values+b.width(source) != b.width(target):
-		b.obstacle(r.Description, "copies whole rows into "+insert.Table.Name+" from", b.label(source.Stored, ""), "given other columns")
+		b.obstacle(r.Description, "copies whole rows into "+insert.Table.Name+" from", b.label(source.OldName, ""), "given other columns")
 	}
 }
 

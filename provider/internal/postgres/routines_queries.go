@@ -16,9 +16,9 @@ JOIN pg_class c ON c.oid = family.root JOIN pg_namespace n ON n.oid = c.relnames
 words(word) AS (SELECT unnest(ARRAY[%[2]s]::text[]))
 SELECT p.oid::text AS id, pg_describe_object(p.tableoid, p.oid, 0) AS description, p.proname::text AS name, n.nspname::text AS namespace,
   (l.lanname NOT IN ('sql', 'plpgsql'))::text AS dynamic, (p.prorettype = 'trigger'::regtype)::text AS is_trigger,
-  (SELECT json_agg(DISTINCT json_build_object('Namespace', cn.nspname, 'Name', c.relname)::jsonb) FROM pg_trigger t JOIN pg_class c ON c.oid = t.tgrelid
+  (SELECT json_agg(DISTINCT json_build_object('schema', cn.nspname, 'Name', c.relname)::jsonb) FROM pg_trigger t JOIN pg_class c ON c.oid = t.tgrelid
     JOIN pg_namespace cn ON cn.oid = c.relnamespace WHERE t.tgfoid = p.oid AND NOT c.relispartition)::text AS trigger_tables,
-  (SELECT json_agg(json_build_object('Name', a.name, 'Type', json_build_object('Namespace', tn.nspname, 'Name', t.typname)))
+  (SELECT json_agg(json_build_object('Name', a.name, 'Type', json_build_object('schema', tn.nspname, 'Name', t.typname)))
     FROM unnest(coalesce(p.proallargtypes, p.proargtypes::oid[]), p.proargnames) a(type, name)
     JOIN pg_type t ON t.oid = a.type AND t.typtype IN ('c', 'p') JOIN pg_namespace tn ON tn.oid = t.typnamespace)::text AS row_parameters,
   (SELECT json_agg(word) FROM words WHERE EXISTS (SELECT FROM pg_type WHERE typname = word AND typnamespace = n.oid))::text AS neighbours,

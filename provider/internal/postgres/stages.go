@@ -4,8 +4,9 @@ import (
 	"slices"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 )
 
 // stager takes out of a plan's one transaction what would hold up the users of a large table:
@@ -23,10 +24,10 @@ type stager struct {
 	// taken are the live names that an index cannot have.
 	taken map[catalog.Name]bool
 
-	first, builds, checks []push.Stage
+	first, builds, checks []stage
 	main, keys            []plan.Step
 	// tidy ends the transaction.
-	tidy []push.Statement
+	tidy []program.Statement
 	// awaited has each table's indexes that are among the builds.
 	awaited map[*catalog.Table][]*catalog.Index
 	// touching has the steps on each live table, and the new keys that point to it.
@@ -34,14 +35,15 @@ type stager struct {
 	// indexNames are those that the plan gives.
 	indexNames map[string]bool
 
-	notes []string
+	// builder is told of the stalls.
+	builder *compile.Builder
 	// slow are the steps that have a note.
 	slow map[plan.Step]bool
 }
 
-func newStager(r *renderer, around detour, found survey) *stager {
+func newStager(r *renderer, around detour, found survey, builder *compile.Builder) *stager {
 	s := &stager{
-		renderer: r, survey: found, around: around, taken: map[catalog.Name]bool{}, awaited: map[*catalog.Table][]*catalog.Index{},
+		renderer: r, survey: found, around: around, builder: builder, taken: map[catalog.Name]bool{}, awaited: map[*catalog.Table][]*catalog.Index{},
 		touching: map[*catalog.Table][]plan.Step{}, indexNames: map[string]bool{}, slow: map[plan.Step]bool{},
 	}
 	for _, step := range r.plan.Steps {
@@ -58,14 +60,14 @@ func newStager(r *renderer, around detour, found survey) *stager {
 		s.taken[name] = true
 	}
 	for _, table := range r.plan.Live.Tables {
-		for _, name := range relationNames(table, table.Stored) {
+		for _, name := range relationNames(table, table.OldName) {
 			s.taken[name] = true
 		}
 	}
 	return s
 }
 
-func (s *stager) stages(steps []plan.Step) []push.Stage {
+func (s *stager) stages(steps []plan.Step) []stage {
 	divisible := s.divisible(steps)
 	for _, step := range steps {
 		s.place(step, divisible)
@@ -74,7 +76,7 @@ func (s *stager) stages(steps []plan.Step) []push.Stage {
 	if divisible && (len(s.builds)+len(s.checks) > 0 || s.overflows(s.main)) {
 		s.main, drops = s.withoutDrops(s.main)
 	}
-	middle := []push.Stage{{Statements: s.detoured(s.main, s.around), Steps: s.main}}
+	middle := []stage{transaction(s.detoured(s.main, s.around), s.main...)}
 	if divisible && s.around.empty() && s.overflows(s.main) {
 		middle = s.batches(s.main)
 	}
@@ -85,7 +87,7 @@ func (s *stager) stages(steps []plan.Step) []push.Stage {
 	for _, stage := range all {
 		s.noteBystanders(stage)
 	}
-	return slices.DeleteFunc(all, func(stage push.Stage) bool { return len(stage.Statements) == 0 })
+	return slices.DeleteFunc(all, func(stage stage) bool { return len(stage.Statements) == 0 })
 }
 
 func (s *stager) place(step plan.Step, divisible bool) {
@@ -165,11 +167,11 @@ func (s *stager) withoutDrops(steps []plan.Step) (kept, dropped []plan.Step) {
 }
 
 // batches cuts steps into transactions that each fit the server's table of locks.
-func (s *stager) batches(steps []plan.Step) []push.Stage {
-	var stages []push.Stage
+func (s *stager) batches(steps []plan.Step) []stage {
+	var stages []stage
 	for len(steps) > 0 {
 		n := fitting(steps, s.locks)
-		stages, steps = append(stages, push.Stage{Statements: s.detoured(steps[:n], detour{}), Steps: steps[:n]}), steps[n:]
+		stages, steps = append(stages, transaction(s.detoured(steps[:n], detour{}), steps[:n]...)), steps[n:]
 	}
 	return stages
 }

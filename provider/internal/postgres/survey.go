@@ -8,7 +8,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
@@ -24,7 +24,7 @@ FROM unnest(ARRAY[%s]::regclass[]) WITH ORDINALITY asked(id, place) JOIN pg_clas
 // survey is what staging needs to know of a server. An offline plan has none.
 type survey struct {
 	// large has the tables that a plan would scan, if they are large. rewritten are those that it copies.
-	large     map[*catalog.Table]push.Size
+	large     map[*catalog.Table]program.Size
 	rewritten map[*catalog.Table]bool
 	// locks is how many one transaction may take.
 	locks int
@@ -34,7 +34,7 @@ type survey struct {
 }
 
 func takeSurvey(ctx context.Context, db session.Session, p *plan.Plan, around detour) (survey, error) {
-	s := survey{large: map[*catalog.Table]push.Size{}, rewritten: map[*catalog.Table]bool{}}
+	s := survey{large: map[*catalog.Table]program.Size{}, rewritten: map[*catalog.Table]bool{}}
 	var tables []*catalog.Table
 	for _, step := range p.Steps {
 		table := step.Table.From
@@ -46,7 +46,7 @@ func takeSurvey(ctx context.Context, db session.Session, p *plan.Plan, around de
 		}
 		s.rewritten[table] = s.rewritten[table] || rewrites(step) ||
 			slices.ContainsFunc(table.Columns, func(c *catalog.Column) bool {
-				return around.absent[plan.Object{Parent: table.Stored, Member: c.Stored}]
+				return around.absent[plan.Object{Parent: table.OldName, Member: c.OldName}]
 			})
 	}
 	others := veiledCounts(p)
@@ -61,19 +61,18 @@ func takeSurvey(ctx context.Context, db session.Session, p *plan.Plan, around de
 	if len(tables) == 0 && fitting(p.Steps, fewLocks) == len(p.Steps) {
 		return s, nil
 	}
-	results, err := db.Query(ctx, locksQuery, fmt.Sprintf(sizesQuery, join(tables, func(t *catalog.Table) string { return literal(qualified(t.Stored)) })))
+	results, err := db.Query(ctx, locksQuery, fmt.Sprintf(sizesQuery, join(tables, func(t *catalog.Table) string { return literal(qualified(t.OldName)) })))
 	if err != nil {
 		return s, err
 	}
-	backed, knows := db.(session.Backed)
-	_, stateless := db.(session.Stateless)
-	s.bare = stateless || knows && backed.Backend() != results[0][0][1]
+	traits := db.Traits()
+	s.bare = traits.Stateless || traits.Backend != "" && traits.Backend != results[0][0][1]
 	// All are whole numbers.
 	s.locks, _ = strconv.Atoi(results[0][0][0])
 	for i, row := range results[1] {
-		var size push.Size
+		var size program.Size
 		size.Bytes, _ = strconv.ParseInt(row[0], 10, 64)
-		if size.Rows, _ = strconv.ParseInt(row[1], 10, 64); size.Bytes >= push.LargeTable {
+		if size.Rows, _ = strconv.ParseInt(row[1], 10, 64); size.Bytes >= program.LargeTable {
 			s.large[tables[i]] = size
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 )
 
 // triage decides what becomes of each dependent.
@@ -20,7 +20,7 @@ type triage struct {
 
 	// lost are the dependents that go with a drop, by id.
 	lost       map[string]bool
-	casualties []push.Casualty
+	casualties []compile.DroppedObject
 	// hindrances are taken down first, and put back unless lost.
 	hindrances []*dependent
 	obstacles  []string
@@ -44,18 +44,18 @@ func newTriage(p *plan.Plan) *triage {
 	}
 	for _, table := range p.Live.Tables {
 		for _, index := range table.Indexes {
-			t.declared[part{Object: plan.Object{Parent: table.Stored, Member: index.Name}}] = !p.HandMade(index)
+			t.declared[part{Object: plan.Object{Parent: table.OldName, Member: index.Name}}] = !p.HandMade(index)
 		}
 	}
 	for _, step := range p.Steps {
 		table := step.Table.From
 		switch {
 		case step.Kind == plan.DropTable:
-			t.dropped[table.Stored] = true
+			t.dropped[table.OldName] = true
 		case step.Kind == plan.DropForeignKey:
-			t.planned[part{Object: plan.Object{Parent: table.Stored, Member: step.ForeignKey.From.Name}}] = true
+			t.planned[part{Object: plan.Object{Parent: table.OldName, Member: step.ForeignKey.From.Name}}] = true
 		case step.Kind == plan.DropIndex:
-			t.planned[part{Object: plan.Object{Parent: table.Stored, Member: step.Index.From.Name}}] = true
+			t.planned[part{Object: plan.Object{Parent: table.OldName, Member: step.Index.From.Name}}] = true
 			// A declared index that is only being rebuilt with other settings is not a loss.
 			if index := step.Index.From; p.HandMade(index) && !index.Invalid {
 				t.lose(plan.Object{Parent: table.Name, Member: index.Name}, "replace index", "it was made by hand, and the schema needs its name")
@@ -63,7 +63,7 @@ func newTriage(p *plan.Plan) *triage {
 		case step.Kind == plan.DropColumn, step.Conversion != plan.Unchanged:
 			column := step.Column.From
 			// A generated column must still make way for a change to what it is computed from.
-			t.planned[part{plan.Object{Parent: table.Stored, Member: column.Stored}, true}] = !column.Generated
+			t.planned[part{plan.Object{Parent: table.OldName, Member: column.OldName}, true}] = !column.Generated
 			if step.Kind == plan.AlterColumn && column.Domain != "" {
 				t.lose(plan.Object{Parent: table.Name, Member: column.Name}, "retype column", "its domain "+column.Domain)
 			}
@@ -73,7 +73,7 @@ func newTriage(p *plan.Plan) *triage {
 }
 
 func (t *triage) lose(object plan.Object, change, what string) {
-	t.casualties = append(t.casualties, push.Casualty{Object: object, Change: change + " " + t.plan.Label(object), What: what})
+	t.casualties = append(t.casualties, compile.DroppedObject{Object: object, Change: change + " " + t.plan.Label(object), What: what})
 }
 
 func drops(step plan.Step) bool { return step.Kind == plan.DropTable || step.Kind == plan.DropColumn }
@@ -85,7 +85,7 @@ func (t *triage) noteLoss(root plan.Step, d dependent) {
 	t.lost[d.id] = true
 	ordinary := slices.Contains([]string{"default value", "sequence", "constraint n", "constraint f", "table column"}, d.kind) && !handMadeSequence(root, d)
 	// A partition is named once, not with each of its parts.
-	ofPartition := d.part.Parent.Name != "" && d.part.Parent != root.Table.From.Stored && root.Kind == plan.DropTable
+	ofPartition := d.part.Parent.Name != "" && d.part.Parent != root.Table.From.OldName && root.Kind == plan.DropTable
 	if !ordinary && !ofPartition && !t.planned[d.key()] && !t.declared[d.key()] {
 		t.lose(plan.Hazard{Step: root}.Object(), "drop", d.description)
 	}

@@ -126,7 +126,7 @@ func TestEstimateWarnsAndDoesNotFail(t *testing.T) {
 	d := pushtest.Database{Provider: "postgresql", Dialect: postgres.Dialect{}}
 	p := d.New(t, model(""), push.Options{AcceptDataLossFor: []string{"T.b"}})
 
-	result, err := p.Estimate(d.Parse(t, model("a Int\nb Int")))
+	result, err := p.Estimate(d.Catalog(t, model("a Int\nb Int")))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"ALTER TABLE \"T\"\n    DROP COLUMN \"a\",\n    DROP COLUMN \"b\""}, result.Statements)
 	assert.Equal(t, []string{
@@ -146,7 +146,7 @@ func TestVerbatimSQLStaysInItsPlace(t *testing.T) {
 		`concat('a,', ')', ';')`: true, `$x$ ' ; $x$`: true, `E'\\''`: true, `ARRAY[1, 2]`: true,
 		`1, DROP COLUMN id`: false, `1); DROP TABLE t; (`: false, `1 --`: false, `1 /*`: false, `'open`: false, `(1`: false, `$$ open`: false,
 	} {
-		_, err := push.New(postgres.Dialect{}, d.Parse(t, model(`c String @default(dbgenerated("`+sql+`"))`)), push.Options{})
+		_, err := postgres.Dialect{}.Lower(d.Parse(t, model(`c String @default(dbgenerated("`+sql+`"))`)))
 		if whole {
 			assert.NoError(t, err, sql)
 		} else {

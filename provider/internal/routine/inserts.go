@@ -25,7 +25,7 @@ func (insert Insert) Faults(target, source []plan.Step) (faults []string) {
 			continue
 		}
 		if !slices.ContainsFunc(insert.Columns, func(name string) bool {
-			return strings.EqualFold(name, to.Name) || from != nil && strings.EqualFold(name, from.Stored)
+			return strings.EqualFold(name, to.Name) || from != nil && strings.EqualFold(name, from.OldName)
 		}) {
 			faults = append(faults, fmt.Sprintf("inserts into %s with no value for %s, which would be required", storedName(target), to.Name))
 		}
@@ -33,7 +33,7 @@ func (insert Insert) Faults(target, source []plan.Step) (faults []string) {
 	return faults
 }
 
-func storedName(steps []plan.Step) string { return steps[0].Table.From.Stored.Name }
+func storedName(steps []plan.Step) string { return steps[0].Table.From.OldName.Name }
 
 // reshapes lists the visible columns that a table loses and gains, in order. A column that is made anew moves to the end.
 func reshapes(steps []plan.Step) (changes []string) {

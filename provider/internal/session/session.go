@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 )
 
 // Session is a connection to one database. It is not safe for concurrent use.
@@ -28,12 +30,19 @@ type Session interface {
 	// Close rolls back what is open and leaves nothing running on the server. It works, within a
 	// short time of its own, even when ctx has ended.
 	Close(ctx context.Context)
+	Traits() Traits
 }
 
-// Forker is a Session that can open a second one to the same database. A wrapper of a Session
-// should pass it on.
-type Forker interface {
-	Fork(ctx context.Context) (Session, error)
+// Traits are the ways in which transports differ.
+type Traits struct {
+	// Fork opens a second session to the same database. It is nil where there can be none.
+	Fork func(ctx context.Context) (Session, error)
+	// Pipelines says that COMMIT and BEGIN may be among the statements of one call.
+	Pipelines bool
+	// Stateless says that no setting lasts from one statement to the next, outside a transaction.
+	Stateless bool
+	// Backend is the server's process, as the session was told at login. A pooler makes that up, since it has no one process to give.
+	Backend string
 }
 
 // Copier is a Session that can feed rows to a COPY FROM STDIN.
@@ -45,22 +54,6 @@ type Copier interface {
 type Excluder interface {
 	// Exclude does not wait. It fails with errors.ErrUnsupported where no lock can be made.
 	Exclude() (release func(), locked bool, err error)
-}
-
-// Pipeliner marks a Session that takes COMMIT and BEGIN among the statements of one call.
-type Pipeliner interface {
-	Pipelines()
-}
-
-// Backed is a Session that was told at login which of the server's processes serves it. A pooler
-// makes that up, since it has no one process to give.
-type Backed interface {
-	Backend() string
-}
-
-// Stateless marks a Session that keeps no setting from one statement to the next, outside a transaction.
-type Stateless interface {
-	Stateless()
 }
 
 // ErrNotRun is in the chain of an error that turned a statement away before it reached the database.
@@ -92,4 +85,12 @@ func (e *Error) Error() string {
 		return fmt.Sprintf("%s (error %d)", e.Message, e.Number)
 	}
 	return e.Message + " (SQLSTATE " + e.State + ")"
+}
+
+// Rejection returns the server's objection to a statement, if err is one that no retry would cure.
+func Rejection(err error) *Error {
+	if rejected, ok := errors.AsType[*Error](err); ok && failure.From(err).Kind == failure.Permanent {
+		return rejected
+	}
+	return nil
 }

@@ -1,25 +1,18 @@
 package sqlite
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 )
-
-// Count returns, for each hazard, how many rows make it real, or push.Some.
-func (Dialect) Count(ctx context.Context, db session.Session, p *plan.Plan, hazards []plan.Hazard) ([]int64, error) {
-	return session.Counts(ctx, db, each(hazards, func(h plan.Hazard) string { return countQuery(p, h) }))
-}
 
 func countQuery(p *plan.Plan, h plan.Hazard) string {
 	step := h.Step
-	table := quote(step.Table.From.Stored.Name)
+	table := quote(step.Table.From.OldName.Name)
 	rows := "SELECT count(*) FROM " + table
 	switch {
 	case h.Risk == plan.Duplicates:
@@ -35,7 +28,7 @@ func countQuery(p *plan.Plan, h plan.Hazard) string {
 		return rows
 	}
 	from, to := step.Column.From, step.Column.To
-	column := quote(from.Stored)
+	column := quote(from.OldName)
 	values := " FROM " + table + " WHERE " + column + " IS NOT NULL"
 	switch h.Risk {
 	case plan.MissingValues:
@@ -49,7 +42,7 @@ func countQuery(p *plan.Plan, h plan.Hazard) string {
 		}
 		return "SELECT count(*)" + values + " AND CAST(" + column + " AS TEXT) COLLATE BINARY NOT IN (" + join(accepted, literal) + ")"
 	case plan.AlteredValues:
-		return fmt.Sprintf("SELECT CASE WHEN min(%s) = 0 THEN %d ELSE count(*) FILTER (WHERE %s) END%s", over(castTo(to.Type).fits, column), push.Some, alters(to.Type, column), values)
+		return fmt.Sprintf("SELECT CASE WHEN min(%s) = 0 THEN %d ELSE count(*) FILTER (WHERE %s) END%s", over(castTo(to.Type).fits, column), program.Some, alters(to.Type, column), values)
 	default:
 		return "SELECT count(*)" + values
 	}
@@ -61,7 +54,7 @@ func orphans(p *plan.Plan, step plan.Step) string {
 	if step.Target.From == nil {
 		return query
 	}
-	parents := quote(step.Target.From.Stored.Name)
+	parents := quote(step.Target.From.OldName.Name)
 	if !step.Target.From.Foreign {
 		parents = future(p, step.Target)
 	}
@@ -84,7 +77,7 @@ func future(p *plan.Plan, table plan.Pair[catalog.Table]) string {
 			columns = slices.Insert(columns, 0, initial(to)+" AS "+quote(to.Name))
 		}
 	}
-	return "(SELECT " + strings.Join(columns, ", ") + " FROM " + quote(table.From.Stored.Name) + ") AS " + quote(table.To.Name.Name)
+	return "(SELECT " + strings.Join(columns, ", ") + " FROM " + quote(table.From.OldName.Name) + ") AS " + quote(table.To.Name.Name)
 }
 
 func collate(column *catalog.Column) string {

@@ -4,14 +4,14 @@ import (
 	"slices"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 )
 
 // noteTableCasualties lists the hand-made objects that go with a dropped table.
 func (r *rendering) noteTableCasualties(table *catalog.Table) {
 	var lost []string
-	for _, trigger := range r.stored.on("trigger", table.Stored.Name) {
+	for _, trigger := range r.stored.on("trigger", table.OldName.Name) {
 		lost = append(lost, "trigger "+trigger.name)
 	}
 	for _, index := range table.Indexes {
@@ -19,7 +19,7 @@ func (r *rendering) noteTableCasualties(table *catalog.Table) {
 			lost = append(lost, "index "+index.Name)
 		}
 	}
-	lost = append(lost, each(parseDefinition(r.stored.named("table", table.Stored.Name).sql).clauses(kindCheck), (*clause).String)...)
+	lost = append(lost, each(parseDefinition(r.stored.named("table", table.OldName.Name).sql).clauses(kindCheck), (*clause).String)...)
 	r.note(plan.Object{Parent: table.Name}, "drop table ", lost)
 }
 
@@ -27,7 +27,7 @@ func (r *rendering) noteTableCasualties(table *catalog.Table) {
 func (r *rendering) dropDependents(e *edit, column *catalog.Column) {
 	var lost []string
 	for _, index := range e.From.Indexes {
-		uses := slices.Contains(index.Columns(), column.Name) || mentions(r.stored.named("index", index.Name).sql, column.Stored)
+		uses := slices.Contains(index.Columns(), column.Name) || mentions(r.stored.named("index", index.Name).sql, column.OldName)
 		switch {
 		case !uses || index.Primary || r.gone[index.Name]:
 			continue
@@ -41,14 +41,14 @@ func (r *rendering) dropDependents(e *edit, column *catalog.Column) {
 			lost = append(lost, "index "+index.Name)
 		}
 	}
-	written := parseDefinition(r.stored.named("table", e.From.Stored.Name).sql)
+	written := parseDefinition(r.stored.named("table", e.From.OldName.Name).sql)
 	for _, check := range written.clauses(kindCheck) {
-		if mentions(check.sql, column.Stored) || slices.Equal(check.columns, []string{column.Stored}) {
+		if mentions(check.sql, column.OldName) || slices.Equal(check.columns, []string{column.OldName}) {
 			lost = append(lost, check.sql)
 		}
 	}
 	for _, check := range e.clauses(kindCheck) {
-		if mentions(check.sql, column.Stored) {
+		if mentions(check.sql, column.OldName) {
 			e.discard(check)
 		}
 	}
@@ -57,6 +57,6 @@ func (r *rendering) dropDependents(e *edit, column *catalog.Column) {
 
 func (r *rendering) note(object plan.Object, change string, lost []string) {
 	for _, what := range lost {
-		r.casualties = append(r.casualties, push.Casualty{Object: object, Change: change + r.plan.Label(object), What: what})
+		r.casualties = append(r.casualties, compile.DroppedObject{Object: object, Change: change + r.plan.Label(object), What: what})
 	}
 }

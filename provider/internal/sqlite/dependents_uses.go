@@ -17,7 +17,7 @@ func (r *rendering) silentBreaks() (obstacles []string) {
 	steps := map[string][]plan.Step{}
 	for _, step := range r.plan.Steps {
 		if step.Table.From != nil && step.Table.To != nil {
-			name := fold(step.Table.From.Stored.Name)
+			name := fold(step.Table.From.OldName.Name)
 			steps[name] = append(steps[name], step)
 		}
 	}
@@ -40,7 +40,7 @@ func (r *rendering) survivors() objects {
 	dropped := map[string]bool{}
 	for _, step := range r.plan.Steps {
 		if step.Kind == plan.DropTable {
-			dropped[fold(step.Table.From.Stored.Name)] = true
+			dropped[fold(step.Table.From.OldName.Name)] = true
 		}
 		if step.Kind == plan.DropIndex {
 			dropped[fold(step.Index.From.Name)] = true
@@ -57,8 +57,8 @@ func triggerFaults(trigger object, steps map[string][]plan.Step) (faults []strin
 	// A trigger on UPDATE OF a column that is gone just never fires.
 	if of, on := find(list, "OF"), find(list, "ON"); 0 < of && of < on && list[of-1].is("UPDATE") {
 		for _, step := range steps[fold(trigger.table)] {
-			if step.Kind == plan.DropColumn && routine.Names(sqlscan.SQLite, span(trigger.sql, list[of+1:on]), step.Column.From.Stored) {
-				faults = append(faults, fmt.Sprintf("trigger %s needs column %s.%s", trigger.name, trigger.table, step.Column.From.Stored))
+			if step.Kind == plan.DropColumn && routine.Names(sqlscan.SQLite, span(trigger.sql, list[of+1:on]), step.Column.From.OldName) {
+				faults = append(faults, fmt.Sprintf("trigger %s needs column %s.%s", trigger.name, trigger.table, step.Column.From.OldName))
 			}
 		}
 	}
@@ -85,7 +85,7 @@ func (r *rendering) missedRenames(survivors objects, table *catalog.Table, colum
 		for _, value := range renamed {
 			if routine.MissesRename(routine.Strings(sqlscan.SQLite, user.sql), value.From, value.To) {
 				obstacles = append(obstacles,
-					fmt.Sprintf("%s %s needs the value %s of column %s.%s", user.kind, user.name, value.From, table.Stored.Name, column.Stored))
+					fmt.Sprintf("%s %s needs the value %s of column %s.%s", user.kind, user.name, value.From, table.OldName.Name, column.OldName))
 			}
 		}
 	}
@@ -94,19 +94,19 @@ func (r *rendering) missedRenames(survivors objects, table *catalog.Table, colum
 
 // readersOf lists the objects that use a column, also by way of views, and the checks and generated columns of its table that do.
 func readersOf(all objects, table *catalog.Table, column *catalog.Column) (readers objects) {
-	for _, part := range parseDefinition(all.named("table", table.Stored.Name).sql).expressions() {
-		if mentions(part.sql, column.Stored) {
+	for _, part := range parseDefinition(all.named("table", table.OldName.Name).sql).expressions() {
+		if mentions(part.sql, column.OldName) {
 			readers = append(readers, part)
 		}
 	}
 	names := func(o object, name string) bool { return routine.Names(sqlscan.SQLite, o.sql, name) }
-	for sources := []string{table.Stored.Name}; len(sources) > 0; sources = sources[1:] {
+	for sources := []string{table.OldName.Name}; len(sources) > 0; sources = sources[1:] {
 		for _, o := range all {
 			if o.kind == "table" || !names(o, sources[0]) || slices.Contains(readers, o) {
 				continue
 			}
 			// A view may give the column any name, or pass it on unnamed.
-			if sources[0] != table.Stored.Name || names(o, column.Stored) || find(tokens(o.sql), "*") >= 0 {
+			if sources[0] != table.OldName.Name || names(o, column.OldName) || find(tokens(o.sql), "*") >= 0 {
 				if readers = append(readers, o); o.kind == "view" {
 					sources = append(sources, o.name)
 				}

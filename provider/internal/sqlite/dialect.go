@@ -7,6 +7,8 @@ import (
 	"context"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/execute"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
@@ -32,17 +34,38 @@ type Dialect struct{}
 
 var _ push.Dialect = Dialect{}
 
+// server is the executor's way to a file.
+type server struct{}
+
+// Server implements push.Dialect.
+func (Dialect) Server(*catalog.Database) execute.Server { return server{} }
+
 // Observe has nothing to do: every transaction reads one snapshot.
-func (Dialect) Observe(context.Context, session.Session) error { return nil }
+func (server) Observe(context.Context, session.Session) error { return nil }
 
 // Lock trades the new transaction for one with the file's write lock. A busy file is a transient error.
-func (Dialect) Lock(ctx context.Context, db session.Session) (bool, error) {
+func (server) Lock(ctx context.Context, db session.Session) (bool, error) {
 	err := db.Exec(ctx, "ROLLBACK", legacyOff, "BEGIN IMMEDIATE")
 	return err == nil, err
 }
 
-// Hold has nothing to do: Lock keeps every writer out.
-func (Dialect) Hold(context.Context, session.Session, []*catalog.Table) error { return nil }
+// Release has nothing to do, since the lock ends with the transaction.
+func (server) Release(context.Context, session.Session) error { return nil }
+
+// Count implements execute.Server.
+func (server) Count(ctx context.Context, db session.Session, guards []program.Guard) ([]int64, error) {
+	return execute.CountPlainly(ctx, db, guards)
+}
+
+// Exec waits for nothing, since Lock keeps every writer out.
+func (server) Exec(ctx context.Context, db session.Session, _ []catalog.Name, statements ...string) error {
+	return db.Exec(ctx, statements...)
+}
+
+// ExplainWait has nothing to add, since SQLite does not say who has the file.
+func (server) ExplainWait(_ context.Context, _ session.Session, _ []catalog.Name, err error) error {
+	return err
+}
 
 // SequenceName is a name that no column's sequence has, as there are none.
 func (Dialect) SequenceName(string, string) string { return "sqlite_sequence" }

@@ -18,8 +18,8 @@ var (
 const now = "CAST(unixepoch('subsec') * 1000 AS INTEGER)"
 
 // LockHistory takes the file's write lock.
-func (d Dialect) LockHistory(ctx context.Context, db session.Session) (bool, error) {
-	return d.Lock(ctx, db)
+func (Dialect) LockHistory(ctx context.Context, db session.Session) (bool, error) {
+	return server{}.Lock(ctx, db)
 }
 
 // KeepLock has nothing to do: no second session can hold the lock while the first writes.
@@ -30,7 +30,7 @@ func (Dialect) UnlockHistory(context.Context, session.Session) {}
 
 // SettleHistory takes the write lock, which waits for any other writer.
 func (d Dialect) SettleHistory(ctx context.Context, db session.Session) error {
-	_, err := d.Lock(ctx, db)
+	_, err := server{}.Lock(ctx, db)
 	return err
 }
 

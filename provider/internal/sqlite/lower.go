@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/lower"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 )
 
 // lowering builds a catalog, and collects what the language allows but SQLite cannot hold.
 type lowering struct {
-	push.Excesses
+	lower.Problems
 	// names are those of tables and indexes, which share one set.
 	names map[string]psl.Position
 }
@@ -29,6 +29,7 @@ func (Dialect) Lower(schema *psl.Schema) (*catalog.Database, error) {
 	for _, join := range schema.JoinTables {
 		database.Tables = append(database.Tables, l.joinTable(join))
 	}
+	database.CommentedOut = schema.CommentedOut
 	return database, l.Err("SQLite")
 }
 

@@ -2,39 +2,33 @@ package sqlite
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-// Prepare writes a plan's SQL around the text of the database's own objects.
-func (Dialect) Prepare(ctx context.Context, db session.Session, p *plan.Plan) (push.Script, error) {
+// Compile writes a plan's program around the text of the database's own objects.
+func (Dialect) Compile(ctx context.Context, db session.Session, p *plan.Plan) (*program.Program, error) {
 	stored, err := readObjects(ctx, db)
 	if err != nil {
-		return push.Script{}, err
+		return nil, err
 	}
 	r := render(p, stored)
 	checks, err := r.keyChecks(ctx, db)
 	if err != nil {
-		return push.Script{}, err
+		return nil, err
 	}
-	script := r.script(checks)
-	if len(script.Statements) == 0 {
-		return script, nil
-	}
+	var obstacles, warnings []string
 	// A new or renamed column can break only what reads its table: a view, a trigger or a virtual table.
 	hasReaders := slices.ContainsFunc(stored, func(o object) bool { return o.kind == "view" || o.kind == "trigger" || o.virtual() })
-	if len(r.drops)+len(r.changes) > 0 || hasReaders && len(r.edited)+len(r.renames) > 0 {
-		script.Obstacles, script.Warnings, err = rehearse(ctx, db, r)
+	if len(r.drops)+len(r.changes) > 0 || hasReaders && len(r.edited)+len(r.renames) > 0 && len(r.statements(checks)) > 0 {
+		obstacles, warnings, err = rehearse(ctx, db, r)
 	}
-	script.Obstacles = append(script.Obstacles, r.silentBreaks()...)
-	return script, err
+	return r.compile(checks, append(obstacles, r.silentBreaks()...), warnings), err
 }
 
 // keyChecks assert that the rebuilds, which run with foreign keys off, leave no more orphans than there were.
@@ -50,8 +44,8 @@ func (r *rendering) keyChecks(ctx context.Context, db session.Session) ([]string
 		if r.dropsTable(table) || !child && !slices.ContainsFunc(table.ForeignKeys, func(key *catalog.ForeignKey) bool { return rebuilt[key.Target] }) {
 			continue
 		}
-		results, err := db.Query(ctx, "SELECT count(*) FROM pragma_foreign_key_check("+literal(table.Stored.Name)+")")
-		if rejection(err) != nil {
+		results, err := db.Query(ctx, "SELECT count(*) FROM pragma_foreign_key_check("+literal(table.OldName.Name)+")")
+		if session.Rejection(err) != nil {
 			// A key that matches no unique index cannot be checked.
 			continue
 		} else if err != nil {
@@ -65,12 +59,4 @@ func (r *rendering) keyChecks(ctx context.Context, db session.Session) ([]string
 
 func (r *rendering) dropsTable(table *catalog.Table) bool {
 	return slices.ContainsFunc(r.plan.Steps, func(step plan.Step) bool { return step.Kind == plan.DropTable && step.Table.From == table })
-}
-
-// rejection returns SQLite's objection to a statement, if err is one that no retry would cure.
-func rejection(err error) *session.Error {
-	if rejected, ok := errors.AsType[*session.Error](err); ok && failure.From(err).Kind == failure.Permanent {
-		return rejected
-	}
-	return nil
 }

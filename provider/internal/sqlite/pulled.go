@@ -97,7 +97,7 @@ func adoptPulledForeignKeys(ctx context.Context, db session.Session, p *plan.Pla
 		return nil
 	}
 	results, err := db.Query(ctx,
-		`SELECT "table", "to" FROM pragma_foreign_key_list(`+literal(table.From.Stored.Name)+`) WHERE seq = 0 ORDER BY id DESC`)
+		`SELECT "table", "to" FROM pragma_foreign_key_list(`+literal(table.From.OldName.Name)+`) WHERE seq = 0 ORDER BY id DESC`)
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func adoptPulledForeignKeys(ctx context.Context, db session.Session, p *plan.Pla
 			continue
 		}
 		column, primary := target.From.Column(from.References[0]), primaryKey(target.From)
-		unfound := column != nil && written[i].Column != "" && (column.Generated || column.Stored != written[i].Column)
+		unfound := column != nil && written[i].Column != "" && (column.Generated || column.OldName != written[i].Column)
 		declared := false
 		for _, to := range table.To.ForeignKeys {
 			if to.Target != from.Target || !slices.Equal(to.Columns, from.Columns) {
@@ -126,7 +126,7 @@ func adoptPulledForeignKeys(ctx context.Context, db session.Session, p *plan.Pla
 			}
 		}
 		stays := !slices.ContainsFunc(from.Columns, func(name string) bool { return table.To.Column(name) == nil })
-		if !declared && stays && written[i].Table != target.From.Stored.Name {
+		if !declared && stays && written[i].Table != target.From.OldName.Name {
 			table.To.ForeignKeys = append(table.To.ForeignKeys, new(*from))
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 // rebuild moves a table aside, makes it anew, copies the rows, and only then restores its triggers, so that none fires.
 func (r *rendering) rebuild(e *edit) []string {
-	name := e.From.Stored.Name
+	name := e.From.OldName.Name
 	old := interim(name)
 	statements := []string{legacyOn, renameTable(name, old), legacyOff, e.create(name)}
 	if e.counts() {
@@ -33,13 +33,13 @@ func (r *rendering) rebuild(e *edit) []string {
 // copied returns the new table's columns that take a value from the old one, and those values.
 func (r *rendering) copied(e *edit) (columns, values []string) {
 	for _, from := range e.From.Columns {
-		if !from.Generated && !slices.Contains(e.dropped, from.Stored) {
-			columns, values = append(columns, from.Stored), append(values, carried(r.plan, from, e.To.Column(from.Name)))
+		if !from.Generated && !slices.Contains(e.dropped, from.OldName) {
+			columns, values = append(columns, from.OldName), append(values, carried(r.plan, from, e.To.Column(from.Name)))
 		}
 	}
 	// Full-text indexes refer to rows by rowid. Any of its three names may be taken by a column.
 	for _, rowid := range []string{"rowid", "_rowid_", "oid"} {
-		taken := func(c *catalog.Column) bool { return fold(c.Name) == fold(rowid) || fold(c.Stored) == fold(rowid) }
+		taken := func(c *catalog.Column) bool { return fold(c.Name) == fold(rowid) || fold(c.OldName) == fold(rowid) }
 		if e.hasRowid() && !slices.Contains(columns, e.alias()) && !slices.ContainsFunc(slices.Concat(e.From.Columns, e.To.Columns), taken) {
 			return append(columns, rowid), append(values, rowid)
 		}
@@ -53,7 +53,7 @@ func (r *rendering) copied(e *edit) (columns, values []string) {
 
 // carried is a live column's value after the push. to is nil for a column that is only kept.
 func carried(p *plan.Plan, from, to *catalog.Column) string {
-	value := quote(from.Stored)
+	value := quote(from.OldName)
 	if renames := valueRenames(p, from); len(renames) > 0 {
 		cases := each(renames, func(name valueRename) string { return "WHEN " + literal(name.From) + " THEN " + literal(name.To) })
 		return "CASE " + value + " COLLATE BINARY " + strings.Join(cases, " ") + " ELSE " + value + " END"
@@ -82,8 +82,8 @@ type valueRename struct{ From, To string }
 func valueRenames(p *plan.Plan, column *catalog.Column) (renames []valueRename) {
 	for _, enum := range p.Live.Enums {
 		for i, value := range enum.Values {
-			if enum.Name == column.Type.Enum && value != enum.StoredValues[i] {
-				renames = append(renames, valueRename{enum.StoredValues[i], value})
+			if enum.Name == column.Type.Enum && value != enum.OldValues[i] {
+				renames = append(renames, valueRename{enum.OldValues[i], value})
 			}
 		}
 	}

@@ -70,7 +70,7 @@ func canonical(sql string, table *catalog.Table) string {
 		}
 		name := fold(t.name())
 		if table != nil {
-			if i := slices.IndexFunc(table.Columns, func(c *catalog.Column) bool { return fold(c.Stored) == name }); i >= 0 {
+			if i := slices.IndexFunc(table.Columns, func(c *catalog.Column) bool { return fold(c.OldName) == name }); i >= 0 {
 				name = fold(table.Columns[i].Name)
 			}
 		}

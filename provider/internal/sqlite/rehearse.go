@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
@@ -41,10 +40,10 @@ func rehearse(ctx context.Context, db session.Session, r *rendering) (obstacles,
 		return nil, nil, err
 	}
 	columns := viewColumns(ctx, scratch, r.stored)
-	statements := push.SQL(r.script(nil).Statements)
+	statements := r.statements(nil)
 	if err := scratch.Exec(ctx, statements...); err != nil {
 		// A fault that the copy had from the start, such as a string in double quotes, need not be one in the database.
-		rejected := rejection(err)
+		rejected := session.Rejection(err)
 		known := func(fault string) bool { return strings.HasSuffix(rejected.Message, fault) }
 		if rejected != nil && whole && !slices.ContainsFunc(slices.Collect(maps.Values(before)), known) {
 			line, _, _ := strings.Cut(statements[rejected.Index], " (\n")
@@ -55,7 +54,7 @@ func rehearse(ctx context.Context, db session.Session, r *rendering) (obstacles,
 	after, err := faults(ctx, scratch)
 	for _, table := range r.plan.Live.Tables {
 		for _, use := range uses {
-			if fault, broken := before[use+table.Stored.Name]; broken {
+			if fault, broken := before[use+table.OldName.Name]; broken {
 				before[use+table.Name.Name] = fault
 			}
 		}
@@ -104,13 +103,13 @@ func faults(ctx context.Context, scratch session.Session) (map[string]string, er
 			assignments = join(results[0], func(row []string) string { return quote(row[0]) + " = NULL" })
 		}
 		for i, sql := range []string{"SELECT * FROM " + name, "INSERT INTO " + name + " DEFAULT VALUES", "UPDATE " + name + " SET " + assignments, "DELETE FROM " + name} {
-			if rejected := rejection(scratch.Exec(ctx, "EXPLAIN "+sql)); rejected != nil {
+			if rejected := session.Rejection(scratch.Exec(ctx, "EXPLAIN "+sql)); rejected != nil {
 				found[uses[i]+o.name] = rejected.Message
 			}
 		}
 		// A full-text table looks for its content only when it is read.
 		if o.virtual() {
-			if rejected := rejection(scratch.Exec(ctx, "SELECT * FROM "+name+" LIMIT 1")); rejected != nil {
+			if rejected := session.Rejection(scratch.Exec(ctx, "SELECT * FROM "+name+" LIMIT 1")); rejected != nil {
 				found["the virtual table "+o.name] = rejected.Message
 			}
 		}

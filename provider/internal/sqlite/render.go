@@ -4,8 +4,9 @@ import (
 	"slices"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 )
 
 // rendering turns steps into statements. Tables are rebuilt under their stored names and renamed
@@ -21,11 +22,13 @@ type rendering struct {
 
 	// The statements, in the order in which they run.
 	drops, changes, reindexes, renames, additions []string
-	casualties                                    []push.Casualty
+	casualties                                    []compile.DroppedObject
 }
 
-// Render writes a plan's SQL without a database, and so without its hand-made objects.
-func (Dialect) Render(p *plan.Plan) push.Script { return render(p, imagine(p.Live)).script(nil) }
+// CompileOffline implements push.Dialect.
+func (Dialect) CompileOffline(p *plan.Plan) *program.Program {
+	return render(p, imagine(p.Live)).compile(nil, nil, nil)
+}
 
 func render(p *plan.Plan, stored objects) *rendering {
 	r := &rendering{plan: p, stored: stored, edits: map[*catalog.Table]*edit{}, gone: map[string]bool{}}
@@ -44,7 +47,7 @@ func render(p *plan.Plan, stored objects) *rendering {
 			continue
 		}
 		for _, name := range e.dropped {
-			r.changes = append(r.changes, "ALTER TABLE "+quote(e.From.Stored.Name)+" DROP COLUMN "+quote(name))
+			r.changes = append(r.changes, "ALTER TABLE "+quote(e.From.OldName.Name)+" DROP COLUMN "+quote(name))
 		}
 		for _, column := range e.added {
 			columns = append(columns, "ALTER TABLE "+quote(e.From.Name.Name)+" ADD COLUMN "+column.String())
@@ -68,7 +71,7 @@ func (r *rendering) step(step plan.Step) {
 	case plan.CreateTable:
 		r.additions = append(r.additions, define(table.To).create(table.To.Name.Name))
 	case plan.DropTable:
-		r.drops = append(r.drops, "DROP TABLE "+quote(table.From.Stored.Name))
+		r.drops = append(r.drops, "DROP TABLE "+quote(table.From.OldName.Name))
 		r.noteTableCasualties(table.From)
 	case plan.DropIndex, plan.CreateIndex, plan.RenameIndex:
 		r.index(step)
@@ -119,14 +122,25 @@ func (r *rendering) destroys() bool {
 		slices.ContainsFunc(r.plan.Steps, func(step plan.Step) bool { return step.Kind == plan.DropTable })
 }
 
-func (r *rendering) script(checks []string) push.Script {
+func (r *rendering) statements(checks []string) []string {
 	all := slices.Concat(r.drops, r.changes, r.reindexes, r.renames, r.additions, checks)
 	if r.destroys() {
 		all = slices.Concat([]string{KeysOff}, all, []string{KeysOn})
 	}
-	script := push.Script{Casualties: r.casualties}
-	for _, sql := range all {
-		script.Statements = append(script.Statements, push.Statement{SQL: sql})
+	return all
+}
+
+// compile makes one transaction of the whole plan. No guard is counted again, since the migration lock keeps every writer out.
+func (r *rendering) compile(checks, obstacles, warnings []string) *program.Program {
+	b := compile.New(r.plan, compile.Counting{
+		Count: func(hazard plan.Hazard) program.Count { return program.Count{SQL: countQuery(r.plan, hazard)} },
+	})
+	unit := program.Unit{Mode: program.Transaction}
+	for _, sql := range r.statements(checks) {
+		unit.Statements = append(unit.Statements, program.Statement{SQL: sql})
 	}
-	return script
+	if len(unit.Statements) > 0 {
+		b.Add(unit, r.plan.Steps)
+	}
+	return b.Finish(compile.Findings{Dropped: r.casualties, Obstacles: obstacles, Warnings: warnings})
 }

@@ -23,7 +23,7 @@ type edit struct {
 
 func (r *rendering) edit(table plan.Pair[catalog.Table]) *edit {
 	if r.edits[table.From] == nil {
-		e := &edit{Pair: table, definition: parseDefinition(r.stored.named("table", table.From.Stored.Name).sql)}
+		e := &edit{Pair: table, definition: parseDefinition(r.stored.named("table", table.From.OldName.Name).sql)}
 		e.links = e.clauses(kindLink, kindForeign)
 		r.edits[table.From], r.edited = e, append(r.edited, e)
 	}
@@ -34,8 +34,8 @@ func (e *edit) apply(step plan.Step, live *catalog.Database) {
 	from, to := step.Column.From, step.Column.To
 	switch step.Kind {
 	case plan.DropColumn:
-		column := e.column(from.Stored)
-		e.columns, e.dropped = slices.DeleteFunc(e.columns, func(c *columnDefinition) bool { return c == column }), append(e.dropped, from.Stored)
+		column := e.column(from.OldName)
+		e.columns, e.dropped = slices.DeleteFunc(e.columns, func(c *columnDefinition) bool { return c == column }), append(e.dropped, from.OldName)
 		e.rebuilds = e.rebuilds || len(e.columns) == 0
 	case plan.AddColumn:
 		column := defineColumn(to)
@@ -71,7 +71,7 @@ func (e *edit) dropKey(index *catalog.Index) {
 }
 
 func (e *edit) alter(from, to *catalog.Column) {
-	column := e.column(from.Stored)
+	column := e.column(from.OldName)
 	before := column.String()
 	if from.Type.Name != to.Type.Name || to.Autoincrement && !from.Autoincrement {
 		column.declared = e.declare(to.Type)
@@ -99,7 +99,7 @@ func (e *edit) finish() {
 	// A rowid is required without saying so, and must stay so when it becomes an ordinary column.
 	for _, from := range e.From.Columns {
 		if to := e.To.Column(from.Name); e.rebuilds && to != nil && to.Required && !from.Generated {
-			if column := e.column(from.Stored); !slices.ContainsFunc(column.clauses, func(c *clause) bool { return c.kind == kindNotNull }) {
+			if column := e.column(from.OldName); !slices.ContainsFunc(column.clauses, func(c *clause) bool { return c.kind == kindNotNull }) {
 				column.set(kindNotNull, "NOT NULL", true)
 			}
 		}

@@ -77,7 +77,7 @@ func createIndex(table string, index *catalog.Index) string {
 // storedName is what a column is called until the renames have run. table may be nil.
 func storedName(table *catalog.Table, column string) string {
 	if table != nil && table.Column(column) != nil {
-		return table.Column(column).Stored
+		return table.Column(column).OldName
 	}
 	return column
 }
@@ -94,7 +94,7 @@ func storedKeys(table *catalog.Table, keys []catalog.Key) []catalog.Key {
 func storedLink(live *catalog.Database, table *catalog.Table, key catalog.ForeignKey) *catalog.ForeignKey {
 	key.Columns = each(key.Columns, func(name string) string { return storedName(table, name) })
 	if i := slices.IndexFunc(live.Tables, func(t *catalog.Table) bool { return t.Name == key.Target }); i >= 0 {
-		key.Target = live.Tables[i].Stored
+		key.Target = live.Tables[i].OldName
 		key.References = each(key.References, func(name string) string { return storedName(live.Tables[i], name) })
 	}
 	return &key
@@ -103,10 +103,10 @@ func storedLink(live *catalog.Database, table *catalog.Table, key catalog.Foreig
 // imagine writes the objects of a database that is known only by its schema.
 func imagine(live *catalog.Database) (all objects) {
 	for _, table := range live.Tables {
-		name, stored := table.Stored.Name, &catalog.Table{}
+		name, stored := table.OldName.Name, &catalog.Table{}
 		for _, column := range table.Columns {
 			old := *column
-			old.Name = column.Stored
+			old.Name = column.OldName
 			stored.Columns = append(stored.Columns, &old)
 		}
 		for _, key := range table.ForeignKeys {

@@ -20,8 +20,10 @@ type pinnedSession struct {
 	owed bool
 }
 
-// Fork implements session.Forker.
-func (s *pinnedSession) Fork(context.Context) (session.Session, error) {
+// Traits implements session.Session.
+func (s *pinnedSession) Traits() session.Traits { return session.Traits{Fork: s.fork} }
+
+func (s *pinnedSession) fork(context.Context) (session.Session, error) {
 	return s.flavor.session(s.Database, s.name), nil
 }
 

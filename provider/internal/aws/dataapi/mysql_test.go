@@ -47,11 +47,11 @@ func TestMySQLTenantsDoNotWaitForEachOther(t *testing.T) {
 	first, _, _ := openMySQL(t, dataapitest.Options{})
 	second, _, url := openMySQL(t, dataapitest.Options{})
 	for _, db := range []session.Session{first, second} {
-		require.NoError(t, session.BeginLocked(t.Context(), db, mysql.Dialect{}.Lock, func(string) { t.Error("had to wait") }))
+		require.NoError(t, session.BeginLocked(t.Context(), db, mysql.Dialect{}.Server(nil).Lock, func(string) { t.Error("had to wait") }))
 	}
-	require.NoError(t, mysql.Dialect{}.Release(t.Context(), first))
+	require.NoError(t, mysql.Dialect{}.Server(nil).Release(t.Context(), first))
 	assert.Equal(t, [][]string{{"0"}}, dbtest.Query(t, url, "SELECT IS_FREE_LOCK('prisma_migrate')"))
-	require.NoError(t, mysql.Dialect{}.Release(t.Context(), second))
+	require.NoError(t, mysql.Dialect{}.Server(nil).Release(t.Context(), second))
 	assert.Equal(t, [][]string{{"1"}}, dbtest.Query(t, url, "SELECT GET_LOCK('prisma_migrate', 10)"))
 }
 

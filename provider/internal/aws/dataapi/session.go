@@ -24,13 +24,12 @@ type Session struct {
 
 var _ session.Session = (*Session)(nil)
 
-// Fork implements session.Forker.
-func (s *Session) Fork(context.Context) (session.Session, error) {
+// Traits implements session.Session.
+func (s *Session) Traits() session.Traits { return session.Traits{Fork: s.fork, Stateless: true} }
+
+func (s *Session) fork(context.Context) (session.Session, error) {
 	return s.flavor.session(s.Database, s.name), nil
 }
-
-// Stateless implements session.Stateless.
-func (*Session) Stateless() {}
 
 // Query implements session.Session.
 func (s *Session) Query(ctx context.Context, queries ...string) ([]session.Rows, error) {

@@ -26,8 +26,8 @@ type Session struct {
 
 var _ session.Session = (*Session)(nil)
 
-// Fork implements session.Forker.
-func (s *Session) Fork(ctx context.Context) (session.Session, error) { return s.database.Connect(ctx) }
+// Traits implements session.Session.
+func (s *Session) Traits() session.Traits { return session.Traits{Fork: s.database.Connect} }
 
 // Query implements session.Session.
 func (s *Session) Query(ctx context.Context, queries ...string) ([]session.Rows, error) {

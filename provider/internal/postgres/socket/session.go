@@ -29,14 +29,10 @@ type Session struct {
 
 var _ session.Session = (*Session)(nil)
 
-// Fork implements session.Forker.
-func (s *Session) Fork(ctx context.Context) (session.Session, error) { return s.database.Connect(ctx) }
-
-// Backend implements session.Backed.
-func (s *Session) Backend() string { return strconv.FormatUint(uint64(s.conn.PID()), 10) }
-
-// Pipelines implements session.Pipeliner.
-func (*Session) Pipelines() {}
+// Traits implements session.Session.
+func (s *Session) Traits() session.Traits {
+	return session.Traits{Fork: s.database.Connect, Pipelines: true, Backend: strconv.FormatUint(uint64(s.conn.PID()), 10)}
+}
 
 // Query implements session.Session.
 func (s *Session) Query(ctx context.Context, queries ...string) ([]session.Rows, error) {

@@ -8,10 +8,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres/socket"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -20,8 +22,11 @@ import (
 // Database is an empty database under test.
 type Database struct {
 	Provider psl.Provider
-	Dialect  push.Dialect
-	URL      string
+	Dialect  interface {
+		push.Dialect
+		Lower(*psl.Schema) (*catalog.Database, error)
+	}
+	URL string
 	// Server is the product and its version, as in "postgres-15". It names the folder of golden files.
 	Server string
 	// Open connects as the engine would.
@@ -81,13 +86,19 @@ func (d Database) Parse(t testing.TB, schema string) *psl.Schema {
 // New prepares a push.
 func (d Database) New(t testing.TB, schema string, options push.Options) *push.Push {
 	t.Helper()
-	p, err := push.New(d.Dialect, d.Parse(t, schema), options)
+	return push.New(d.Dialect, d.Catalog(t, schema), options)
+}
+
+// Catalog lowers a schema.
+func (d Database) Catalog(t testing.TB, schema string) *catalog.Database {
+	t.Helper()
+	wanted, err := d.Dialect.Lower(d.Parse(t, schema))
 	require.NoError(t, err)
-	return p
+	return wanted
 }
 
 // Converge pushes a schema, and requires that nothing is left to do afterwards.
-func (d Database) Converge(t testing.TB, db session.Session, schema string, options push.Options) push.Result {
+func (d Database) Converge(t testing.TB, db session.Session, schema string, options push.Options) program.Result {
 	t.Helper()
 	result, err := d.New(t, schema, options).Apply(t.Context(), db)
 	require.NoError(t, err)

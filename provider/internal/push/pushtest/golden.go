@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 )
 
 // updateGolden names the variable that makes the cases write their golden files instead of comparing with them.
@@ -22,7 +22,7 @@ func (s *transcript) comment(heading, text string) {
 	s.WriteString("-- " + heading + ": " + strings.ReplaceAll(text, "\n", "\n-- ") + "\n")
 }
 
-func (s *transcript) result(result push.Result) {
+func (s *transcript) result(result program.Result) {
 	for _, statement := range result.Statements {
 		s.WriteString(statement + ";\n")
 	}

@@ -140,3 +140,5 @@ func (c *connection) Close(context.Context) {
 	_ = c.conn.Close()
 	_ = c.pool.Close()
 }
+
+func (*connection) Traits() session.Traits { return session.Traits{} }

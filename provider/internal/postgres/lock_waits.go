@@ -7,11 +7,9 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
-
-var _ push.Staged = Dialect{}
 
 // watchClient has the server end a statement whose client has died. Only on Linux can every version from 14 do so.
 const watchClient = `CASE WHEN current_setting('client_connection_check_interval', true) IS NOT NULL AND version() LIKE '%%linux%%'
@@ -26,23 +24,12 @@ func (d Dialect) boundWaits() string {
 	return fmt.Sprintf("set_config('lock_timeout', '%d', true)", milliseconds)
 }
 
-// EnterStage implements push.Staged. Under a stricter isolation level, a count would miss rows written since the lock.
-func (d Dialect) EnterStage(lock bool) []string {
-	statements := []string{"SET TRANSACTION ISOLATION LEVEL READ COMMITTED", d.settings()}
-	if lock {
-		statements = append(statements, "SELECT (1 / "+d.tryLock()+"::int)::text")
-	}
-	return statements
-}
-
-// Outwait makes autovacuum yield, which it does only to someone who has waited deadlock_timeout.
+// outwait makes autovacuum yield, which it does only to someone who has waited deadlock_timeout.
 // A wait for this lock holds up no reads or writes, and having it keeps autovacuum away.
-func (d Dialect) Outwait(tables []*catalog.Table) []string {
+func (d Dialect) outwait(tables []catalog.Name) []string {
 	statements := []string{"SELECT set_config('lock_timeout', (setting::int + 1000)::text, true) FROM pg_settings WHERE name = 'deadlock_timeout'"}
 	for _, table := range tables {
-		if lockable(table) {
-			statements = append(statements, "LOCK TABLE "+qualified(table.Stored)+" IN SHARE UPDATE EXCLUSIVE MODE")
-		}
+		statements = append(statements, "LOCK TABLE "+qualified(table)+" IN SHARE UPDATE EXCLUSIVE MODE")
 	}
 	return append(statements, "SELECT "+d.boundWaits())
 }
@@ -56,10 +43,15 @@ LEFT JOIN pg_stat_activity a ON a.pid = l.pid
 WHERE l.granted AND l.pid IS DISTINCT FROM pg_backend_pid() AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database())%s
 GROUP BY l.virtualtransaction, l.pid, a.usename, a.backend_type, a.application_name, a.xact_start ORDER BY a.xact_start, l.pid`
 
-// Blockers looks twice, so as not to blame the short transactions that had queued behind us. No tables means any.
-func (Dialect) Blockers(ctx context.Context, db session.Session, tables []*catalog.Table) string {
+// ExplainWait implements execute.Server.
+func (server) ExplainWait(ctx context.Context, db session.Session, tables []catalog.Name, _ error) error {
+	return failure.Blocked(blockers(ctx, db, tables))
+}
+
+// blockers looks twice, so as not to blame the short transactions that had queued behind us. No tables means any.
+func blockers(ctx context.Context, db session.Session, tables []catalog.Name) string {
 	const most = 3
-	among := join(tables, func(table *catalog.Table) string { return "to_regclass(" + literal(qualified(table.Stored)) + ")" })
+	among := join(tables, func(table catalog.Name) string { return "to_regclass(" + literal(qualified(table)) + ")" })
 	query := fmt.Sprintf(holdersQuery, when(among != "", " AND c.oid IN ("+among+")"))
 	results, err := db.Query(ctx, query, "SELECT pg_sleep(0.05)::text", query)
 	if err != nil {
@@ -72,18 +64,4 @@ func (Dialect) Blockers(ctx context.Context, db session.Session, tables []*catal
 		}
 	}
 	return strings.Join(names, "; ")
-}
-
-// Progress implements push.Staged.
-func (d Dialect) Progress(ctx context.Context, db session.Session) string {
-	results, err := db.Query(ctx, "SELECT pg_stat_clear_snapshot()::text", `SELECT concat(', ', phase,
-  CASE WHEN phase LIKE 'waiting%' THEN ': backend ' || nullif(current_locker_pid, 0)
-  ELSE ', ' || coalesce(100 * tuples_done / nullif(tuples_total, 0), 100 * blocks_done / nullif(blocks_total, 0)) || '%' END)
-FROM pg_stat_progress_create_index WHERE datname = current_database() AND command = 'CREATE INDEX CONCURRENTLY'
-  AND relid IN (SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE n.nspname IN (`+join(d.managedNamespaces(), literal)+`)) ORDER BY pid`)
-	if err != nil || len(results[1]) == 0 {
-		return ""
-	}
-	return results[1][0][0]
 }

@@ -1,4 +1,5 @@
-package push
+// Package lower turns a Prisma schema into the catalog that Prisma would make for it.
+package lower
 
 import (
 	"fmt"
@@ -8,24 +9,24 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 )
 
-// Excesses collects what the schema language allows but a database cannot hold.
-type Excesses struct {
+// Problems collects what the schema language allows but a database cannot hold.
+type Problems struct {
 	lines []string
 	count int
 }
 
-// maxExcesses keeps the report short, since it ends up in logs and in state.
-const maxExcesses = 50
+// maxProblems keeps the report short, since it ends up in logs and in state.
+const maxProblems = 50
 
 // Problem adds one.
-func (e *Excesses) Problem(at psl.Position, format string, args ...any) {
-	if e.count++; e.count <= maxExcesses {
+func (e *Problems) Problem(at psl.Position, format string, args ...any) {
+	if e.count++; e.count <= maxProblems {
 		e.lines = append(e.lines, fmt.Sprintf("%s:%d:%d: %.500s", at.File, at.Line, at.Column, fmt.Sprintf(format, args...)))
 	}
 }
 
 // Err is nil if there are none.
-func (e *Excesses) Err(database string) error {
+func (e *Problems) Err(database string) error {
 	if len(e.lines) == 0 {
 		return nil
 	}

@@ -1,0 +1,145 @@
+package compile
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+)
+
+// changeOf describes a step in terms that are the same on every attempt: new names, and no trace of how far an earlier
+// attempt came. It reports false for a step that only clears up after one, or that makes room for another step.
+func changeOf(p *plan.Plan, step plan.Step) (program.Change, bool) {
+	var table catalog.Name
+	if t := cmp.Or(step.Table.To, step.Table.From); t != nil {
+		table = t.Name
+	}
+	label := func(parent catalog.Name, member string) string {
+		return p.Label(plan.Object{Parent: parent, Member: member})
+	}
+	change := func(object, definition string) (program.Change, bool) {
+		return program.NewChange(step.Kind.String(), object, definition), true
+	}
+	switch step.Kind {
+	case plan.CreateNamespace:
+		return change(step.New.Namespace, "")
+	case plan.CreateExtension, plan.AlterExtension:
+		return change(step.Extension.To.Name, words(step.Extension.To.Version, step.Extension.To.Namespace))
+	case plan.RenameEnum, plan.RenameTable, plan.RenameSequence:
+		return change(label(step.New, ""), "from "+label(step.Old, ""))
+	case plan.RenameEnumValue:
+		return change(label(step.Enum.From.Name, step.New.Name), "from "+step.Old.Name)
+	case plan.RenameColumn:
+		return change(label(table, step.New.Name), "from "+step.Old.Name)
+	case plan.RenameIndex, plan.RenameForeignKey:
+		if !strings.HasPrefix(step.New.Name, plan.HelperPrefix) {
+			return change(label(table, step.New.Name), "")
+		}
+	case plan.DropForeignKey:
+		if key := step.ForeignKey.From; !key.Unfinished {
+			return change(label(table, key.Name), foreignKey(p, key))
+		}
+	case plan.AddForeignKey:
+		return change(label(table, step.ForeignKey.To.Name), foreignKey(p, step.ForeignKey.To))
+	case plan.DropIndex:
+		if from := step.Index.From; !from.Invalid && !strings.HasPrefix(from.Name, plan.HelperPrefix) {
+			return change(label(table, from.Name), index(from))
+		}
+	case plan.CreateIndex:
+		return change(label(table, step.Index.To.Name), index(step.Index.To))
+	case plan.DropTable:
+		return change(label(table, ""), "")
+	case plan.CreateTable:
+		return change(label(table, ""), tableDefinition(p, step.Table.To))
+	case plan.DropColumn:
+		return change(label(table, step.Column.From.Name), "")
+	case plan.AddColumn:
+		return change(label(table, step.Column.To.Name), column(p, step.Column.To))
+	case plan.AlterColumn:
+		return change(label(table, step.Column.To.Name), alteration(p, step))
+	case plan.CreateEnum:
+		return change(label(step.Enum.To.Name, ""), values(step.Enum.To.Values))
+	case plan.AddEnumValue:
+		return change(label(step.Enum.To.Name, step.New.Name), "")
+	case plan.DropEnum:
+		return change(label(step.Enum.From.Name, ""), values(step.Enum.From.Values))
+	}
+	return program.Change{}, false
+}
+
+// alteration says what the column becomes, and from which type if that changes.
+func alteration(p *plan.Plan, step plan.Step) string {
+	from := step.Column.From
+	if step.Conversion == plan.Unchanged || from.Type.Inline != "" {
+		return column(p, step.Column.To)
+	}
+	return column(p, step.Column.To) + ", from " + p.Spell(from.Type)
+}
+
+func tableDefinition(p *plan.Plan, table *catalog.Table) string {
+	var parts []string
+	for _, c := range table.Columns {
+		parts = append(parts, c.Name+" "+column(p, c))
+	}
+	for _, i := range table.Indexes {
+		if i.Primary {
+			parts = append(parts, index(i))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func column(p *plan.Plan, c *catalog.Column) string {
+	return words(p.Spell(c.Type), when(c.Required, "NOT NULL"), when(c.Autoincrement, "AUTOINCREMENT"),
+		when(c.Default != "" && !c.Autoincrement, "DEFAULT "+c.Default))
+}
+
+func index(i *catalog.Index) string {
+	keys := make([]string, len(i.Keys))
+	for n, key := range i.Keys {
+		keys[n] = words(cmp.Or(key.Column, "an expression")+when(key.Length > 0, fmt.Sprintf("(%d)", key.Length)),
+			when(!key.DefaultClass, key.Class), when(key.Descending, "DESC"))
+	}
+	return words(when(i.Primary, "PRIMARY KEY"), when(i.Unique && !i.Primary, "UNIQUE"), i.Method, "("+strings.Join(keys, ", ")+")",
+		when(i.Where != "", "WHERE "+i.Where))
+}
+
+func foreignKey(p *plan.Plan, key *catalog.ForeignKey) string {
+	return fmt.Sprintf("(%s) REFERENCES %s (%s) ON DELETE %s ON UPDATE %s", strings.Join(key.Columns, ", "),
+		p.Label(plan.Object{Parent: key.Target}), strings.Join(key.References, ", "), key.OnDelete, key.OnUpdate)
+}
+
+func values(labels []string) string { return fmt.Sprintf("%q", labels) }
+
+// words joins those that are not empty.
+func words(all ...string) string {
+	var text strings.Builder
+	for _, word := range all {
+		text.WriteString(when(text.Len() > 0 && word != "", " ") + word)
+	}
+	return text.String()
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// breaks reports whether an application that was written for the old schema may fail once the step has run.
+func breaks(step plan.Step) bool {
+	from, to := step.Column.From, step.Column.To
+	switch step.Kind {
+	case plan.RenameEnum, plan.RenameEnumValue, plan.RenameTable, plan.RenameColumn, plan.DropTable, plan.DropColumn, plan.DropEnum:
+		return true
+	case plan.AddColumn:
+		return to.Required && !to.Filled()
+	case plan.AlterColumn:
+		return step.Conversion >= plan.Cast || to.Required && (!from.Required || from.Filled() && !to.Filled())
+	}
+	return false
+}

@@ -1,0 +1,59 @@
+package execute
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// journal is what is known of a push's statements, over all its attempts.
+type journal struct {
+	// committed have changed the database for good, and unanswered were sent to be committed and got no answer.
+	committed, unanswered []string
+}
+
+func (j *journal) commit(statements ...string) { j.committed = append(j.committed, statements...) }
+
+func (j *journal) doubt(statements ...string) { j.unanswered = append(j.unanswered, statements...) }
+
+func (j *journal) touched() bool { return len(j.committed)+len(j.unanswered) > 0 }
+
+// record notes what became of a unit, given the answer to its commit, and returns that answer.
+func (j *journal) record(unit program.Unit, err error) error {
+	if _, rejected := errors.AsType[*session.Error](err); err == nil {
+		j.commit(program.SQL(unit)...)
+	} else if !rejected || failure.HasCode(err, failure.CodeClosed) {
+		j.doubt(program.SQL(unit)...)
+	}
+	return err
+}
+
+// settle learns the fate of the unanswered statements from a new plan: those that it no longer has went through.
+func (j *journal) settle(planned []string) {
+	if len(j.unanswered) == 0 {
+		return
+	}
+	pending := map[string]bool{}
+	for _, statement := range planned {
+		pending[statement] = true
+	}
+	j.commit(slices.DeleteFunc(j.unanswered, func(statement string) bool { return pending[statement] })...)
+	j.unanswered = nil
+}
+
+// explain adds to an error what the push has left behind.
+func (j *journal) explain(err error) error {
+	explained := *failure.From(err)
+	if len(j.committed) > 0 {
+		explained.Message += "\nThese statements had already been committed:" + program.Bulleted(j.committed)
+	}
+	if n := len(j.unanswered); n == 1 {
+		explained.Message += "\nThis statement got no answer, and may have been committed:" + program.Bulleted(j.unanswered)
+	} else if n > 1 {
+		explained.Message += "\nThese statements got no answer, and may have been committed:" + program.Bulleted(j.unanswered)
+	}
+	return &explained
+}

@@ -1,0 +1,93 @@
+package postgres
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// Compile implements push.Dialect.
+func (d Dialect) Compile(ctx context.Context, db session.Session, p *plan.Plan) (*program.Program, error) {
+	obstacles, warnings, err := d.checkRoutines(ctx, db, p)
+	if err != nil {
+		return nil, err
+	}
+	around, findings, err := d.findDependents(ctx, db, p)
+	if err != nil {
+		return nil, err
+	}
+	findings.Obstacles, findings.Warnings = append(findings.Obstacles, obstacles...), warnings
+	found, err := takeSurvey(ctx, db, p, around)
+	if err != nil {
+		return nil, err
+	}
+	return d.compile(p, around, found, findings), nil
+}
+
+// CompileOffline implements push.Dialect.
+func (d Dialect) CompileOffline(p *plan.Plan) *program.Program {
+	return d.compile(p, detour{}, survey{}, compile.Findings{})
+}
+
+// stage is a unit with the steps that it carries out, or works towards.
+type stage struct {
+	program.Unit
+	steps []plan.Step
+}
+
+func transaction(statements []program.Statement, steps ...plan.Step) stage {
+	return stage{program.Unit{Mode: program.Transaction, Statements: statements}, steps}
+}
+
+func (d Dialect) compile(p *plan.Plan, around detour, found survey, findings compile.Findings) *program.Program {
+	b := compile.New(p, compile.Counting{
+		Count: counter{d, p}.count,
+		// The statements will need this lock anyway.
+		Lock: func(table catalog.Name) string { return "LOCK TABLE " + d.name(table) + " IN ACCESS EXCLUSIVE MODE" },
+	})
+	add := func(s stage, tables []*catalog.Table) {
+		if s.Tables = b.Names(tables); s.Mode == program.Transaction && len(tables) > 0 {
+			s.Outwait = d.outwait(b.Names(slices.DeleteFunc(tables, func(table *catalog.Table) bool { return !lockable(table) })))
+		}
+		b.Add(s.Unit, s.steps)
+	}
+	first, steps := d.commitFirst(p)
+	if len(first.Statements) > 0 {
+		add(first, compile.Tables(p.Steps))
+	}
+	s := newStager(&renderer{Dialect: d, plan: p, instead: map[plan.Step][]string{}}, around, found, b)
+	for _, stage := range s.stages(steps) {
+		add(stage, compile.Tables(stage.steps))
+	}
+	compiled := b.Finish(findings)
+	compiled.Session = d.managing(p.Wanted.Namespaces).betweenUnits()
+	return compiled
+}
+
+// commitFirst takes out what loses nothing and must commit before the rest can run: the removal of an interrupted
+// push's checks, and enum values that other steps use.
+func (d Dialect) commitFirst(p *plan.Plan) (first stage, rest []plan.Step) {
+	first = transaction(d.clearScaffolding(p))
+	first.Replan = true
+	if !d.usesNewEnumValue(p) {
+		return first, p.Steps
+	}
+	for _, step := range p.Steps {
+		if step.Kind != plan.AddEnumValue {
+			rest = append(rest, step)
+			continue
+		}
+		enum, before := step.Enum.From, ""
+		if step.Before != "" {
+			before = enum.OldValues[slices.Index(enum.Values, step.Before)]
+		}
+		first.Statements = append(first.Statements, program.Statement{SQL: d.addEnumValue(enum.OldName, step.New.Name, before)})
+		first.steps = append(first.steps, step)
+	}
+	return first, rest
+}

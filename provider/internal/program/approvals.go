@@ -1,0 +1,37 @@
+package program
+
+import "slices"
+
+// CastSuffix ends the name of a loss by a cast. Approving a cast does not approve a drop, nor the reverse.
+const CastSuffix = ":cast"
+
+// Approvals are the losses that the user has agreed to.
+type Approvals struct {
+	All     bool
+	Entries []Approval
+}
+
+// Approval is an entry of acceptDataLossFor. Name is the loss that it means, and empty if it names no object.
+type Approval struct{ Entry, Name string }
+
+func (a Approvals) cover(name string) bool {
+	return a.All || slices.ContainsFunc(a.Entries, func(approval Approval) bool { return approval.Name == name })
+}
+
+// unused lists the entries that no change of the program could need.
+func (a Approvals) unused(p *Program) []string {
+	possible := map[string]bool{}
+	for _, guard := range p.Guards {
+		possible[guard.Name] = possible[guard.Name] || guard.Risk.Loses()
+	}
+	for _, dropped := range p.DroppedObjects {
+		possible[dropped.Name] = true
+	}
+	var entries []string
+	for _, approval := range a.Entries {
+		if !possible[approval.Name] {
+			entries = append(entries, approval.Entry)
+		}
+	}
+	return entries
+}

@@ -1,0 +1,113 @@
+package program
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+)
+
+// Refusal returns the error that stops the push, if any. What is impossible comes first, since no
+// approval would get past it.
+func (r *Review) Refusal() error {
+	if err := r.impossible(); err != nil {
+		return err
+	}
+	return r.forbidden()
+}
+
+func (r *Review) impossible() error {
+	var rows [][2]string
+	var hints []string
+	for i, guard := range r.Guards {
+		count := r.Counts[i]
+		if count == 0 || guard.Risk.Loses() && count != Some {
+			continue
+		}
+		finding, hint := diagnose(guard, count)
+		rows = append(rows, [2]string{guard.Description, finding})
+		for _, line := range []string{hint, guard.Rename.hint()} {
+			if line != "" && !slices.Contains(hints, line) {
+				hints = append(hints, line)
+			}
+		}
+	}
+	lines := append(aligned(rows), r.Obstacles...)
+	if len(lines) == 0 {
+		return nil
+	}
+	if len(r.Obstacles) > 0 {
+		hints = append(hints, "Change or drop the objects that are in the way: a push never drops them for you.",
+			"Where an object must change along with its table, make both changes by hand in one transaction, then push again.")
+	}
+	// A renamed required column looks like an impossible add, and its drop holds the way out.
+	for _, loss := range r.Losses() {
+		if loss.rename != nil {
+			hints = append(hints, loss.rename.hint())
+		}
+	}
+	return failure.New(failure.Permanent, "", "what the database holds makes this push impossible, so %s%s",
+		r.outcome("it was not applied"), Bulleted(lines)).WithHint("%s", strings.Join(hints, "\n"))
+}
+
+func diagnose(guard Guard, count int64) (finding, hint string) {
+	switch {
+	case count == Some:
+		return "holds values that the new type rejects", "Correct the values that do not fit, then push again."
+	case guard.RemovesValues:
+		return "still used by " + Counted(count, "row"), "Update those rows first, or leave the enum value in place with keepRemoved: true"
+	case guard.Risk == plan.RejectedValues:
+		return Counted(count, "value") + " not in the enum", "Correct the values that do not fit, then push again."
+	case guard.Risk == plan.MissingValues:
+		return Counted(count, "row") + " would be NULL", "Push the column as optional, fill it, then make it required. " +
+			"A new column can have a @default instead, but not uuid() or cuid(), which the database does not know."
+	case guard.Risk == plan.Duplicates:
+		return Counted(count, "row") + " with duplicate values", "Remove the duplicates, then push again."
+	default:
+		return Counted(count, "row") + " with no parent", "Correct or remove the rows that have no parent, then push again."
+	}
+}
+
+func (r *Review) forbidden() error {
+	var rows [][2]string
+	var names, renames []string
+	keepable := false
+	for _, loss := range r.Losses() {
+		if loss.Approved {
+			continue
+		}
+		rows, names = append(rows, [2]string{loss.Change, loss.Extent()}), append(names, strconv.Quote(loss.Name))
+		keepable = keepable || loss.risk == plan.DroppedRows || loss.risk == plan.DroppedValues
+		if loss.rename != nil {
+			renames = append(renames, loss.rename.hint())
+		}
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	var hints []string
+	if keepable {
+		hints = append(hints, "To leave it in place:   keepRemoved: true")
+	}
+	hints = append(hints, "To accept the loss:     acceptDataLossFor: ["+strings.Join(names, ", ")+"]   (acceptDataLoss: true accepts any)")
+	return failure.New(failure.Forbidden, "", "this push would lose data, so %s%s", r.outcome("nothing was changed"), Bulleted(aligned(rows))).
+		WithHint("%s", strings.Join(append(hints, renames...), "\n"))
+}
+
+// outcome is untouched, unless some of the program has run.
+func (r *Review) outcome(untouched string) string {
+	if r.Begun {
+		return "it was stopped"
+	}
+	return untouched
+}
+
+func (r *Rename) hint() string {
+	if r == nil {
+		return ""
+	}
+	return fmt.Sprintf("%-22s  renames: {%q: %q}", fmt.Sprintf("If it is now %q:", r.NewName), r.From, r.To)
+}
