@@ -67,7 +67,8 @@ func TestWorkGrowsInStepWithTheMigrations(t *testing.T) {
 func TestWhatAnotherToolRecordsBetweenTwoScriptsIsSeen(t *testing.T) {
 	onEach(t, func(t *testing.T, f *fixture, deploy func(...string) *history.Deploy) {
 		db := &afterCommit{Session: f.Open(t), nth: 2, do: func() {
-			f.Query(t, "INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at) VALUES ('x', '', 'm2', CURRENT_TIMESTAMP)")
+			f.Query(t, "INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at) "+
+				"VALUES ('x', '', 'm2', CURRENT_TIMESTAMP)")
 		}}
 		result, err := deploy("SELECT 1", "SELECT nope", "SELECT 3").Apply(t.Context(), db)
 		require.NoError(t, err)

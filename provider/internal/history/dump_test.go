@@ -103,14 +103,17 @@ func TestMySQLDumpAsItIsWritten(t *testing.T) {
 	dump := output(t, "mariadb-dump", "--no-defaults", "--host", address.Hostname(), "--port", address.Port(),
 		"--user", address.User.Username(), "--password="+password, path.Base(source.URL))
 	// MySQL's own tool adds these for a server with GTIDs. They need more than a database's owner may do.
-	dump = strings.Replace(dump, "\nDROP TABLE", "\nSET @@SESSION.SQL_LOG_BIN= 0;\nSET @@GLOBAL.GTID_PURGED=/*!80000 '+'*/ '';\nDROP TABLE", 1)
+	dump = strings.Replace(dump, "\nDROP TABLE",
+		"\nSET @@SESSION.SQL_LOG_BIN= 0;\nSET @@GLOBAL.GTID_PURGED=/*!80000 '+'*/ '';\nDROP TABLE", 1)
 	// Only an administrator may name another user as a trigger's definer, or make one in MariaDB's modes.
 	dump = strings.NewReplacer("`"+path.Base(source.URL)+"`@`%`", "CURRENT_USER", "NO_AUTO_CREATE_USER,", "").Replace(dump)
 
 	overMySQL(t, func(t *testing.T, f *fixture) {
-		deploy := f.mysqlDeploy("CREATE TABLE earlier (n int)", dump, "INSERT INTO note VALUES ('abc', CONCAT('keys ', @@foreign_key_checks + 0))")
+		deploy := f.mysqlDeploy("CREATE TABLE earlier (n int)", dump,
+			"INSERT INTO note VALUES ('abc', CONCAT('keys ', @@foreign_key_checks + 0))")
 		require.NoError(t, f.attempt(deploy))
-		assert.Equal(t, [][]string{{"00FF27", "it's; é\r\n"}, {"616263", "KEYS 1"}}, f.Query(t, "SELECT HEX(id), body FROM note ORDER BY id"))
+		assert.Equal(t, [][]string{{"00FF27", "it's; é\r\n"}, {"616263", "KEYS 1"}},
+			f.Query(t, "SELECT HEX(id), body FROM note ORDER BY id"))
 		assert.Equal(t, "m1,m2,m3", f.finished())
 	})
 }

@@ -1,6 +1,10 @@
 package history
 
 import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 
@@ -30,6 +34,22 @@ func (f *Folder) Outline() *Folder {
 		outline.Migrations[i].Script, outline.Migrations[i].listing = "", comment(m.Name)+"\n"
 	}
 	return outline
+}
+
+// WriteJSON writes the folder with its scripts, in pieces. json.Unmarshal reads it back.
+func (f *Folder) WriteJSON(to io.Writer) error {
+	// The writer keeps its first error for Flush.
+	out := bufio.NewWriter(to)
+	fields, _ := json.Marshal(Folder{Provider: f.Provider, Migrations: []Migration{}}) // Plain values, going to memory.
+	_, _ = out.Write(bytes.TrimSuffix(fields, []byte("]}")))
+	for i, m := range f.Migrations {
+		if i > 0 {
+			_ = out.WriteByte(',')
+		}
+		m.writeJSON(out)
+	}
+	_, _ = out.WriteString("]}\n")
+	return out.Flush()
 }
 
 // index is -1 for a name that the folder lacks.

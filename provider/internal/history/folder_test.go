@@ -1,6 +1,7 @@
 package history_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -31,10 +32,10 @@ func TestRead(t *testing.T) {
 	require.Len(t, read.Migrations, 2)
 	assert.Equal(t, "2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824", read.Migrations[0].Checksum)
 
-	encoded, err := json.Marshal(read)
-	require.NoError(t, err)
+	var encoded bytes.Buffer
+	require.NoError(t, read.WriteJSON(&encoded))
 	var decoded history.Folder
-	require.NoError(t, json.Unmarshal(encoded, &decoded))
+	require.NoError(t, json.Unmarshal(encoded.Bytes(), &decoded))
 	assert.Equal(t, *read, decoded)
 
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "3_c"), 0o750))

@@ -105,7 +105,8 @@ func (s *script) inDoubt() string {
 
 func (s *script) unknownOutcome(cause error) error {
 	return failure.New(failure.Permanent, codeFailed, "migration %s was cut short, and will not be run again blindly: %s\n%s",
-		s.Name, s.mask.message(failure.From(cause).Message), s.inDoubt()).WithHint("See what became of the statement.\n%s", repairHint(s.Name))
+		s.Name, s.mask.message(failure.From(cause).Message), s.inDoubt()).
+		WithHint("See what became of the statement.\n%s", repairHint(s.Name))
 }
 
 func (s *script) stateLost() error {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -101,18 +102,18 @@ func sumAs(mark, text, lineEnd, newLineEnd string) []byte {
 	hash := sha256.New()
 	// Writing to a hash cannot fail.
 	out := bufio.NewWriterSize(hash, 1024)
-	out.WriteString(mark)
+	_, _ = out.WriteString(mark)
 	for lineEnd != "" {
 		line, rest, found := strings.Cut(text, lineEnd)
 		if !found {
 			break
 		}
-		out.WriteString(strings.TrimSuffix(line, "\r"))
-		out.WriteString(newLineEnd)
+		_, _ = out.WriteString(strings.TrimSuffix(line, "\r"))
+		_, _ = out.WriteString(newLineEnd)
 		text = rest
 	}
-	out.WriteString(text)
-	out.Flush()
+	_, _ = out.WriteString(text)
+	_ = out.Flush()
 	return hash.Sum(nil)
 }
 
@@ -127,23 +128,28 @@ var emptyChecksum = checksum("")
 // outlined reports whether the script was left out.
 func (m Migration) outlined() bool { return m.Script == "" && m.Content != emptyChecksum }
 
-type (
-	plainMigration Migration
-	// wireMigration has the script as bytes, since JSON's strings hold only UTF-8.
-	wireMigration struct {
-		plainMigration
-		Bytes []byte `json:"script,omitempty"`
+// writeJSON writes the script as base64, since JSON's strings hold only UTF-8, and makes no copy of it.
+func (m Migration) writeJSON(out *bufio.Writer) {
+	fields, _ := json.Marshal(m) // Plain values, going to memory.
+	_, _ = out.Write(bytes.TrimSuffix(fields, []byte("}")))
+	if m.Script != "" {
+		_, _ = out.WriteString(`,"script":"`)
+		encoder := base64.NewEncoder(base64.StdEncoding, out)
+		pieces := bufio.NewWriter(encoder)
+		_, _ = pieces.WriteString(m.Script)
+		_, _ = pieces.Flush(), encoder.Close()
+		_ = out.WriteByte('"')
 	}
-)
-
-// MarshalJSON implements json.Marshaler.
-func (m Migration) MarshalJSON() ([]byte, error) {
-	return json.Marshal(wireMigration{plainMigration(m), []byte(m.Script)})
+	_ = out.WriteByte('}')
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (m *Migration) UnmarshalJSON(data []byte) error {
-	var wire wireMigration
+	type plainMigration Migration
+	var wire struct {
+		plainMigration
+		Bytes []byte `json:"script"`
+	}
 	if err := json.Unmarshal(data, &wire); err != nil {
 		return err
 	}

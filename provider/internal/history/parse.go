@@ -62,6 +62,6 @@ func (d *Deploy) checkScripts(db session.Session, pending []Migration) (first *s
 }
 
 func notText(m Migration) error {
-	return failure.New(failure.Permanent, "", "migration %s is not UTF-8 text, nor UTF-16 with a byte order mark, so it was not run", m.Name).
+	return failure.New(failure.Permanent, "", "migration %s is not UTF-8, nor UTF-16 with a byte order mark, so it was not run", m.Name).
 		WithHint("Save its migration.sql as UTF-8. For a dump, use pg_dump --encoding=UTF8, or mysqldump --hex-blob.")
 }

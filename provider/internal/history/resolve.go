@@ -42,7 +42,8 @@ func (d *Deploy) Resolve(ctx context.Context, db session.Session, name string, a
 		case applied:
 			changes = append(changes, d.survey(state).markedApplied(d.folder.Migrations[at]))
 		case len(rows) == 0:
-			return failure.New(failure.Permanent, codeNeverApplied, "migration %q can't be marked as rolled back: the history does not have it", name).
+			return failure.New(failure.Permanent, codeNeverApplied,
+				"migration %q can't be marked as rolled back: the history does not have it", name).
 				WithHint(nameHint)
 		case finished && len(changes) == 0:
 			return failure.New(failure.Permanent, codeNotFailed, "migration %s can't be marked as rolled back: it has not failed", name).

@@ -38,11 +38,13 @@ func (d *Deploy) read(ctx context.Context, db session.Session) (State, error) {
 	return state, err
 }
 
+type historyReader func(context.Context, session.Session) (State, error)
+
 // review surveys the history, and learns from it the fate of a commit whose answer was lost.
 //
 // Reading all of it before each script would take time in the square of their number. While no migration is under way,
 // whoever else deploys must add a row. So if the rows are as many as this deploy left, its last survey still holds.
-func (d *Deploy) review(ctx context.Context, db session.Session, read func(context.Context, session.Session) (State, error)) (survey, error) {
+func (d *Deploy) review(ctx context.Context, db session.Session, read historyReader) (survey, error) {
 	if known := d.known; known != nil && known.begun == nil && known.refusal == nil {
 		if count, err := d.dialect.CountHistory(ctx, db); err != nil || count == known.count {
 			return *known, err

@@ -111,7 +111,8 @@ func TestNoPasswordReachesAResultAnErrorOrTheHistory(t *testing.T) {
 			failed, refused := f.attempt(deploy(script)), f.attempt(deploy(script))
 			requireCode(t, failed, "P3018")
 			requireCode(t, refused, "P3009")
-			for _, shown := range []string{planned.Statements[0], failed.Error(), refused.Error(), f.value("SELECT logs FROM _prisma_migrations")} {
+			logs := f.value("SELECT logs FROM _prisma_migrations")
+			for _, shown := range []string{planned.Statements[0], failed.Error(), refused.Error(), logs} {
 				assert.Contains(t, shown, "[secret]")
 				assert.NotContains(t, shown, password[:3])
 			}

@@ -88,8 +88,9 @@ func (m *Migration) job(attempt *retry.Attempt, planning bool, started time.Time
 		return nil, err
 	}
 	return json.Marshal(Job{
-		Command: RunnerCommand, Planning: planning, Settings: encoded, Source: m.source.parcel(), PasswordChanged: m.options.PasswordChanged,
-		Record: Record{Count: attempt.Number() - 1, SnapshotID: m.snapshotID}, Started: started, Repair: m.options.Repair,
+		Command: RunnerCommand, Planning: planning, Settings: encoded, Source: m.source.parcel(aws.MaxPayload),
+		PasswordChanged: m.options.PasswordChanged,
+		Record:          Record{Count: attempt.Number() - 1, SnapshotID: m.snapshotID}, Started: started, Repair: m.options.Repair,
 	})
 }
 

@@ -5,6 +5,8 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
+	"io"
+	"math"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
@@ -34,10 +36,11 @@ func (s *Source) Snapshot() string {
 	return s.packSchema(storedProject{ownership: ownership{External: s.ownership.External}})
 }
 
-// parcel is a snapshot that keeps the scripts, and so can be applied.
-func (s *Source) parcel() string {
+// parcel is a snapshot that keeps the scripts, and so can be applied. They are given up as soon as they are over the limit,
+// and the parcel is then of use only to be refused for its size.
+func (s *Source) parcel(limit int) string {
 	if s.folder != nil {
-		return pack(migrationsFormat, s.folder)
+		return packStream(migrationsFormat, s.folder.WriteJSON, limit)
 	}
 	return s.packSchema(storedProject{ownership: s.ownership, Unread: s.unread()})
 }
@@ -53,11 +56,28 @@ func (s *Source) packSchema(project storedProject) string {
 	return pack(projectFormat, project)
 }
 
+// cappedBuffer takes no more once it is over its limit.
+type cappedBuffer struct {
+	bytes.Buffer
+	limit int
+}
+
+func (b *cappedBuffer) Write(data []byte) (int, error) {
+	if b.Len() > b.limit {
+		return 0, io.ErrShortWrite
+	}
+	return b.Buffer.Write(data)
+}
+
 func pack(format string, content any) string {
-	var packed bytes.Buffer
+	return packStream(format, func(to io.Writer) error { return json.NewEncoder(to).Encode(content) }, math.MaxInt)
+}
+
+func packStream(format string, write func(io.Writer) error, limit int) string {
+	packed := cappedBuffer{limit: limit}
 	writer := gzip.NewWriter(&packed)
-	// Neither step can fail: these are plain values, going to memory.
-	_ = json.NewEncoder(writer).Encode(content)
+	// These are plain values, going to memory, so only the limit can stop them.
+	_ = write(writer)
 	_ = writer.Close()
 	return format + ":" + base64.StdEncoding.EncodeToString(packed.Bytes())
 }

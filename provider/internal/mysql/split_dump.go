@@ -28,7 +28,7 @@ func asDump(script string) dump {
 		!strings.Contains(start, "/*!40101 SET @OLD_CHARACTER_SET_CLIENT=") {
 		return dump{}
 	}
-	// What someone has added after the dump's last SET may be meant for later scripts.
+	// After this, a dump only sets SQL_NOTES or NOTE_VERBOSITY back. Anything else was added, and may be meant for later scripts.
 	_, added, restores := strings.Cut(end, "SET COLLATION_CONNECTION=@OLD_COLLATION_CONNECTION")
 	for token := range sqlscan.MySQL.Tokens(added[min(len(" */"), len(added)):]) {
 		restores = restores && (token.Kind != sqlscan.Word || strings.Contains(token.Text, "NOTE") || token.Is("SET"))

@@ -6,7 +6,8 @@ import (
 )
 
 // loneSettings commit, outlast a rollback for others, or are refused in a transaction.
-var loneSettings = strings.Fields("AUTOCOMMIT PASSWORD ROLE STATEMENT GLOBAL PERSIST PERSIST_ONLY TRANSACTION SQL_LOG_BIN BINLOG_FORMAT GTID_NEXT")
+var loneSettings = strings.Fields(`AUTOCOMMIT PASSWORD ROLE STATEMENT GLOBAL PERSIST PERSIST_ONLY TRANSACTION
+	SQL_LOG_BIN BINLOG_FORMAT GTID_NEXT`)
 
 // summary is what must be known of a statement's words. It does not keep them all, as one INSERT may have millions.
 type summary struct {

@@ -66,7 +66,8 @@ func TestSplitFindsTheEndOfEachStatement(t *testing.T) {
 }
 
 func TestSplitSpellsOutImplicitCommits(t *testing.T) {
-	statements, err := splitAll("BEGIN; DELETE FROM t;\nDROP TABLE t; COMMIT; SET @a = 1; SET autocommit = 1; CALL p(); START TRANSACTION; CALL p(); ROLLBACK")
+	statements, err := splitAll("BEGIN; DELETE FROM t;\nDROP TABLE t; COMMIT; SET @a = 1; SET autocommit = 1; " +
+		"CALL p(); START TRANSACTION; CALL p(); ROLLBACK")
 	require.NoError(t, err)
 	var roles []history.Role
 	for _, statement := range statements {

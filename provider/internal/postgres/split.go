@@ -3,6 +3,7 @@ package postgres
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
@@ -38,6 +39,9 @@ func (s *splitter) Next(list []history.Statement) ([]history.Statement, error) {
 	statement, head, err := s.read()
 	if err != nil || len(head) == 0 {
 		return list, err
+	}
+	if head[0].Is("SET", "RESET") && settingName(statement.SQL, head) == "standard_conforming_strings" {
+		s.scanner.BackslashEscapes = slices.Contains([]string{"off", "false", "no", "0"}, strings.ToLower(head[len(head)-1].Value()))
 	}
 	if s.dump != nil {
 		if adapted, changed := s.dump.adapt(statement, head); changed {

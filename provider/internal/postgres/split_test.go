@@ -57,13 +57,21 @@ func TestSplitLeavesWhatIsOpenToTheServer(t *testing.T) {
 	}
 }
 
+func TestSplitFollowsHowStringsAreRead(t *testing.T) {
+	wanted := []string{"SET standard_conforming_strings = off", `SELECT 'a\';b'`, "RESET standard_conforming_strings", `SELECT 'a\'`, "SELECT 1"}
+	assert.Equal(t, wanted, split(t, strings.Join(wanted, ";")))
+}
+
 func FuzzSplit(f *testing.F) {
 	for _, statement := range whole {
 		f.Add(statement + ";\nCOMMIT AND CHAIN; SET a = 1")
 	}
 	f.Fuzz(func(t *testing.T, script string) {
 		rest := script
-		for statement := range history.Statements(Dialect{}.Split(script)) {
+		for statement, err := range history.Statements(Dialect{}.Split(script)) {
+			if err != nil {
+				return
+			}
 			require.LessOrEqual(t, statement.Line, sqlscan.CountLineEnds(script)+1)
 			if statement.SQL == "" || statement.Role != history.Plain || statement.Copy != nil || statement.Scope == history.ForScript {
 				continue

@@ -57,8 +57,8 @@ func FuzzSplit(f *testing.F) {
 	f.Fuzz(func(t *testing.T, script string) {
 		splitter := sqlite.Dialect{}.Split(script)
 		script, _ = sqlscan.SQLite.EndCommentsWithLF(script)
-		for statement := range history.Statements(splitter) {
-			if !strings.HasPrefix(statement.SQL, "PRAGMA") {
+		for statement, err := range history.Statements(splitter) {
+			if err == nil && !strings.HasPrefix(statement.SQL, "PRAGMA") {
 				var found bool
 				_, script, found = strings.Cut(script, statement.SQL)
 				require.True(t, found, statement.SQL)

@@ -19,8 +19,11 @@ type clause struct {
 	edits  []edit
 }
 
+// longestAccount is in tokens. A host without quotes is one for each part and dot.
+const longestAccount = 16
+
 // passwordOptions follow PASSWORD in the place of one.
-var passwordOptions = strings.Fields("NULL EXPIRE HISTORY REUSE REQUIRE DEFAULT WITH TO")
+var passwordOptions = strings.Fields("NULL EXPIRE HISTORY REUSE REQUIRE DEFAULT WITH TO FROM ; , . ) : % ?")
 
 func (c *clause) read(keyword sqlscan.Token) {
 	if keyword.Is("IDENTIFIED") {
@@ -28,13 +31,12 @@ func (c *clause) read(keyword sqlscan.Token) {
 		return
 	}
 	if c.assigns && c.take("FOR") {
-		// The longest account is 'user'@'host', or CURRENT_USER().
-		for i := 0; i < 3 && !c.scanner.Peek().Is("="); i++ {
+		for i := 0; i < longestAccount && !c.scanner.Peek().Is("=", ";"); i++ {
 			c.scanner.Next()
 		}
 	}
 	switch next := c.scanner.Peek(); {
-	case c.take(":") && c.take("="), c.assigns && c.take("=", "TO"):
+	case c.take(":") && c.take("="), c.assigns && c.take("=", "TO"), c.ofRole && c.take("="):
 		c.value()
 		c.replaced()
 	case c.take("="):
@@ -45,7 +47,7 @@ func (c *clause) read(keyword sqlscan.Token) {
 	case c.take("("), next.Kind == sqlscan.String:
 		c.value()
 	case next.Kind == sqlscan.QuotedName && (c.ofRole || c.inProse),
-		c.ofRole && keyword.Is("PASSWORD") && (next.Kind == sqlscan.Number || next.Kind == sqlscan.Word && !next.Is(passwordOptions...)):
+		c.ofRole && keyword.Is("PASSWORD") && next.Kind != sqlscan.End && !next.Is(passwordOptions...):
 		c.mask(c.scanner.Next())
 	}
 }

@@ -16,6 +16,7 @@ var (
 	// beforePassword matches the end of a text after which a password comes.
 	beforePassword = regexp.MustCompile(`(?i)(?:password(?:\s+for\s+\S+)?(?:\s*[=(]|\s)|\bpwd=|` +
 		`\bidentified\s+(?:(?:with|via)\s+\S+\s+)?(?:by|as|using)|(?:postgres|sql|mariadb)://[^\s:/@]*:)[\s'"]*(?:E'|\$\w*\$)?$`)
+	databaseURL = regexp.MustCompile(`^(?:postgres|postgresql|mysql|mariadb)://[^:@]*$`)
 	// notProse tells a part of a statement or of a connection string from a sentence about passwords.
 	notProse = regexp.MustCompile(`PASSWORD|=|://|(?i:^\W*(?:create|alter|with|login|encrypted|password|options)\b|\bidentified\b)`)
 )
@@ -23,6 +24,8 @@ var (
 func isPlaceholder(text string) bool {
 	return strings.HasPrefix(text, "%") && placeholder.FindString(text) == text
 }
+
+func namesPassword(name string) bool { return strings.HasSuffix(strings.ToLower(name), "password") }
 
 func awaitsPassword(text string) bool {
 	text = text[max(len(text)-200, 0):]
@@ -39,13 +42,20 @@ func (r *reader) readDynamic(token sqlscan.Token, value string) (awaits bool) {
 			r.addVariable(r.subject)
 		}
 	}
+	r.buildsURL = r.buildsURL || databaseURL.MatchString(value)
 	ahead := r.ahead()
 	next := ahead.Next()
 	joined := next.Is("|") || next.Is(",") && r.concatenates
 	switch {
-	case joined && awaitsPassword(value) && notProse.MatchString(value):
+	case joined && (awaitsPassword(value+" ") && notProse.MatchString(value) || value == ":" && r.buildsURL):
 		r.maskExpression(ahead, false)
 		return true
+	case next.Is(";") && r.previous.Is("=", "|") && awaitsPassword(value) && notProse.MatchString(value):
+		// A later statement appends the password.
+		r.addVariable(r.subject)
+		return true
+	case r.beforePrevious.Is("SET_CONFIG") && namesPassword(value):
+		r.maskArgument(1)
 	case next.Start == token.End() && next.Kind != sqlscan.End && !next.Is(",", ")", ";", "|", ":") && awaitsPassword(value):
 		// A stray quote further up has made a string of the SQL, and SQL of the password.
 		r.add(masked(token.End()-1, pastStrayQuote(r.sql, token.End())))

@@ -18,11 +18,11 @@ const Mask = "[secret]"
 const (
 	// longestChain is through how many variables a password is followed back.
 	longestChain = 4
-	// shortestPart is the least of a password that is masked by itself, as where a server quotes SQL and cuts it short.
+	// shortestPart is the least of a password that is masked by itself, where a server quotes SQL.
 	shortestPart = 6
 )
 
-// everywhere is the scope of routines, settings and MySQL's user variables. That of a local variable is its routine's body.
+// everywhere is the scope of routines, settings, columns and MySQL's user variables. That of a local variable is its routine's body.
 const everywhere = ""
 
 // Masker knows the passwords of some scripts.
@@ -56,14 +56,18 @@ func (m *Masker) SQL(sql string) string { return apply(sql, m.read(sql, place{})
 // Message masks a server's message about the scripts, which may repeat a password with nothing to mark it as one.
 func (m *Masker) Message(text string) string {
 	var edits []edit
+	// All three servers quote the text of a syntax error after this word, and MySQL cuts it short.
+	near := strings.Index(text, " near ")
 	for password := range m.passwords {
-		size := min(len(password), shortestPart)
-		for from := 0; from+size <= len(password); from++ {
-			for at := range occurrences(text, password[from:from+size], strings.Index) {
-				// Masking "pass" inside "password" would garble the message and give the secret away.
-				if size == shortestPart || !wordAt(text, at-1) && !wordAt(text, at+size) {
-					edits = append(edits, masked(at, at+size))
-				}
+		for at := range occurrences(text, password, strings.Index) {
+			// Masking "pass" inside "password" would garble the message and give the secret away.
+			if !wordAt(text, at-1) && !wordAt(text, at+len(password)) {
+				edits = append(edits, masked(at, at+len(password)))
+			}
+		}
+		for from := 0; near >= 0 && from+shortestPart <= len(password); from++ {
+			for at := range occurrences(text[near:], password[from:from+shortestPart], strings.Index) {
+				edits = append(edits, masked(near+at, near+at+shortestPart))
 			}
 		}
 	}

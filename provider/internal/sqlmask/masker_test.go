@@ -47,14 +47,21 @@ var samples = map[sqlscan.Dialect][]string{
 		`SELECT dblink_connect(format('host=%s password=%s', 'h', «'x'»)), format('postgres://%s:%s@h', 'u', «'y'»)`,
 		`DO $$ BEGIN EXECUTE 'create role ' || 'a' || ' login password ' || quote_literal(«'x'») || ' valid until ''2040-01-01'''; END $$`,
 		`DO $$ BEGIN EXECUTE 'ALTER ROLE a PASSWORD ''' || «'x'» || ''''; END $$`,
-		`DO $$ DECLARE who text := 'a'; first text := «$p$x$p$»; pw text := first; BEGIN EXECUTE format('ALTER ROLE %I PASSWORD %L', who, pw); END $$`,
+		`DO $$ DECLARE who text := 'a'; first text := «$p$x$p$»; pw text := first;
+			BEGIN EXECUTE format('ALTER ROLE %I PASSWORD %L', who, pw); END $$`,
 		`DO $$ DECLARE t text := 'ALTER ROLE a PASSWORD %L'; BEGIN EXECUTE format(t, «'x'»); END $$`,
 		`DO $$ BEGIN FOR r IN SELECT * FROM (VALUES («'x'»)) v(pw) LOOP EXECUTE format('ALTER ROLE a PASSWORD %L', r.pw); END LOOP; END $$;
 			UPDATE t r SET pw = 'shown'`,
 		`SET app.k = «'x'»; SELECT set_config('app.k', «'y'», false);
 			DO $$ BEGIN EXECUTE format('ALTER ROLE a PASSWORD %L', current_setting('app.k')); END $$; SELECT 'shown'`,
-		`CREATE FUNCTION s.login(pw text) RETURNS void AS $$ BEGIN EXECUTE 'ALTER ROLE a PASSWORD ' || quote_literal(pw); END $$ LANGUAGE plpgsql;
+		`CREATE FUNCTION s.login(pw text) RETURNS void
+			AS $$ BEGIN EXECUTE 'ALTER ROLE a PASSWORD ' || quote_literal(pw); END $$ LANGUAGE plpgsql;
 			SELECT s.login(«'x'»); SELECT other('shown')`,
+		`DO $$ DECLARE s text := 'ALTER ROLE a PASSWORD '; BEGIN s := s || quote_literal(«'x'»); EXECUTE s; END $$`,
+		`DO $$ DECLARE db_password text DEFAULT «'x'»; BEGIN EXECUTE concat_ws(' ', 'ALTER ROLE a PASSWORD', quote_literal(«'y'»)); END $$`,
+		`SELECT set_config('app.db_password', «'x'», false), dblink_connect('postgres://' || 'u' || ':' || «'y'» || '@h/d')`,
+		`WITH c AS (SELECT «'x'» AS k) SELECT dblink_connect('host=h password=' || k) FROM c`,
+		"ALTER ROLE a PASSWORD = «'x'»; ALTER ROLE a PASSWORD «`y`»; GRANT ALL ON password TO a",
 
 		`CREATE TABLE "User" ("password" TEXT NOT NULL DEFAULT '', password "Hash" DEFAULT 'none'); CREATE ROLE password LOGIN`,
 		`UPDATE users SET kind='x', password=NULL WHERE kind = 'password' AND password = 'row'`,
@@ -63,11 +70,12 @@ var samples = map[sqlscan.Dialect][]string{
 		`CREATE FUNCTION f() RETURNS void AS $$ BEGIN password = lower(x); END $$; ALTER TABLE t RENAME password TO hash`,
 	},
 	sqlscan.MySQL: {
-		`CREATE USER 'a'@'%' IDENTIFIED BY «'x\'y'», b IDENTIFIED BY «"z"», c IDENTIFIED BY «''», d IDENTIFIED BY RANDOM PASSWORD`,
+		`CREATE USER 'a'@'%' IDENTIFIED BY «'x\'y'», b IDENTIFIED BY «"z"», c IDENTIFIED BY «''», d IDENTIFIED BY RANDOM PASSWORD ACCOUNT LOCK`,
 		`ALTER USER a IDENTIFIED WITH caching_sha2_password BY «'x'» REPLACE «'y'» PASSWORD EXPIRE PASSWORD_LOCK_TIME 2`,
-		`CREATE USER a IDENTIFIED WITH 'caching_sha2_password' AS «0x2441», b IDENTIFIED VIA ed25519 USING PASSWORD(«'x'») OR pam USING «'y'»`,
+		`CREATE USER a IDENTIFIED WITH 'caching_sha2_password' AS «0x2441»,
+			b IDENTIFIED VIA ed25519 USING PASSWORD(«'x'») OR pam USING «'y'»`,
 		"/*!80000 GRANT ALL ON *.* TO a IDENTIFIED BY PASSWORD «'*AB'» */; # IDENTIFIED BY «'old'»",
-		`SET PASSWORD FOR 'a'@'%' = «'x'» REPLACE «'w'»; SET PASSWORD = PASSWORD(«'y'»)`,
+		`SET PASSWORD FOR 'a'@'%' = «'x'» REPLACE «'w'»; SET PASSWORD FOR a@127.0.0.1 = PASSWORD(«'y'»)`,
 		`CHANGE REPLICATION SOURCE TO SOURCE_USER = 'u', SOURCE_PASSWORD = «'x'»; START REPLICA USER = 'u' PASSWORD = «'y'»`,
 		`CREATE SERVER s FOREIGN DATA WRAPPER mysql OPTIONS (PASSWORD «'x'»); CREATE TABLE t (a int) CONNECTION = 'mysql://u:«x»@h/d/t'`,
 		`SET @pw = «'x'»; SET @s = CONCAT('CREATE USER a IDENTIFIED BY ''', @pw, ''''); PREPARE s FROM @s; SELECT 'shown'`,
@@ -111,7 +119,7 @@ func TestMessagesThatQuoteSQLAreMasked(t *testing.T) {
 
 func TestAServerCannotRepeatAPassword(t *testing.T) {
 	masker := New(sqlscan.PostgreSQL, `ALTER ROLE a PASSWORD "pass"; ALTER ROLE b PASSWORD 'correct horse battery'`)
-	text, want := unmark(`syntax error at or near ""«pass»"" in a password, and near '«correct hor»' at line 1`)
+	text, want := unmark(`a correct syntax error at or near ""«pass»"" in a password, and near '«correct hor»' at line 1`)
 	assert.Equal(t, want, masker.Message(text))
 }
 

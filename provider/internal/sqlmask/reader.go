@@ -41,8 +41,8 @@ type statement struct {
 	// subject is its first name, such as the variable that it assigns.
 	subject string
 	// ofRole says that it makes or changes a role, and namesSource that its strings may end up as a password.
-	ofRole, namesSource  bool
-	copies, concatenates bool
+	ofRole, namesSource             bool
+	copies, concatenates, buildsURL bool
 	// naming says that the name of a routine comes before the next parenthesis.
 	naming bool
 }
@@ -147,7 +147,11 @@ func (r *reader) readToken(token sqlscan.Token) {
 }
 
 func (r *reader) readClause(keyword sqlscan.Token) {
-	c := clause{sql: r.sql, scanner: r.ahead(), ofRole: r.ofRole && !r.previous.Is("ROLE", "USER", "GROUP", "TO")}
+	declared := r.previous.Is("DECLARE") || r.previous.Kind == sqlscan.End && r.scope != everywhere
+	if declared && namesPassword(keyword.Name()) {
+		r.addVariable(keyword.Name())
+	}
+	c := clause{sql: r.sql, scanner: r.ahead(), ofRole: r.ofRole && !r.previous.Is("ROLE", "USER", "GROUP", "TO", "RANDOM")}
 	c.assigns = r.verb.Is("SET", "CHANGE", "START") || r.previous.Is("@") || r.previous.Is("SET") && keyword.Is("PASSWORD") ||
 		r.verb.Is("ALTER") && r.previous.Is(".")
 	// A column, a table or a routine may have the word in its name, and a parenthesis after it.
@@ -161,7 +165,7 @@ func (r *reader) readClause(keyword sqlscan.Token) {
 }
 
 func (r *reader) readString(token sqlscan.Token) {
-	if !r.concerns(token.Text, r.place) {
+	if !r.buildsURL && !r.concerns(token.Text, r.place) {
 		return
 	}
 	value := token.Value()

@@ -30,12 +30,7 @@ func (r *reader) addSource(scope, name string) {
 	}
 }
 
-// addVariable does nothing outside a routine, where a bare name is a column's.
-func (r *reader) addVariable(name string) {
-	if r.scope != everywhere {
-		r.addSource(r.scope, name)
-	}
-}
+func (r *reader) addVariable(name string) { r.addSource(r.scope, name) }
 
 // findSource reports whether the statement that starts with a token names a source. If it gives a source the value of
 // another variable, that is one too.

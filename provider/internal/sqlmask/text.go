@@ -21,7 +21,8 @@ func inText(text string, offset int) []edit {
 		for at := range occurrences(text, keyword, sqlscan.IndexFold) {
 			end := at + len(keyword)
 			// A quote right after the keyword closes a name or a string.
-			if wordAt(text, end) || wordAt(text, at-1) && text[at-1] != '_' || strings.IndexAny(text[end:min(end+1, len(text))], "'\"`") == 0 {
+			closed := end < len(text) && strings.IndexByte("'\"`", text[end]) >= 0
+			if closed || wordAt(text, end) || wordAt(text, at-1) && text[at-1] != '_' {
 				continue
 			}
 			c := clause{sql: text[at:min(at+window, len(text))], inProse: true}

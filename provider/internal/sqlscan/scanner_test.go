@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var kindLetters = [...]string{Word: "w", QuotedName: "q", String: "s", Number: "n", Symbol: "", Comment: "c", Executable: "x", Delimiter: "d"}
+var kindLetters = [...]string{Word: "w", QuotedName: "q", String: "s", Number: "n", Comment: "c", Executable: "x", Delimiter: "d"}
 
 // spell writes each token as its kind's letter and its text, with a ! if it is never closed.
 func spell(s Scanner) string {
@@ -38,7 +38,8 @@ var samples = []struct {
 	{PostgreSQL, "\uFEFFa /* /* */", "w<a> c</* /* */>!"},
 	{PostgreSQL, "$x$ a", "s<$x$ a>!"},
 	{PostgreSQL, `E'a\`, `s<E'a\>!`},
-	{MySQL, "`a``\\` \"b\\\"\" e'c''' 1--1 -- x\ry\n# z\n$a 1a 1e3 0x1F", "q<`a``\\`> s<\"b\\\"\"> w<e> s<'c'''> n<1> - - n<1> w<$a> w<1a> n<1e3> n<0x1F>"},
+	{MySQL, "`a``\\` \"b\\\"\" e'c''' 1--1 -- x\ry\n# z\n$a 1a 1e3 0x1F",
+		"q<`a``\\`> s<\"b\\\"\"> w<e> s<'c'''> n<1> - - n<1> w<$a> w<1a> n<1e3> n<0x1F>"},
 	{MySQL, "/*M!999999\\- x */ /*!50003 a /* /* */ */ */", "x</*!50003> w<a> x<*/> * /"},
 	{SQLite, "[a\"]] \"b\" `c` 'd\\' x'00' --e\rf\n/* /* */ #", "q<[a\"]> ] q<\"b\"> q<`c`> s<'d\\'> s<x'00'> #"},
 }

@@ -41,7 +41,8 @@ func (s *Scanner) CopyData() (rows string, start int, closed bool) {
 			return s.text[start:], start, false
 		}
 		s.Offset += at + 2
-		if before, after := s.byteAt(-3), s.byteAt(0); (before == '\n' || before == '\r') && (after == '\n' || after == '\r' || after == 0) {
+		before, after := s.byteAt(-3), s.byteAt(0)
+		if (before == '\n' || before == '\r') && (after == '\n' || after == '\r' || after == 0) {
 			return s.text[start : s.Offset-2], start, true
 		}
 	}

@@ -91,11 +91,14 @@ func Starts(tokens []Token, phrases ...string) bool {
 
 func startsWith(tokens []Token, phrase string) bool {
 	for _, token := range tokens {
-		word, rest, more := strings.Cut(phrase, " ")
-		if matches := token.Is(word); !matches || !more {
-			return matches
+		size := len(token.Text)
+		if size >= len(phrase) {
+			return token.Is(phrase)
 		}
-		phrase = rest
+		if phrase[size] != ' ' || !token.Is(phrase[:size]) {
+			return false
+		}
+		phrase = phrase[size+1:]
 	}
 	return false
 }
