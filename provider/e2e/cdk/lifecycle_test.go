@@ -83,3 +83,29 @@ func TestAStackDeploysMigrations(t *testing.T) {
 	require.Equal(t, "SUCCESS", answer.Status, answer.Reason)
 	assert.Equal(t, [][]string{{"0_init"}}, dbtest.Query(t, url, "TABLE note; SELECT migration_name FROM _prisma_migrations WHERE finished_at IS NOT NULL"))
 }
+
+func TestAStackKeepsWhatTheProjectDoesNotOwn(t *testing.T) {
+	t.Parallel()
+	url := dbtest.Postgres(t).NewDatabase(t)
+	dbtest.Exec(t, url, `CREATE TABLE inbox (n int); CREATE TYPE mood AS ENUM ('calm')`)
+	version := func(config, schemaPath string, ignoreTables ...string) props {
+		root := t.TempDir()
+		require.NoError(t, os.CopyFS(root, fstest.MapFS{
+			"prisma.config.ts":    {Data: []byte(`export default { ` + config + `, schema: "db", enums: { external: ["public.mood"] } };`)},
+			"db/main.prisma":      {Data: []byte("datasource db {\n provider = \"postgresql\"\n}\n")},
+			"db/more/note.prisma": {Data: []byte("model Note {\n id Int @id\n}\n")},
+		}))
+		return props{"database": path.Base(url), "schemaPath": path.Join(root, schemaPath), "ignoreTables": append([]string{}, ignoreTables...)}
+	}
+	const listed = `tables: { external: ["public.inbox"] }`
+	s := newStack(t, url, map[string]props{
+		"whole": version(listed, "prisma.config.ts"), "part": version(listed, "db/main.prisma"),
+		"hidden": version("...base()", "db"), "replaced": version("tables: owned()", "db", "inbox"),
+	})
+	answer := s.send(t, "CREATE_IN_PROGRESS", "Create", "whole")
+	require.Equal(t, "SUCCESS", answer.Status, answer.Reason)
+	assert.Contains(t, s.send(t, "UPDATE_IN_PROGRESS", "Update", "part").Reason, "more/note.prisma declares it")
+	assert.Contains(t, s.send(t, "UPDATE_IN_PROGRESS", "Update", "hidden").Reason, "drop table inbox: tables.external is not known")
+	assert.Equal(t, "SUCCESS", s.send(t, "UPDATE_IN_PROGRESS", "Update", "replaced").Status)
+	assert.Empty(t, dbtest.Query(t, url, `SELECT 'calm'::mood FROM inbox, "Note"`))
+}

@@ -91,7 +91,7 @@ func (c *Config) evaluate() {
 // packageSchema is where Prisma 5 and 6 let package.json say that the schema is. A package.json that is not JSON says nothing.
 func packageSchema(root string) string {
 	var manifest struct{ Prisma struct{ Schema string } }
-	if text, err := readText(filepath.Join(root, "package.json"), MaxSize); err == nil {
+	if text, err := readText(filepath.Join(root, "package.json"), maxRead); err == nil {
 		_ = json.Unmarshal([]byte(text), &manifest)
 	}
 	return resolve(root, manifest.Prisma.Schema)

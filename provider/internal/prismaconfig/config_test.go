@@ -77,7 +77,7 @@ func TestWhatCannotBeReadIsUnknown(t *testing.T) {
 	}
 	for text, why := range map[string]string{
 		"export default {\n url: postgres://me:hunter2@db\n schema: 'a' }":        "line 2 has a syntax error",
-		"export default {};" + strings.Repeat(" ", prismaconfig.MaxSize):          "limit of 1 MiB",
+		"export default {};" + strings.Repeat(" ", prismaconfig.MaxSize):          "limit of 64 KiB",
 		"export default " + strings.Repeat("[", 5000) + strings.Repeat("]", 5000): "not understood",
 		doubling(`"a"`, "v%[2]d + v%[2]d"):                                        "computes it",
 		doubling(`["a"]`, "[...v%[2]d, ...v%[2]d]"):                               "computes it",

@@ -17,10 +17,12 @@ import (
 )
 
 const (
-	// MaxSize is the most bytes that are read of a config and the files that it imports.
-	MaxSize = 1 << 20
+	// MaxSize is the most bytes in a config, or in a file that it imports. It also bounds nesting, which the parser does not.
+	MaxSize = 64 << 10
+	// maxRead is the most bytes in all of them. An import past it is unknown.
+	maxRead = 1 << 20
 	// maxCopied bounds the values that are built, since a few lines can double one many times.
-	maxCopied = 4 * MaxSize
+	maxCopied = 4 * maxRead
 )
 
 // program is a config file, and the files that it imports.
@@ -32,11 +34,11 @@ type program struct {
 }
 
 func newProgram(root string) *program {
-	return &program{root: root, modules: map[string]value{}, room: MaxSize}
+	return &program{root: root, modules: map[string]value{}, room: maxRead}
 }
 
 func (p *program) read(file string) (string, error) {
-	text, err := readText(file, p.room)
+	text, err := readText(file, min(p.room, MaxSize))
 	p.room -= len(text)
 	return text, err
 }
@@ -49,7 +51,7 @@ func readText(path string, limit int) (string, error) {
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	if len(text) > limit {
-		return "", fmt.Errorf("it is larger than the limit of %d MiB", MaxSize>>20)
+		return "", fmt.Errorf("it is larger than the limit of %d KiB", limit>>10)
 	}
 	return string(text), err
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import * as path from "node:path";
@@ -5,9 +6,9 @@ import * as path from "node:path";
 import AdmZip = require("adm-zip");
 import { Stage, aws_lambda as lambda } from "aws-cdk-lib";
 import type { Construct } from "constructs";
-import { readMigrations } from "./scripts";
+import { readProject } from "./project";
 import type { DatabaseMigrationProps } from "./props";
-import { normalize, readSchema, readText } from "./schema";
+import { normalize, readText } from "./schema";
 
 /** The function's program. It stays in a zip throughout, as a file on Windows has no executable bit to keep. */
 export const PROGRAM = path.join(__dirname, "..", "lambda", "bootstrap.zip");
@@ -23,13 +24,13 @@ export interface Bundle {
 
 /** Adds the schema, and any certificates, to a copy of the program's zip. */
 export function bundle(scope: Construct, props: DatabaseMigrationProps): Bundle {
-  const [sourcePath, source] = props.migrationsPath === undefined ? ["schema", schema(props)] : ["migrations", readMigrations(props.migrationsPath)];
-  const files = [...source].map(([name, content]): [string, Buffer] => [`${sourcePath}/${name}`, Buffer.from(content)]);
+  const { sourcePath, files: project } = readProject(props);
+  const files = project.map(([name, content]): [string, Buffer] => [name, Buffer.from(content)]);
   const caCertPath = props.caCert ? "ca.pem" : undefined;
   if (caCertPath) {
     files.push([caCertPath, Buffer.from(certificates(props.caCert ?? ""))]);
   }
-  const contentHash = createHash("sha256").update(JSON.stringify(files.map(([name, content]) => [name, normalize(content.toString())]))).digest("hex");
+  const contentHash = createHash("sha256").update(JSON.stringify(files.map(([name, content]) => [name, comparable(content)]))).digest("hex");
 
   const program = fs.readFileSync(PROGRAM);
   const zip = new AdmZip(program);
@@ -45,12 +46,9 @@ export function bundle(scope: Construct, props: DatabaseMigrationProps): Bundle 
   return { code: lambda.Code.fromAsset(archive, { assetHash }), sourcePath, caCertPath, contentHash };
 }
 
-function schema(props: DatabaseMigrationProps): Map<string, string> {
-  const files = props.schemaPath === undefined ? new Map([["schema.prisma", normalize(props.schemaText ?? "")]]) : readSchema(props.schemaPath);
-  if ([...files.values()].every((text) => text.trim() === "")) {
-    throw new Error("the schema is empty");
-  }
-  return files;
+// Decoding a script in UTF-16 as UTF-8 would hide some edits to it.
+function comparable(content: Buffer): string {
+  return isUtf8(content) ? normalize(content.toString()) : content.toString("base64");
 }
 
 function certificates(caCert: string): string {

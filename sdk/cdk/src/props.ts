@@ -36,11 +36,11 @@ export interface RetryOptions {
 
 /** What to push, and where. Give one of `schemaPath`, `schemaText` and `migrationsPath`, and a `cluster`, an `instance` or a `secret`. */
 export interface DatabaseMigrationProps {
-  /** A `.prisma` file, or a folder of them. A relative path starts where the CDK app runs. */
+  /** A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one. A relative path starts where the CDK app runs. */
   readonly schemaPath?: string;
   /** The schema itself. */
   readonly schemaText?: string;
-  /** A Prisma migrations folder, to deploy as `prisma migrate deploy` does. */
+  /** A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. */
   readonly migrationsPath?: string;
   /** With `migrationsPath`: if the database has tables but no history, records the migrations up to this one as applied. */
   readonly baseline?: string;
@@ -134,6 +134,8 @@ export interface DatabaseMigrationProps {
   readonly renames?: Record<string, string>;
   /** Patterns of tables that something else owns. */
   readonly ignoreTables?: string[];
+  /** Patterns of PostgreSQL enums that something else owns. */
+  readonly ignoreEnums?: string[];
   /**
    * Creates the database if it is missing.
    * @default true

@@ -1,6 +1,8 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 
+const MAX_SIZE = 32 << 20;
+
 /** Reads a schema file, or every `.prisma` file below a folder, by its name within the schema. */
 export function readSchema(schemaPath: string): Map<string, string> {
   if (!fs.existsSync(schemaPath)) {
@@ -21,12 +23,25 @@ export function normalize(text: string): string {
   return text.replace(/^\uFEFF/, "").replace(/\r\n/g, "\n");
 }
 
+/** Also takes a lone carriage return for the end of a line, as the function does in a schema. */
+export function schemaText(text: string): string {
+  return normalize(text).replace(/\r/g, "\n");
+}
+
+/** Whether a file is the one that makes a schema of those around it. */
+export function hasDatasource(text: string): boolean {
+  return /^[ \t]*datasource[ \t]+[\w-]+[ \t]*\{/m.test(text);
+}
+
 /** Reads UTF-8, or UTF-16 with its byte order mark. Other bytes are an error, since guessing could change a name. */
 export function readText(file: string): string {
+  if (fs.statSync(file).size > MAX_SIZE) {
+    throw new Error(`${path.resolve(file)} is larger than the limit of ${MAX_SIZE >> 20} MiB`);
+  }
   const bytes = fs.readFileSync(file);
   const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
   try {
-    return normalize(new TextDecoder(encoding, { fatal: true }).decode(bytes));
+    return schemaText(new TextDecoder(encoding, { fatal: true }).decode(bytes));
   } catch {
     throw new Error(`${path.resolve(file)} is not valid ${encoding}: save it as UTF-8`);
   }

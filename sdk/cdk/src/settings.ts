@@ -20,14 +20,14 @@ export function budget(props: DatabaseMigrationProps): Duration {
 /** The function's settings, under the names that the Pulumi resource has for its inputs. */
 export function settings(props: DatabaseMigrationProps, database: Database, bundle: Bundle, clusterArn?: string): Record<string, unknown> {
   const { username, sslMode, iamAuth, dataApi, snapshotBeforeDataLoss } = props;
-  const { acceptDataLoss, acceptDataLossFor, keepRemoved, renames, ignoreTables, createDatabase, retry } = props;
+  const { acceptDataLoss, acceptDataLossFor, keepRemoved, renames, ignoreTables, ignoreEnums, createDatabase, retry } = props;
   const address = dataApi ? {} : { host: database.host, port: database.port };
   return {
     [props.migrationsPath === undefined ? "schemaPath" : "migrationsPath"]: bundle.sourcePath,
     baseline: props.baseline,
     connection: { ...address, database: database.name, username, sslMode, caCert: bundle.caCertPath },
     aws: { clusterArn, secretArn: database.secret?.secretArn, iamAuth, dataApi, snapshotBeforeDataLoss },
-    acceptDataLoss, acceptDataLossFor, keepRemoved, renames, ignoreTables, createDatabase,
+    acceptDataLoss, acceptDataLossFor, keepRemoved, renames, ignoreTables, ignoreEnums, createDatabase,
     lockTimeout: goValue(props.lockTimeout),
     retry: retry && Object.fromEntries(Object.entries(retry).map(([name, value]) => [name, goValue(value)])),
   };

@@ -15,6 +15,7 @@ test("the hash follows the schema's content, not its path or encoding", () => {
   fs.symlinkSync(linked, path.join(linked, "loop"));
   const same = [
     { schemaText: windows },
+    at(folder({ "schema.prisma": SCHEMA.replace(/\n/g, "\r") })),
     at(path.join(folder({ "app.prisma": windows }), "app.prisma")),
     at(folder({ "schema.prisma": Buffer.from(windows, "utf16le"), ".env": "not shipped" })),
   ];
@@ -22,12 +23,12 @@ test("the hash follows the schema's content, not its path or encoding", () => {
   const ids = [{}, ...same, { schemaText: SCHEMA.replace("Note", "Memo") }, at(linked)].map((props, i) => stack.migrate(props, `M${i}x`).node.id);
   const found = ids.map((id) => synth(stack, id));
   for (const hashes of [found.map((m) => m.properties.triggers.content), found.map((m) => m.handler.Code.S3Key)]) {
-    assert.deepEqual(hashes.map((hash) => hashes.indexOf(hash)), [0, 0, 0, 0, 4, 5]);
+    assert.deepEqual(hashes.map((hash) => hashes.indexOf(hash)), [0, 0, 0, 0, 0, 5, 6]);
   }
 });
 
 test("options reach the function under their own names, and a large caCert as a file", () => {
-  const options = { acceptDataLossFor: ["A.b"], keepRemoved: true, renames: { "A.c": "A.d" }, ignoreTables: ["x_*"], createDatabase: false };
+  const options = { acceptDataLossFor: ["A.b"], keepRemoved: true, renames: { "A.c": "A.d" }, ignoreTables: ["x_*"], ignoreEnums: ["y"], createDatabase: false };
   const stack = new Fixture(1);
   stack.migrate({
     ...options, triggers: [null, 1], retry: { maxAttempts: 2, budget: Duration.minutes(45) },
