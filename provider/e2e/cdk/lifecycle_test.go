@@ -95,7 +95,8 @@ func TestAStackKeepsWhatTheProjectDoesNotOwn(t *testing.T) {
 			"db/main.prisma":      {Data: []byte("datasource db {\n provider = \"postgresql\"\n}\n")},
 			"db/more/note.prisma": {Data: []byte("model Note {\n id Int @id\n}\n")},
 		}))
-		return props{"database": path.Base(url), "schemaPath": path.Join(root, schemaPath), "ignoreTables": append([]string{}, ignoreTables...)}
+		return props{"database": path.Base(url), "schemaPath": path.Join(root, schemaPath),
+			"ignoreTables": append([]string{}, ignoreTables...)}
 	}
 	const listed = `tables: { external: ["public.inbox"] }`
 	s := newStack(t, url, map[string]props{

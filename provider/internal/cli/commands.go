@@ -30,7 +30,7 @@ func (c commands) named(name string) command {
 }
 
 type pushCommand struct {
-	Schema            string            `placeholder:"PATH" help:"A .prisma file, a folder of them, or Prisma's config. Default: as Prisma finds it."`
+	Schema            string            `placeholder:"PATH" help:"A .prisma file or folder, or Prisma's config. Default: as in Prisma."`
 	SchemaText        string            `placeholder:"TEXT" help:"The schema itself."`
 	AcceptDataLoss    bool              `help:"Allow changes that discard stored values."`
 	AcceptDataLossFor []string          `placeholder:"NAME" help:"Allow only these losses, such as User.nickname. Repeatable."`
@@ -65,7 +65,7 @@ func namesSource(flag *kong.Flag) bool {
 }
 
 type folderFlag struct {
-	Migrations string `placeholder:"DIR" help:"A migrations folder, or Prisma's config. Default, except for plan: as Prisma finds it."`
+	Migrations string `placeholder:"DIR" help:"A migrations folder, or Prisma's config. Default, except for plan: as in Prisma."`
 }
 
 func (f folderFlag) orUsual(parsed *kong.Context) (string, error) {

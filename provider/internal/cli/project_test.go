@@ -61,7 +61,8 @@ func TestTheConfigNamesTheMigrations(t *testing.T) {
 
 func TestEachComputedSettingNamesItsFlag(t *testing.T) {
 	objects := project(t, `CREATE TABLE inbox (n int); CREATE TABLE unlisted (n int); CREATE TYPE mood AS ENUM ('a')`, map[string]string{
-		"prisma.config.ts":     `export default { schema: a(), migrations: { path: b() }, tables: { external: c() }, enums: { external: d() } };`,
+		"prisma.config.ts": `export default { schema: a(), migrations: { path: b() },
+			tables: { external: c() }, enums: { external: d() } };`,
 		"prisma/schema.prisma": shopSchema,
 	})
 	_, said := run(t, 1, "deploy")
@@ -82,7 +83,8 @@ func TestEachComputedSettingNamesItsFlag(t *testing.T) {
 
 func TestAConfigThatCannotBeFollowedStopsOnlyADrop(t *testing.T) {
 	objects := project(t, `CREATE TABLE inbox (n int); CREATE TYPE mood AS ENUM ('a')`, map[string]string{
-		"prisma.config.ts": `import base from "@shop/prisma"; export default { ...base, schema: "prisma" };`, "prisma/schema.prisma": shopSchema,
+		"prisma.config.ts":     `import base from "@shop/prisma"; export default { ...base, schema: "prisma" };`,
+		"prisma/schema.prisma": shopSchema,
 	})
 	_, said := run(t, 3, "push", "--accept-data-loss")
 	assert.Regexp(t, `(?s)drop table inbox: tables\.external is not known.*drop enum mood: enums\.external`, said)

@@ -31,9 +31,10 @@ func (s *Source) planOptions(settings Settings) plan.Options {
 		}
 	}
 	return plan.Options{
-		KeepRemoved: settings.KeepRemoved, Renames: settings.Renames, IgnoreTables: settings.IgnoreTables, IgnoreEnums: settings.IgnoreEnums,
-		External:   external,
-		CheckDrops: func(dropped []plan.Dropped) error { return s.checkDrops(dropped, settings.AcceptDataLossFor) },
+		KeepRemoved: settings.KeepRemoved, Renames: settings.Renames, IgnoreTables: settings.IgnoreTables,
+		IgnoreEnums: settings.IgnoreEnums,
+		External:    external,
+		CheckDrops:  func(dropped []plan.Dropped) error { return s.checkDrops(dropped, settings.AcceptDataLossFor) },
 	}
 }
 
@@ -54,7 +55,8 @@ func (m *Migration) warnOfDoubt() {
 // checkDrops refuses to drop what a file that was not read may want kept, even if it is empty. Only its own name approves that.
 func (s *Source) checkDrops(dropped []plan.Dropped, approved []string) error {
 	dropped = slices.DeleteFunc(dropped, func(d plan.Dropped) bool {
-		return slices.ContainsFunc(plan.Object{Parent: d.Name}.Spellings(), func(name string) bool { return slices.Contains(approved, name) })
+		spellings := plan.Object{Parent: d.Name}.Spellings()
+		return slices.ContainsFunc(spellings, func(name string) bool { return slices.Contains(approved, name) })
 	})
 	if len(dropped) == 0 {
 		return nil
@@ -78,13 +80,15 @@ func (s *Source) checkDrops(dropped []plan.Dropped, approved []string) error {
 			}
 		}
 		if why != "" {
-			lines, labels, hint = append(lines, fmt.Sprintf("drop %s %s: %s", kind, d.Label, why)), append(labels, fmt.Sprintf("%q", d.Label)), advice
+			lines = append(lines, fmt.Sprintf("drop %s %s: %s", kind, d.Label, why))
+			labels, hint = append(labels, fmt.Sprintf("%q", d.Label)), advice
 		}
 	}
 	if len(lines) == 0 {
 		return nil
 	}
-	return failure.New(failure.Forbidden, "", "this push would drop what the project may want kept, so nothing was changed%s", firstLines(lines)).
+	const refusal = "this push would drop what the project may want kept, so nothing was changed"
+	return failure.New(failure.Forbidden, "", "%s%s", refusal, firstLines(lines)).
 		WithHint("%s\nTo drop it:  acceptDataLossFor: [%s]", hint, strings.Join(labels[:min(len(labels), maxListed)], ", "))
 }
 

@@ -72,10 +72,10 @@ func (s *Source) Hash() string {
 	if s.folder != nil {
 		return s.folder.Hash()
 	}
-	tables, enums := s.ownership.External.Tables, s.ownership.External.Enums
+	tables, enums := slices.Sorted(slices.Values(s.ownership.External.Tables)), slices.Sorted(slices.Values(s.ownership.External.Enums))
 	if len(tables)+len(enums) == 0 {
 		return psl.Hash(s.files)
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", psl.Hash(s.files), slices.Sorted(slices.Values(tables)), slices.Sorted(slices.Values(enums))))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", psl.Hash(s.files), tables, enums))
 	return hex.EncodeToString(sum[:])
 }

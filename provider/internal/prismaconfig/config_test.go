@@ -29,7 +29,8 @@ func project(t *testing.T, files map[string]string) string {
 
 func summary(c prismaconfig.Config) string {
 	show := func(text string, certainty prismaconfig.Certainty) string {
-		return cmp.Or(strings.Repeat("?", int(certainty)), filepath.ToSlash(strings.TrimPrefix(text, c.Root+string(filepath.Separator))), "-")
+		return cmp.Or(strings.Repeat("?", int(certainty)), filepath.ToSlash(strings.TrimPrefix(text, c.Root+string(filepath.Separator))),
+			"-")
 	}
 	return strings.Join([]string{
 		show(c.Schema.Value, c.Schema.Certainty), show(c.Migrations.Value, c.Migrations.Certainty),
@@ -121,8 +122,10 @@ func TestWhereTheMigrationsAre(t *testing.T) {
 		"migrations":               {"schema.prisma": "", "migrations/x": ""},
 		"prisma/schema/migrations": {"prisma/schema/migrations/x": ""},
 		"one/migrations":           {"prisma.config.ts": naming("one/a.prisma"), "one/migrations/x": "", "prisma/migrations/x": ""},
-		"db/z/migrations":          {"prisma.config.ts": naming("db"), "db/a.prisma": "", "db/z/b.prisma": datasource, "db/z/migrations/x": ""},
-		"five/migrations":          {"package.json": `{"prisma": {"schema": "five/schema"}}`, "five/schema/a.prisma": datasource, "five/migrations/x": ""},
+		"db/z/migrations": {"prisma.config.ts": naming("db"), "db/a.prisma": "", "db/z/b.prisma": datasource,
+			"db/z/migrations/x": ""},
+		"five/migrations": {"package.json": `{"prisma": {"schema": "five/schema"}}`, "five/schema/a.prisma": datasource,
+			"five/migrations/x": ""},
 	} {
 		t.Chdir(project(t, files))
 		workDir, err := os.Getwd()

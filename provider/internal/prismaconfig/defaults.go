@@ -25,7 +25,8 @@ func (c Config) SchemaPath() (string, error) {
 	}
 	found := slices.IndexFunc(usualPlaces, func(place string) bool { return exists(filepath.Join(c.Root, place)) })
 	if found < 0 {
-		return "", failure.New(failure.Permanent, "", "no schema is at %s", strings.Join(usualPlaces, ", ")).WithHint("Name it with schemaPath.")
+		return "", failure.New(failure.Permanent, "", "no schema is at %s", strings.Join(usualPlaces, ", ")).
+			WithHint("Name it with schemaPath.")
 	}
 	return Shown(filepath.Join(c.Root, usualPlaces[found])), nil
 }

@@ -23,8 +23,11 @@ func newModule(p *program, file string) *module {
 	exports, commonJS := newObject(), newObject()
 	commonJS.set("exports", exports)
 	return &module{
-		program: p, file: file, reassignable: map[string]bool{}, mentioned: map[string]bool{}, exports: newObject(), exported: map[string]string{},
-		variables: map[string]value{"module": commonJS, "exports": exports, "__filename": file, "__dirname": filepath.Dir(file), "undefined": nil},
+		program: p, file: file, reassignable: map[string]bool{}, mentioned: map[string]bool{},
+		exports: newObject(), exported: map[string]string{},
+		variables: map[string]value{
+			"module": commonJS, "exports": exports, "__filename": file, "__dirname": filepath.Dir(file), "undefined": nil,
+		},
 	}
 }
 

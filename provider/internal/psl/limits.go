@@ -34,8 +34,8 @@ func checkLimits(files []File) error {
 		p := newParser(newSource(file, i), &problems{}, keepNone)
 		p.parts, p.stops = parts, true
 		if p.blocks(); p.parts > MaxParts {
-			return invalid("%s:%d: the schema passes the limit of %d blocks, fields, attributes and values", p.src.Name, p.excessLine, MaxParts).
-				WithHint("A long list of values belongs in a table's rows.")
+			return invalid("%s:%d: the schema passes the limit of %d blocks, fields, attributes and values",
+				p.src.Name, p.excessLine, MaxParts).WithHint("A long list of values belongs in a table's rows.")
 		}
 		parts = p.parts
 	}
@@ -78,7 +78,8 @@ func checkRepetition(schema *Schema) error {
 		size += int64(len(join.A.Name)+len(join.B.Name)) + typeSize(join.A.PrimaryKey.Keys[0].Field, join.B.PrimaryKey.Keys[0].Field)
 	}
 	if size > MaxSize {
-		return invalid("with its names and enum values written out wherever SQL repeats them, the schema passes the limit of %d MiB", MaxSize>>20)
+		return invalid("with its names and enum values written out wherever SQL repeats them, the schema passes the limit of %d MiB",
+			MaxSize>>20)
 	}
 	return nil
 }

@@ -59,7 +59,8 @@ func (r *resolver) model(m *model) {
 		return
 	}
 	if len(m.columns) > r.dialect.maxColumns {
-		r.add(m.location, "model %q has %d columns, past the %s provider's limit of %d", m.name, len(m.columns), r.schema.Provider, r.dialect.maxColumns)
+		r.add(m.location, "model %q has %d columns, past the %s provider's limit of %d", m.name, len(m.columns), r.schema.Provider,
+			r.dialect.maxColumns)
 	}
 	// An earlier mistake may be why there is no key.
 	if !m.identified && !m.ignored && r.count == before {

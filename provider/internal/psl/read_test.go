@@ -63,7 +63,8 @@ func TestEncodingsAndLineEndsMakeNoDifference(t *testing.T) {
 	const clean = "datasource db {\n provider = \"postgresql\" // 🐘\n}\nmodel A {\n id String @id @default(\"Zoë 😀\")\n}\n"
 	wanted := []psl.File{{Text: clean}}
 	for _, encoder := range []encoding.Encoding{
-		unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+		unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		for _, end := range []string{"\n", "\r\n", "\r"} {
 			saved, err := encoder.NewEncoder().String(strings.ReplaceAll(clean, "\n", end))

@@ -68,7 +68,8 @@ func scrub(text string) string {
 	if strings.Contains(text, "://") && strings.ContainsAny(text, "@=") {
 		text = credentials.ReplaceAllString(text, "")
 	}
-	if upper := strings.ToUpper(text); strings.Contains(upper, "URL") || strings.Contains(upper, "PASSWORD") || strings.Contains(upper, "PWD") {
+	upper := strings.ToUpper(text)
+	if strings.Contains(upper, "URL") || strings.Contains(upper, "PASSWORD") || strings.Contains(upper, "PWD") {
 		text = connectionLine.ReplaceAllString(text, "")
 	}
 	return text

@@ -30,7 +30,8 @@ export function bundle(scope: Construct, props: DatabaseMigrationProps): Bundle 
   if (caCertPath) {
     files.push([caCertPath, Buffer.from(certificates(props.caCert ?? ""))]);
   }
-  const contentHash = createHash("sha256").update(JSON.stringify(files.map(([name, content]) => [name, comparable(content)]))).digest("hex");
+  const contents = files.map(([name, content]) => [name, comparable(content)]);
+  const contentHash = createHash("sha256").update(JSON.stringify(contents)).digest("hex");
 
   const program = fs.readFileSync(PROGRAM);
   const zip = new AdmZip(program);

@@ -5,7 +5,8 @@ import type { Network } from "./network";
 import type { DatabaseMigrationProps } from "./props";
 
 // A cluster's endpoint exists before its writer does, and a secret names no host until it is attached.
-const DATABASE_TYPES = ["AWS::RDS::DBCluster", "AWS::RDS::DBInstance", "AWS::SecretsManager::Secret", "AWS::SecretsManager::SecretTargetAttachment"];
+const DATABASE_TYPES = ["AWS::RDS::DBCluster", "AWS::RDS::DBInstance", "AWS::SecretsManager::Secret",
+  "AWS::SecretsManager::SecretTargetAttachment"];
 const PROXY_TYPE = "AWS::RDS::DBProxyTargetGroup";
 
 /**

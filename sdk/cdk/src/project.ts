@@ -22,7 +22,8 @@ export interface Project {
 export function readProject(props: DatabaseMigrationProps): Project {
   if (props.migrationsPath !== undefined) {
     const config = configAt(props.migrationsPath);
-    return { sourcePath: "migrations", files: under("migrations", readMigrations(config ? migrationsPathOf(config) : props.migrationsPath)) };
+    const folder = config ? migrationsPathOf(config) : props.migrationsPath;
+    return { sourcePath: "migrations", files: under("migrations", readMigrations(folder)) };
   }
   if (props.schemaPath === undefined) {
     const files = filled(new Map([["schema.prisma", schemaText(props.schemaText ?? "")]]));
@@ -37,7 +38,8 @@ export function readProject(props: DatabaseMigrationProps): Project {
     return { sourcePath: "schema", files: [...under("schema", files), ...externals(config, props)] };
   }
   // The function is shown that it has only a part of the schema, and so drops nothing that the rest declares.
-  return { sourcePath: "schema/read", files: [...under("schema/read", files), ...under("schema/unread", unread), ...externals(config, props, "schema")] };
+  const parts = [...under("schema/read", files), ...under("schema/unread", unread)];
+  return { sourcePath: "schema/read", files: [...parts, ...externals(config, props, "schema")] };
 }
 
 function under(folder: string, files: Map<string, string | Buffer>): Project["files"] {
@@ -82,7 +84,8 @@ function fragments(schema: string): Map<string, string> {
     searched += names.length;
     const entries = names.filter((name) => name !== "node_modules" && !name.startsWith(".")).map((name) => path.join(folder, name))
       .filter((entry) => !within(schema, entry));
-    const texts = entries.filter((entry) => entry.endsWith(".prisma") && isFile(entry)).map((file) => [file, orNothing(() => readText(file)) ?? ""]);
+    const texts = entries.filter((entry) => entry.endsWith(".prisma") && isFile(entry)).map((file) =>
+      [file, orNothing(() => readText(file)) ?? ""]);
     if (folder === root || !(names.includes("package.json") || texts.some(([, text]) => hasDatasource(text)))) {
       texts.filter(([, text]) => !hasDatasource(text) && /^[ \t]*(model|enum)\s/m.test(text))
         .forEach(([file, text]) => found.set(path.relative(root, file).split(path.sep).join("/"), text));

@@ -13,11 +13,13 @@ export function problems(props: DatabaseMigrationProps, database: Database): str
   const attempts = props.retry?.maxAttempts ?? 1;
   const sources = [props.schemaPath, props.schemaText, props.migrationsPath];
   const guarded = props.keepRemoved || props.snapshotBeforeDataLoss ||
-    [props.acceptDataLossFor, props.renames, props.ignoreTables, props.ignoreEnums].some((entries) => Object.keys(entries ?? {}).length > 0);
+    [props.acceptDataLossFor, props.renames, props.ignoreTables, props.ignoreEnums].some((entries) =>
+      Object.keys(entries ?? {}).length > 0);
   const checks: [unknown, string][] = [
     [sources.filter((source) => source !== undefined).length !== 1, "give exactly one of schemaPath, schemaText and migrationsPath"],
     [props.baseline && !props.migrationsPath, "baseline needs migrationsPath"],
-    [props.migrationsPath && guarded, "acceptDataLossFor, keepRemoved, renames, ignoreTables, ignoreEnums and snapshotBeforeDataLoss apply to a push, and not to migrationsPath"],
+    [props.migrationsPath && guarded, "acceptDataLossFor, keepRemoved, renames, ignoreTables, ignoreEnums and snapshotBeforeDataLoss " +
+      "apply to a push, and not to migrationsPath"],
     [[...sources, props.caCert].some(Token.isUnresolved), "schemaPath, schemaText, migrationsPath and caCert are read at synthesis, so they cannot hold tokens"],
     [cluster && instance, "give cluster or instance, not both"],
     [!server && !props.secret, "give cluster, instance or secret"],

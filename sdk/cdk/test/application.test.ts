@@ -1,7 +1,8 @@
 import * as assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-  App, Stack, assertions, aws_ec2 as ec2, aws_ecs as ecs, aws_ecs_patterns as patterns, aws_iam as iam, aws_kms as kms, aws_lambda as lambda,
+  App, Stack, assertions, aws_ec2 as ec2, aws_ecs as ecs, aws_ecs_patterns as patterns, aws_iam as iam, aws_kms as kms,
+  aws_lambda as lambda,
   aws_rds as rds, aws_secretsmanager as secretsmanager,
 } from "aws-cdk-lib";
 import type { IConstruct } from "constructs";
@@ -19,7 +20,8 @@ function fargate(scope: Stack, data: Fixture): Service {
   const construct = new patterns.ApplicationLoadBalancedFargateService(scope, "Web", {
     vpc: data.vpc,
     minHealthyPercent: 100,
-    taskImageOptions: { image: ecs.ContainerImage.fromRegistry("web"), secrets: { DATABASE: ecs.Secret.fromSecretsManager(data.cluster.secret!) } },
+    taskImageOptions: { image: ecs.ContainerImage.fromRegistry("web"),
+      secrets: { DATABASE: ecs.Secret.fromSecretsManager(data.cluster.secret!) } },
   });
   return { construct, peer: construct.service, type: "AWS::ECS::Service" };
 }
@@ -40,7 +42,8 @@ function waitsOf(stack: Stack, type: string): string {
   return String(found[0][1].DependsOn);
 }
 
-const WAYS: [string, 0 | 1, DatabaseMigrationProps][] = [["a NAT gateway", 1, {}], ["endpoints", 0, {}], ["the Data API", 1, { dataApi: true }]];
+const WAYS: [string, 0 | 1, DatabaseMigrationProps][] = [["a NAT gateway", 1, {}], ["endpoints", 0, {}],
+  ["the Data API", 1, { dataApi: true }]];
 
 for (const application of [fargate, api]) {
   for (const [way, natGateways, props] of WAYS) {
@@ -70,7 +73,8 @@ for (const application of [fargate, api]) {
         const scope = app.node.tryFindChild(home) ?? new Stack(app, home);
         const service = application(stack, data);
         service.peer.connections.allowToDefaultPort(data.cluster);
-        service.construct.node.addDependency(new DatabaseMigration(scope, "Migration", { cluster: data.cluster, schemaText: SCHEMA, ...props }));
+        service.construct.node.addDependency(new DatabaseMigration(scope, "Migration",
+          { cluster: data.cluster, schemaText: SCHEMA, ...props }));
 
         const waits = waitsOf(stack, service.type);
         assert.ok(scope === stack ? /\bMigration[0-9A-F]{8}\b/.test(waits) : stack.dependencies.includes(scope as Stack), home);
@@ -91,7 +95,8 @@ test("an application behind a proxy, with rotation and a policy on the secret", 
   for (const client of [migration, service.peer]) {
     proxy.connections.allowFrom(client, ec2.Port.POSTGRES);
   }
-  secret.addToResourcePolicy(new iam.PolicyStatement({ actions: ["secretsmanager:GetSecretValue"], principals: [service.construct.role!], resources: ["*"] }));
+  secret.addToResourcePolicy(new iam.PolicyStatement({ actions: ["secretsmanager:GetSecretValue"], principals: [service.construct.role!],
+    resources: ["*"] }));
   service.construct.node.addDependency(migration);
   assert.match(synth(stack).dependencies, /ProxySecurityGroupfromTestMigration.*ProxyTargetGroup/);
 });
@@ -109,7 +114,8 @@ test("an instance, and a security group that the application shares", () => {
 
 test("with a secret alone, the migration waits for the rule that the app adds for it", () => {
   const stack = new Fixture(1);
-  const migration = stack.migrate({ cluster: undefined, vpc: stack.vpc, secret: secretsmanager.Secret.fromSecretNameV2(stack, "Login", "login") });
+  const migration = stack.migrate({ cluster: undefined, vpc: stack.vpc,
+    secret: secretsmanager.Secret.fromSecretNameV2(stack, "Login", "login") });
   new ec2.SecurityGroup(stack, "Server", { vpc: stack.vpc }).connections.allowFrom(migration, ec2.Port.POSTGRES);
   assert.match(synth(stack).dependencies, /ServerfromTestMigration/);
 });

@@ -20,7 +20,8 @@ test("each form of a config reads as it does in the command line", () => {
     const found = cases.map((name) => {
       const config = configIn(path.join(root, path.dirname(name)));
       const shown = [config.schema, config.migrations, config.tables, config.enums].map(({ value, doubt }) =>
-        doubt ? { computed: "?", hidden: "??" }[doubt] : (typeof value === "string" ? path.relative(config.root, value) : value?.join(", ")) || "-");
+        doubt ? { computed: "?", hidden: "??" }[doubt] : (typeof value === "string"
+          ? path.relative(config.root, value) : value?.join(", ")) || "-");
       return `${name}: ${shown.join(" | ")}\n`;
     });
     assert.deepEqual(found, cases.map((name) => `${name}: ${files[name]}`));
@@ -52,7 +53,8 @@ test("the external tables are content, and nothing else of the config is", () =>
 });
 
 test("a config names the migrations, or the schema that they are beside", () => {
-  const scripts = (settings: string) => readProject({ migrationsPath: project(settings, "prisma.config.ts").schemaPath }).files.map(([name]) => name);
+  const scripts = (settings: string) =>
+    readProject({ migrationsPath: project(settings, "prisma.config.ts").schemaPath }).files.map(([name]) => name);
   assert.deepEqual(scripts('migrations: { path: "steps" }'), ["migrations/0_other/migration.sql"]);
   assert.deepEqual(scripts('schema: "db"'), ["migrations/0_init/migration.sql"]);
   assert.throws(() => scripts("migrations: { path: where() }"), /migrations\.path is not known.*migrationsPath/);

@@ -28,7 +28,8 @@ test("the hash follows the schema's content, not its path or encoding", () => {
 });
 
 test("options reach the function under their own names, and a large caCert as a file", () => {
-  const options = { acceptDataLossFor: ["A.b"], keepRemoved: true, renames: { "A.c": "A.d" }, ignoreTables: ["x_*"], ignoreEnums: ["y"], createDatabase: false };
+  const options = { acceptDataLossFor: ["A.b"], keepRemoved: true, renames: { "A.c": "A.d" }, ignoreTables: ["x_*"], ignoreEnums: ["y"],
+    createDatabase: false };
   const stack = new Fixture(1);
   stack.migrate({
     ...options, triggers: [null, 1], retry: { maxAttempts: 2, budget: Duration.minutes(45) },
@@ -55,7 +56,8 @@ test("a migrations folder ships as it is, and a new script is a change", () => {
 test("a hidden folder among the migrations is passed over, unless it has a script", () => {
   const first = { "0_init/migration.sql": "SELECT 1;" };
   const stack = new Fixture(1);
-  const ids = [first, { ...first, ".idea/workspace.xml": "", ".DS_Store": "" }, { ...first, ".fix/migration.sql": "SELECT 2;" }].map((files, i) =>
+  const ids = [first, { ...first, ".idea/workspace.xml": "", ".DS_Store": "" },
+    { ...first, ".fix/migration.sql": "SELECT 2;" }].map((files, i) =>
     stack.migrate({ schemaText: undefined, migrationsPath: folder(files) }, `M${i}x`).node.id);
   const hashes = ids.map((id) => synth(stack, id).properties.triggers.content);
   assert.deepEqual(hashes.map((hash) => hashes.indexOf(hash)), [0, 0, 2]);

@@ -36,7 +36,8 @@ export function configIn(root: string): Config {
 export function configAt(given: string): Config | undefined {
   const file = path.resolve(given);
   const folder = path.dirname(file);
-  return EXTENSIONS.includes(path.extname(file)) && isFile(file) ? read(path.basename(folder) === ".config" ? path.dirname(folder) : folder, file) : undefined;
+  const root = path.basename(folder) === ".config" ? path.dirname(folder) : folder;
+  return EXTENSIONS.includes(path.extname(file)) && isFile(file) ? read(root, file) : undefined;
 }
 
 function read(root: string, file?: string): Config {
@@ -55,7 +56,8 @@ function read(root: string, file?: string): Config {
   };
   const place = (key: string, found: Value): Setting<string> =>
     setting(key, found, found && typeof found === "string" ? path.resolve(path.dirname(file ?? root), found) : undefined);
-  const external = (key: string, found = member(member(exported, key), "external")): Setting<string[]> => setting(key, found, stringsOf(found));
+  const external = (key: string, found = member(member(exported, key), "external")): Setting<string[]> =>
+    setting(key, found, stringsOf(found));
   const schema = place("schema", member(exported, "schema"));
   return {
     root, file, unreadable,

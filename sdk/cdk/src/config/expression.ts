@@ -10,7 +10,10 @@ export function evaluate(module: Module, node: Node): Value {
 
 /** A property's name, if it is known. */
 export function keyOf(module: Module, node: Node, computed = false): string | undefined {
-  const key = !computed && node.type === "Identifier" ? node.name : !computed && node.type === "NumericLiteral" ? `${node.value}` : evaluate(module, node);
+  if (!computed && (node.type === "Identifier" || node.type === "NumericLiteral")) {
+    return node.type === "Identifier" ? node.name : `${node.value}`;
+  }
+  const key = evaluate(module, node);
   return typeof key === "string" ? key : undefined;
 }
 
@@ -30,7 +33,8 @@ function valueOf(module: Module, node: Node): Value {
     case "Import":
       return new Reference("require");
     case "MetaProperty":
-      return Object.assign(new Fields([["url", new FileUrl(module.file)], ["filename", module.file], ["dirname", path.dirname(module.file)]]), { open: true });
+      return Object.assign(new Fields([["url", new FileUrl(module.file)], ["filename", module.file],
+        ["dirname", path.dirname(module.file)]]), { open: true });
     case "TSAsExpression": case "TSSatisfiesExpression": case "TSNonNullExpression": case "TSTypeAssertion":
       return value(node.expression);
     case "AwaitExpression":
@@ -85,7 +89,8 @@ function object(module: Module, node: ObjectExpression): Fields {
       built.spread(evaluate(module, property.argument));
       continue;
     }
-    const [key, value] = [keyOf(module, property.key, property.computed), evaluate(module, property.type === "ObjectMethod" ? property : property.value)];
+    const key = keyOf(module, property.key, property.computed);
+    const value = evaluate(module, property.type === "ObjectMethod" ? property : property.value);
     if (key === undefined) {
       built.spread(escape(value));
     } else {

@@ -8,7 +8,8 @@ const USUAL_PLACES = ["prisma/schema.prisma", "schema.prisma", "prisma/schema"];
 
 /**
  * The config that governs a schema. Prisma looks only in the working folder, but a CDK app often runs in another folder than Prisma does.
- * So it is the nearest that names this schema. Failing that, it is the one in the schema's own package, and then the one in the working folder.
+ * So it is the nearest that names this schema. Failing that, it is the one in the schema's own package, and then the one in
+ * the working folder.
  */
 export function configFor(schema: string): Config | undefined {
   const [above, around] = [ancestors(schema).map(configIn), ancestors(process.cwd()).map(configIn)];
@@ -64,7 +65,10 @@ function datasourceFolder(schema: string): string {
 }
 
 function names({ root, schema: { value } }: Config, schema: string): boolean {
-  return value ? within(value, schema) || within(schema, value) : within(path.join(root, "prisma"), schema) || schema === path.join(root, "schema.prisma");
+  if (value) {
+    return within(value, schema) || within(schema, value);
+  }
+  return within(path.join(root, "prisma"), schema) || schema === path.join(root, "schema.prisma");
 }
 
 /** Whether a path is the folder, or is below it. */

@@ -17,14 +17,17 @@ export class Module {
 
   public constructor(public readonly program: Program, public readonly file: string) {
     this.variables = new Map<string, Value>([
-      ["module", this.commonJs], ["exports", this.commonJs.get("exports")], ["__filename", file], ["__dirname", path.dirname(file)], ["undefined", undefined],
+      ["module", this.commonJs], ["exports", this.commonJs.get("exports")], ["__filename", file], ["__dirname", path.dirname(file)],
+      ["undefined", undefined],
     ]);
   }
 
   public run(statements: Node[]): Value {
     // Functions and imports are hoisted.
     const hoisted = (statement: Node): boolean => statement.type === "FunctionDeclaration" || statement.type === "ImportDeclaration";
-    [...statements.filter(hoisted), ...statements.filter((statement) => !hoisted(statement))].forEach((statement) => this.statement(statement));
+    for (const statement of [...statements.filter(hoisted), ...statements.filter((other) => !hoisted(other))]) {
+      this.statement(statement);
+    }
     this.exported.forEach((variable, name) => this.exports.set(name, this.lookUp(variable)));
     return this.exports.size > 0 || this.exports.open ? this.exports : member(this.commonJs, "exports");
   }
@@ -53,7 +56,8 @@ export class Module {
       case "ImportDeclaration":
         return this.bindImports(node);
       case "TSImportEqualsDeclaration":
-        return node.moduleReference.type === "TSExternalModuleReference" && this.bind(node.id.name, this.require(node.moduleReference.expression.value));
+        return node.moduleReference.type === "TSExternalModuleReference" &&
+          this.bind(node.id.name, this.require(node.moduleReference.expression.value));
       case "ExportDefaultDeclaration":
         return this.exports.set("default", evaluate(this, node.declaration));
       case "TSExportAssignment":
@@ -87,14 +91,16 @@ export class Module {
         case "ObjectPattern":
           return pattern.properties.flatMap((property) => {
             const key = property.type === "RestElement" ? undefined : keyOf(this, property.key, property.computed);
-            return destructure(property.type === "RestElement" ? property.argument : property.value, key === undefined ? escape(value) : member(value, key));
+            const part = key === undefined ? escape(value) : member(value, key);
+            return destructure(property.type === "RestElement" ? property.argument : property.value, part);
           });
         default:
           escape(value);
           return [];
       }
     };
-    return declaration.declare ? [] : declaration.declarations.flatMap(({ id, init }) => destructure(id, init ? evaluate(this, init) : undefined));
+    const declared = declaration.declare ? [] : declaration.declarations;
+    return declared.flatMap(({ id, init }) => destructure(id, init ? evaluate(this, init) : undefined));
   }
 
   private bind(name: string, value: Value): void {
@@ -132,7 +138,8 @@ export class Module {
   private bindImports({ source, specifiers }: ImportDeclaration): void {
     const from = this.require(source.value);
     for (const specifier of specifiers) {
-      const name = specifier.type === "ImportSpecifier" ? keyOf(this, specifier.imported) : specifier.type === "ImportDefaultSpecifier" ? "default" : undefined;
+      const unnamed = specifier.type === "ImportDefaultSpecifier" ? "default" : undefined;
+      const name = specifier.type === "ImportSpecifier" ? keyOf(this, specifier.imported) : unnamed;
       this.bind(specifier.local.name, imported(from, name));
     }
   }
