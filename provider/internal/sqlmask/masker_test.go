@@ -67,6 +67,7 @@ var samples = map[sqlscan.Dialect][]string{
 		`UPDATE users SET kind='x', password=NULL WHERE kind = 'password' AND password = 'row'`,
 		`CREATE TYPE login AS ENUM ('password', 'PASSWORD', 'key'); INSERT INTO password (a) VALUES ('https://h:80/a')`,
 		`SELECT 'Reset your password ' || 'now', format('Your password %s', 'expired'); GRANT SELECT (password) ON password_resets TO a`,
+		`DO $$ BEGIN PERFORM enqueue('forgot_password', 'shown'); END $$`,
 		`CREATE FUNCTION f() RETURNS void AS $$ BEGIN password = lower(x); END $$; ALTER TABLE t RENAME password TO hash`,
 	},
 	sqlscan.MySQL: {

@@ -147,7 +147,9 @@ func (r *reader) readToken(token sqlscan.Token) {
 }
 
 func (r *reader) readClause(keyword sqlscan.Token) {
-	declared := r.previous.Is("DECLARE") || r.previous.Kind == sqlscan.End && r.scope != everywhere
+	// PL/pgSQL has one DECLARE for all of a block's variables.
+	inBody := r.syntax == sqlscan.PostgreSQL && r.depth == 1 && r.scope != everywhere
+	declared := r.previous.Is("DECLARE") || inBody && r.previous.Kind == sqlscan.End
 	if declared && namesPassword(keyword.Name()) {
 		r.addVariable(keyword.Name())
 	}
