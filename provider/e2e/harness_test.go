@@ -43,8 +43,8 @@ type stack struct {
 	t *testing.T
 }
 
-// newStack also makes the test parallel.
-func newStack(t *testing.T) *stack {
+// newWorkspace also makes the test parallel.
+func newWorkspace(t *testing.T) e2e.Workspace {
 	t.Helper()
 	t.Parallel()
 	bin, err := binDir()
@@ -52,8 +52,15 @@ func newStack(t *testing.T) *stack {
 	if _, err := os.Stat(filepath.Join(bin, "pulumi")); err != nil {
 		dbtest.Missing(t, "no Pulumi CLI: run `make tools`")
 	}
-	s := &stack{Workspace: e2e.Workspace{Dir: t.TempDir(), Home: t.TempDir(), Bin: bin}, t: t}
-	require.NoError(t, s.LinkPlugins())
+	workspace := e2e.Workspace{Dir: t.TempDir(), Home: t.TempDir(), Bin: bin}
+	require.NoError(t, workspace.LinkPlugins())
+	return workspace
+}
+
+// newStack is newWorkspace with a stack that has no resources yet.
+func newStack(t *testing.T) *stack {
+	t.Helper()
+	s := &stack{Workspace: newWorkspace(t), t: t}
 	s.program(object{})
 	s.ok("stack", "init", e2e.Stack)
 	return s
