@@ -1,5 +1,8 @@
 // Package catalog holds a database's structure as plain values. The same types describe what a
 // schema wants and what a live database has, so that the two can be compared field by field.
+//
+// The types have only what package plan needs or every dialect shares. A dialect keeps the rest in a struct of its own,
+// in the object's Details, which no other package reads. The struct is stored by value, so a copy of an object has its own.
 package catalog
 
 import (
@@ -33,8 +36,8 @@ type Database struct {
 	RigidKeys bool
 	// FoldsTables and FoldsColumns say that a live database takes no notice of case in those names.
 	FoldsTables, FoldsColumns bool
-	// Variant tells apart the servers that share a dialect.
-	Variant string
+	// Details belongs to the dialect.
+	Details any
 }
 
 // Label is the shortest name by which a user can refer to the object.
@@ -80,26 +83,24 @@ type Table struct {
 	OldName Name
 	// Foreign marks a live table that something else owns, such as an extension or a parent table.
 	Foreign bool
-	// Owner is set when a live table is not the session's own.
-	Owner string
-	// Veiled marks a live table whose policies hide rows even from its owner.
-	Veiled bool
 	// Parents and Children link live tables by inheritance, not counting partitions.
 	Parents, Children []*Table
-	// Partitioned marks a live table whose rows are all in its partitions.
-	Partitioned bool
-	// Scaffolding names the checks that an interrupted push has left on a live table.
-	Scaffolding []string
-	// Engine and Collation are a live table's storage engine, and what its new columns get.
-	Engine, Collation string
-	// SystemVersioned marks a live table of MariaDB's that keeps its rows' history, and Strict a STRICT one of SQLite's.
-	SystemVersioned, Strict bool
+	// Details belongs to the dialect.
+	Details any
 }
 
 // Column returns the column of that name, or nil.
 func (t *Table) Column(name string) *Column {
 	if i := slices.IndexFunc(t.Columns, func(c *Column) bool { return c.Name == name }); i >= 0 {
 		return t.Columns[i]
+	}
+	return nil
+}
+
+// PrimaryKey returns the table's primary key, or nil.
+func (t *Table) PrimaryKey() *Index {
+	if i := slices.IndexFunc(t.Indexes, func(index *Index) bool { return index.Primary }); i >= 0 {
+		return t.Indexes[i]
 	}
 	return nil
 }
@@ -138,37 +139,26 @@ type Column struct {
 	Default       string
 	Constant      bool
 	Autoincrement bool
-	// Serial marks a wanted column with autoincrement(), also where its type cannot be given a sequence.
-	Serial bool
 	// AnyDefault marks a wanted column that accepts whatever default the database has.
 	AnyDefault bool
+	// OnUpdate is the expression of an ON UPDATE clause.
+	OnUpdate string
+	// Collation is empty for the default one.
+	Collation string
+	// Identity, Generated and Invisible can only be set by hand, and a push preserves them.
+	Identity, Generated, Invisible bool
 
 	// OldName is a live column's name before this push's renames.
 	OldName string
-	// Sequence is the one that a live column owns. SequenceShared says that something else uses it too.
-	Sequence       Name
-	SequenceShared bool
-	// NarrowSequence is one of less than 64 bits that a live column's default uses, and no column owns.
-	NarrowSequence Name
-	// Identity, Generated, Domain and Collation are set by hand, and a push preserves them.
-	Identity, Generated bool
-	Domain, Collation   string
-	// DomainRequired says that the column's domain is NOT NULL.
-	DomainRequired bool
-	// Storage has the clauses that set a live column's storage and compression again, which a change of type resets.
-	Storage []string
-	// Pulled are the types other than Type that `prisma db pull` may write for a live column.
-	Pulled []Type
-	// Declared is a live column's type as the server spells it. With the rest, it is what must be
-	// said again where a change replaces the column's whole definition.
-	Declared, Expression, OnUpdate, Comment, Check string
-	Materialized, Invisible                        bool
-	// Relabeled maps the stored values of a live inline enum to their new names, where they have any.
+	// Sequence is the sequence that a live column owns.
+	Sequence Name
+	// Relabeled maps the stored values of a live inline enum to their new names, for those that are renamed.
 	Relabeled map[string]string
-	// Recollated is the collation that a live column must take for the sake of a foreign key, if that is not its own.
+	// Recollated is the collation that a live column must change to, so that it matches the other end of a foreign key.
 	Recollated string
-	// DeclaredDefault is a live column's default as the server's catalog shows it, or the argument of a wanted one's dbgenerated.
-	DeclaredDefault string
+
+	// Details belongs to the dialect.
+	Details any
 }
 
 // Filled reports whether the database supplies a value when an insert has none.

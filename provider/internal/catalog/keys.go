@@ -10,20 +10,18 @@ type Index struct {
 	// Where is a partial index's predicate.
 	Where string
 
-	// Expressions is the SQL of a live index's keys that have no column, where a dialect needs it.
-	Expressions string
 	// Included are the columns of a live index's INCLUDE clause.
 	Included []string
 	// Exclusion marks the index of an exclusion constraint, or of a key that is WITHOUT OVERLAPS.
 	Exclusion bool
-	// Constraint marks a live index that belongs to a constraint, and goes with it.
-	Constraint bool
 	// HandMade marks a live index with something that the schema language cannot say.
 	HandMade bool
 	// ForeignMethod marks an access method that the schema language has no word for.
 	ForeignMethod bool
 	// Invalid marks what an interrupted concurrent build left behind.
 	Invalid bool
+	// Details belongs to the dialect.
+	Details any
 }
 
 // Key is one part of an index. Column is empty for an expression.
@@ -58,13 +56,8 @@ type ForeignKey struct {
 	Index string
 	// Unfinished marks a live key that a push added, and was stopped before it had checked the rows.
 	Unfinished bool
-	// The rest is set by hand, and kept when the key is made again.
-	MatchFull bool
-	// Period marks a key whose last column is a range that its parents must cover.
-	Period    bool
-	Deferral  string
+	// Unchecked marks a key that is NOT VALID: it holds for new rows, and older ones were never checked.
 	Unchecked bool
-	Comment   string
-	// Cleared are the places in Columns to which OnDelete is limited, counted from 1.
-	Cleared []int
+	// Details belongs to the dialect. A key that is dropped and added again keeps it.
+	Details any
 }

@@ -16,7 +16,7 @@ import (
 func readBinaryDefaults(ctx context.Context, db session.Session, live *catalog.Database) error {
 	for _, table := range live.Tables {
 		columns := slices.DeleteFunc(slices.Clone(table.Columns), func(column *catalog.Column) bool {
-			return familyOf(column.Type) != bytesFamily || large(column.Type) || !column.Constant || column.DeclaredDefault == ""
+			return familyOf(column.Type) != bytesFamily || large(column.Type) || !column.Constant || columnDetails(column).declaredDefault == ""
 		})
 		if len(columns) == 0 {
 			continue

@@ -27,7 +27,7 @@ func (k keyColumn) live() *catalog.Column {
 
 func (k keyColumn) liveCollation() string {
 	if from := k.live(); from != nil {
-		return cmp.Or(from.Collation, k.table.From.Collation)
+		return cmp.Or(from.Collation, tableDetails(k.table.From).collation)
 	}
 	return ""
 }
@@ -54,7 +54,7 @@ func alignCollations(p *plan.Plan) {
 	}
 	for _, child := range children {
 		root := rootOf(child)
-		collation := cmp.Or(inherited[root], cmp.Or(root.table.From, root.table.To).Collation)
+		collation := cmp.Or(inherited[root], tableDetails(cmp.Or(root.table.From, root.table.To)).collation)
 		root.column.Collation, child.column.Collation = collation, collation
 		if from := child.live(); from != nil && child.liveCollation() != collation {
 			from.Recollated = collation
@@ -100,10 +100,10 @@ func collationOf(table plan.Pair[catalog.Table], to *catalog.Column) string {
 	if !collated(to.Type) {
 		return ""
 	}
-	return cmp.Or(to.Collation, keyColumn{table, to}.liveCollation(), cmp.Or(table.From, table.To).Collation)
+	return cmp.Or(to.Collation, keyColumn{table, to}.liveCollation(), tableDetails(cmp.Or(table.From, table.To)).collation)
 }
 
 // collate says what is not the table's own collation.
 func collate(table plan.Pair[catalog.Table], collation string) string {
-	return when(collation != "" && collation != cmp.Or(table.From, table.To).Collation, " COLLATE "+collation)
+	return when(collation != "" && collation != tableDetails(cmp.Or(table.From, table.To)).collation, " COLLATE "+collation)
 }

@@ -58,7 +58,7 @@ func (c counter) query(hazard plan.Hazard) string {
 }
 
 func (r *renderer) cast(table plan.Pair[catalog.Table], from, to *catalog.Column) cast {
-	c := castOf(quote(from.OldName), from.Type, to.Type, collationOf(table, to), r.plan.Live.Variant)
+	c := castOf(quote(from.OldName), from.Type, to.Type, collationOf(table, to), variantOf(r.plan.Live))
 	if from.Recollated != "" {
 		c.rejected += " OR " + textsDiffer("CONVERT("+quote(from.OldName)+" USING "+charsetOf(from.Recollated)+")", quote(from.OldName))
 	}

@@ -28,7 +28,7 @@ func (l *lowering) setDefault(column *catalog.Column, field *psl.Field) {
 	case psl.Now:
 		column.Default = currentTime(column.Type)
 	case psl.Generated:
-		column.DeclaredDefault, column.AnyDefault = given.Expression, column.AnyDefault || given.Expression == ""
+		column.Details, column.AnyDefault = mysqlColumn{declaredDefault: given.Expression}, column.AnyDefault || given.Expression == ""
 		l.setGeneratedDefault(column, field.Pos, given.Expression)
 	case psl.Literal:
 		column.Default, column.Constant = constant(column.Type, field.Type, given.Values[0]), true

@@ -39,7 +39,7 @@ func (r *preparation) dependents(ctx context.Context, db session.Session) error 
 	if len(changes) == 0 {
 		return nil
 	}
-	variant := r.plan.Live.Variant
+	variant := variantOf(r.plan.Live)
 	results, err := db.Query(ctx, checksQuery(variant), viewsQuery, partitionsQuery, "SELECT CAST(DATABASE() AS CHAR)")
 	if err != nil {
 		return err

@@ -84,7 +84,7 @@ func (r *preparation) checkIndexHints(c *change, user, sql string) {
 
 // checkColumn finds what rests on a column within its own table. MariaDB follows a rename, and MySQL refuses it.
 func (r *preparation) checkColumn(c *change, column *catalog.Column, partitions session.Rows) {
-	dropped, stuck := c.dropped(column), column.Name != column.OldName && r.plan.Live.Variant != mariaDB
+	dropped, stuck := c.dropped(column), column.Name != column.OldName && variantOf(r.plan.Live) != mariaDB
 	if !dropped && !stuck {
 		return
 	}
@@ -96,7 +96,7 @@ func (r *preparation) checkColumn(c *change, column *catalog.Column, partitions 
 		}
 	}
 	for _, other := range c.From.Columns {
-		if other != column && !c.dropped(other) && mentions(other.Expression+" "+other.Check+" "+other.Default, column.OldName) {
+		if other != column && !c.dropped(other) && mentions(columnDetails(other).expression+" "+columnDetails(other).check+" "+other.Default, column.OldName) {
 			r.obstacle("the definition of column %s.%s needs column %s", c.name(), other.Name, label)
 		}
 	}
@@ -106,7 +106,7 @@ func (r *preparation) checkColumn(c *change, column *catalog.Column, partitions 
 		}
 	}
 	for _, index := range c.indexesLeft() {
-		switch inExpression := mentions(index.Expressions, column.OldName); {
+		switch inExpression := mentions(indexDetails(index).expressions, column.OldName); {
 		case dropped && index.HandMade && (inExpression || slices.Contains(index.Columns(), column.Name)):
 			casualty("index "+index.Name, "DROP INDEX "+quote(index.Name))
 		case inExpression:
@@ -118,7 +118,7 @@ func (r *preparation) checkColumn(c *change, column *catalog.Column, partitions 
 			casualty("check "+k.name, "DROP CONSTRAINT "+quote(k.name))
 		}
 	}
-	if dropped && column.Check != "" && column.Check != "json_valid("+quote(column.OldName)+")" {
+	if dropped && columnDetails(column).check != "" && columnDetails(column).check != "json_valid("+quote(column.OldName)+")" {
 		casualty("check "+column.OldName, "")
 	}
 }

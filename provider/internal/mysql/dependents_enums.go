@@ -29,7 +29,7 @@ func (r *preparation) checkEnumValues(c *change, views []view, programs []readin
 		kept := setOf(to.Type.Values())
 		gone := slices.DeleteFunc(from.Type.Values(), func(value string) bool {
 			return kept[value] ||
-				strings.EqualFold(value, from.Relabeled[value]) && strings.HasSuffix(cmp.Or(from.Collation, c.From.Collation), "_ci")
+				strings.EqualFold(value, from.Relabeled[value]) && strings.HasSuffix(cmp.Or(from.Collation, tableDetails(c.From).collation), "_ci")
 		})
 		if len(gone) == 0 {
 			continue
@@ -51,7 +51,7 @@ func (c *change) expressionsOver(column *catalog.Column) []storedSQL {
 	var all []storedSQL
 	for _, other := range slices.DeleteFunc(slices.Clone(c.From.Columns), c.dropped) {
 		what := "the definition of column " + c.name() + "." + other.Name
-		for _, text := range []string{other.Expression, other.Check, other.Default} {
+		for _, text := range []string{columnDetails(other).expression, columnDetails(other).check, other.Default} {
 			all = append(all, storedSQL{what: what, text: text})
 		}
 	}
@@ -59,7 +59,7 @@ func (c *change) expressionsOver(column *catalog.Column) []storedSQL {
 		all = append(all, storedSQL{what: "check " + k.name, text: k.clause})
 	}
 	for _, index := range c.indexesLeft() {
-		all = append(all, storedSQL{what: "index " + index.Name, text: index.Expressions})
+		all = append(all, storedSQL{what: "index " + index.Name, text: indexDetails(index).expressions})
 	}
 	return slices.DeleteFunc(all, func(expression storedSQL) bool { return !mentions(expression.text, column.OldName) })
 }

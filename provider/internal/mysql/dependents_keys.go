@@ -29,7 +29,7 @@ func (r *preparation) checkForeignKeys() {
 			if added[strings.ToLower(key.Name)] && table.Name == table.OldName {
 				r.obstacle("foreign key %s cannot be made: a key of table %s has that name", key.Name, table.Name.Name)
 			}
-			if target := r.byName[key.Target.Name]; target != nil && target.From != nil && key.Target.Namespace == "" && target.undermines(key, r.plan.Live.Variant) {
+			if target := r.byName[key.Target.Name]; target != nil && target.From != nil && key.Target.Namespace == "" && target.undermines(key, variantOf(r.plan.Live)) {
 				r.obstacle("foreign key %s of table %s needs %s (%s) as it is", key.Name, table.Name.Name, key.Target.Name, strings.Join(key.References, ", "))
 			}
 		}
@@ -49,15 +49,15 @@ func (c *change) undermines(key *catalog.ForeignKey, variant string) bool {
 func (r *renderer) pinned(step plan.Step) string {
 	key, c := step.ForeignKey.To, r.byName[step.Table.To.Name.Name]
 	writes := key.OnUpdate == string(psl.Cascade) || key.OnUpdate == string(psl.SetNull) || key.OnDelete == string(psl.SetNull)
-	cascades := key.OnDelete == string(psl.Cascade) && r.plan.Live.Variant != mariaDB
+	cascades := key.OnDelete == string(psl.Cascade) && variantOf(r.plan.Live) != mariaDB
 	for _, name := range key.Columns {
 		if c.From == nil || c.From.Column(name) == nil || c.dropped(c.From.Column(name)) {
 			continue
 		}
 		column := c.From.Column(name)
-		checked := column.Check != "" || slices.ContainsFunc(c.checks, func(k check) bool { return mentions(k.clause, column.OldName) })
+		checked := columnDetails(column).check != "" || slices.ContainsFunc(c.checks, func(k check) bool { return mentions(k.clause, column.OldName) })
 		feeds := slices.ContainsFunc(c.From.Columns, func(other *catalog.Column) bool {
-			return other.Materialized && mentions(other.Expression, column.OldName)
+			return columnDetails(other).stored && mentions(columnDetails(other).expression, column.OldName)
 		})
 		if writes && checked || (writes || cascades) && feeds {
 			return fmt.Sprintf("%s uses %s.%s, which rules out ON DELETE %s ON UPDATE %s", cmp.Or(when(feeds, "a generated column"), "a check"), c.name(), name, key.OnDelete, key.OnUpdate)
@@ -70,10 +70,10 @@ func (r *renderer) pinned(step plan.Step) string {
 func (r *renderer) mismatch(step plan.Step) string {
 	for _, table := range []*catalog.Table{step.Table.From, step.Target.From} {
 		switch {
-		case table != nil && table.Partitioned:
+		case table != nil && tableDetails(table).partitioned:
 			return table.Name.Name + " is partitioned"
-		case table != nil && table.Engine != innoDB:
-			return table.Name.Name + " is a " + table.Engine + " table, and only InnoDB has foreign keys"
+		case table != nil && tableDetails(table).engine != innoDB:
+			return table.Name.Name + " is a " + tableDetails(table).engine + " table, and only InnoDB has foreign keys"
 		}
 	}
 	key := step.ForeignKey.To

@@ -56,7 +56,7 @@ func (l *lowering) fragment(at psl.Position, sql string) string {
 }
 
 func (l *lowering) table(model *psl.Model) *catalog.Table {
-	table := &catalog.Table{Name: catalog.Name{Name: l.identifier(model.Pos, model.Name)}, Collation: prismaCollation}
+	table := &catalog.Table{Name: catalog.Name{Name: l.identifier(model.Pos, model.Name)}, Details: mysqlTable{collation: prismaCollation}}
 	for _, field := range model.Fields {
 		if slices.ContainsFunc(table.Columns, func(c *catalog.Column) bool { return strings.EqualFold(c.Name, field.Name) }) {
 			l.Problem(field.Pos, "two columns are named %q (case makes no difference)", field.Name)
@@ -127,7 +127,7 @@ func lowerIndex(table *catalog.Table, name string, index *psl.Index) *catalog.In
 
 // joinTable has a unique index where PostgreSQL's has a primary key.
 func (l *lowering) joinTable(link *psl.JoinTable) *catalog.Table {
-	table := &catalog.Table{Name: catalog.Name{Name: suffixed(link.Name, "")}, Collation: prismaCollation, Indexes: []*catalog.Index{
+	table := &catalog.Table{Name: catalog.Name{Name: suffixed(link.Name, "")}, Details: mysqlTable{collation: prismaCollation}, Indexes: []*catalog.Index{
 		{Name: suffixed(link.Name, "_AB_unique"), Unique: true, Keys: []catalog.Key{{Column: "A"}, {Column: "B"}}},
 		{Name: suffixed(link.Name, "_B_index"), Keys: []catalog.Key{{Column: "B"}}},
 	}}

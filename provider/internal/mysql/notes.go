@@ -37,7 +37,7 @@ func (r *preparation) measure(ctx context.Context, db session.Session) error {
 		return err
 	}
 	var err error
-	if r.plan.Live.Variant == mariaDB {
+	if variantOf(r.plan.Live) == mariaDB {
 		err = read()
 	} else {
 		// MySQL would answer with what it found up to a day ago.
@@ -61,7 +61,7 @@ func (r *preparation) measure(ctx context.Context, db session.Session) error {
 }
 
 // online reports whether the table is large, and its engine can change it beside writers.
-func (c *change) online() bool { return c.size != nil && c.From.Engine == innoDB }
+func (c *change) online() bool { return c.size != nil && tableDetails(c.From).engine == innoDB }
 
 // noteStalls marks what holds the application up for as long as a large table takes.
 func (r *renderer) noteStalls(b *compile.Builder) {
@@ -84,7 +84,7 @@ func (r *renderer) noteStalls(b *compile.Builder) {
 // hindrance has no effect for a step that the server does at once, or beside writers.
 func (r *renderer) hindrance(c *change, step plan.Step) (what, effect string) {
 	if !c.online() {
-		return "a change to a " + c.From.Engine + " table", when(step.Kind != plan.RenameTable, copies)
+		return "a change to a " + tableDetails(c.From).engine + " table", when(step.Kind != plan.RenameTable, copies)
 	}
 	from, to := step.Column.From, step.Column.To
 	switch step.Kind {
@@ -97,7 +97,7 @@ func (r *renderer) hindrance(c *change, step plan.Step) (what, effect string) {
 		}
 		return "changing column " + to.Name, when(to.Autoincrement && !from.Autoincrement || !r.keepsBytes(step), copies)
 	case plan.AddColumn:
-		if r.plan.Live.Variant != mariaDB && strings.HasPrefix(to.Default, "(") {
+		if variantOf(r.plan.Live) != mariaDB && strings.HasPrefix(to.Default, "(") {
 			return "adding column " + to.Name, copies
 		}
 		return "adding column " + to.Name, when(to.Autoincrement, blocksWrites)
@@ -128,7 +128,7 @@ func (r *renderer) keepsBytes(step plan.Step) bool {
 		width := max(map[string]int{"utf8mb4": 4, "utf8mb3": 3, "utf8": 3}[charsetOf(collationOf(step.Table, step.Column.To))], 1)
 		before, _ := sizes(from)
 		after, _ := sizes(to)
-		return before*width > 255 || after*width <= 255 || r.plan.Live.Variant == mariaDB && before*width < 128
+		return before*width > 255 || after*width <= 255 || variantOf(r.plan.Live) == mariaDB && before*width < 128
 	}
 	return step.Conversion == plan.Unchanged || widens(from, to) && widens(to, from)
 }

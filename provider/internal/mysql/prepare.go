@@ -63,7 +63,7 @@ func (Dialect) Compile(ctx context.Context, db session.Session, p *plan.Plan) (*
 func (r *preparation) checkColumnChanges() {
 	for _, step := range r.plan.Steps {
 		from, to, table := step.Column.From, step.Column.To, step.Table.From
-		if table != nil && table.SystemVersioned && !r.rules.altersHistory && step.Kind != plan.RenameColumn && (from != nil || to != nil) {
+		if table != nil && tableDetails(table).systemVersioned && !r.rules.altersHistory && step.Kind != plan.RenameColumn && (from != nil || to != nil) {
 			r.obstacle("table %s is system-versioned, and its columns can change only with system_versioning_alter_history = KEEP", table.Name.Name)
 		}
 		if from == nil {

@@ -2,7 +2,6 @@ package mysql
 
 import (
 	"context"
-	"slices"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
@@ -38,21 +37,14 @@ func readServerRules(ctx context.Context, db session.Session) (serverRules, erro
 	}, nil
 }
 
-func primaryKey(table *catalog.Table) *catalog.Index {
-	if i := slices.IndexFunc(table.Indexes, func(index *catalog.Index) bool { return index.Primary }); i >= 0 {
-		return table.Indexes[i]
-	}
-	return nil
-}
-
 func isGeneratedKey(column *catalog.Column) bool {
 	return column.OldName == generatedKeyName && column.Invisible && column.Autoincrement
 }
 
 // adoptServersKey keeps a primary key that is there for the server's sake, until the schema has one of its own.
 func adoptServersKey(table plan.Pair[catalog.Table]) {
-	key := primaryKey(table.From)
-	if key == nil || primaryKey(table.To) != nil {
+	key := table.From.PrimaryKey()
+	if key == nil || table.To.PrimaryKey() != nil {
 		return
 	}
 	column := table.From.Column(key.Keys[0].Column)
@@ -71,7 +63,7 @@ func (r *preparation) settlePrimaryKeys() {
 		if c.has(plan.DropTable) || len(c.of(plan.RenameTable)) == len(c.steps) {
 			continue
 		}
-		had, keyless := c.From != nil && primaryKey(c.From) != nil, primaryKey(c.To) == nil
+		had, keyless := c.From != nil && c.From.PrimaryKey() != nil, c.To.PrimaryKey() == nil
 		switch {
 		case keyless && r.rules.requiresPrimaryKey && c.To.Joins != nil:
 			c.requiredKey = &catalog.Index{Name: primaryName, Primary: true, Unique: true, Keys: wholeKeys([]string{"A", "B"})}

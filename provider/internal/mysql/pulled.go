@@ -28,8 +28,8 @@ func adoptPulledColumn(from, to *catalog.Column, variant string) (sameDefault bo
 	} else if to.Type == pulled.Type {
 		to.Type = from.Type
 	}
-	sameDefault = to.DeclaredDefault == pulled.DeclaredDefault && to.Autoincrement == pulled.Autoincrement &&
-		(to.DeclaredDefault != "" || meaning(to.Type, to.Default) == meaning(to.Type, pulled.Default))
+	sameDefault = columnDetails(to).declaredDefault == columnDetails(pulled).declaredDefault && to.Autoincrement == pulled.Autoincrement &&
+		(columnDetails(to).declaredDefault != "" || meaning(to.Type, to.Default) == meaning(to.Type, pulled.Default))
 	// A default that is written for another type, such as now() for another precision, is a new one.
 	sameDefault = sameDefault && (to.Type == from.Type || to.Type.Inline != "" && to.Type.Name == from.Type.Name)
 	// The catalog has only six digits of a FLOAT, and the schema may have more.
@@ -43,8 +43,8 @@ func adoptPulledColumn(from, to *catalog.Column, variant string) (sameDefault bo
 
 // pulledType is the scalar that a pull writes for a live column, and the type for which it then stands.
 func pulledType(live *catalog.Column) (psl.Scalar, catalog.Type) {
-	t, declared := live.Type, strings.ToLower(live.Declared)
-	switch number, isNumber := pulledInteger(live.DeclaredDefault); {
+	t, declared := live.Type, strings.ToLower(columnDetails(live).declaredType)
+	switch number, isNumber := pulledInteger(columnDetails(live).declaredDefault); {
 	case strings.HasPrefix(declared, "set("):
 		return psl.String, parseType(scalarTypes[psl.String])
 	case strings.HasPrefix(declared, "tinyint(1)") && (!isNumber || number == "0" || number == "1"):
@@ -81,7 +81,7 @@ var pulledEscape = regexp.MustCompile(`\\('|\\[^\\])|'(')`)
 func pulledDefault(live *catalog.Column, scalar psl.Scalar, variant string) *psl.Default {
 	// A pull reads the catalog's EXTRA as one word, and so learns nothing from it once it has two.
 	plain := !live.Invisible && live.OnUpdate == ""
-	text, maria := live.DeclaredDefault, variant == mariaDB
+	text, maria := columnDetails(live).declaredDefault, variant == mariaDB
 	computed := maria || plain && strings.HasPrefix(live.Default, "(")
 	literal := func(value string) *psl.Default { return &psl.Default{Kind: psl.Literal, Values: []string{value}} }
 	number, isInteger := pulledInteger(text)
@@ -143,7 +143,7 @@ func rejoinValues(live, wanted []string) []string {
 // adoptPulledKeys does for a table's keys what adoptPulledColumn does for a column.
 func adoptPulledKeys(table plan.Pair[catalog.Table]) {
 	// The language has no sort order for a primary key.
-	if from, to := primaryKey(table.From), primaryKey(table.To); from != nil && to != nil && slices.Equal(from.Columns(), to.Columns()) {
+	if from, to := table.From.PrimaryKey(), table.To.PrimaryKey(); from != nil && to != nil && slices.Equal(from.Columns(), to.Columns()) {
 		to.Keys = slices.Clone(to.Keys)
 		for i, key := range from.Keys {
 			to.Keys[i].Descending = key.Descending
@@ -161,7 +161,7 @@ func adoptPulledKeys(table plan.Pair[catalog.Table]) {
 // leaveUnpulledTables leaves alone MariaDB's system-versioned tables, for which a pull writes no model.
 func leaveUnpulledTables(p *plan.Plan) {
 	for _, table := range p.Live.Tables {
-		if table.SystemVersioned && !slices.ContainsFunc(p.Wanted.Tables, func(to *catalog.Table) bool { return to.Name == table.Name }) {
+		if tableDetails(table).systemVersioned && !slices.ContainsFunc(p.Wanted.Tables, func(to *catalog.Table) bool { return to.Name == table.Name }) {
 			table.Foreign = true
 		}
 	}

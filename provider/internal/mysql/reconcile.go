@@ -17,14 +17,14 @@ func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan
 	for _, table := range p.Shared() {
 		for _, to := range table.To.Columns {
 			if from := table.From.Column(to.Name); from != nil {
-				if err := d.reconcileColumn(ctx, db, from, to, p.Live.Variant); err != nil {
+				if err := d.reconcileColumn(ctx, db, from, to, variantOf(p.Live)); err != nil {
 					return err
 				}
 			}
 		}
 		adoptPulledKeys(table)
 		adoptServersKey(table)
-		if p.Live.Variant == mariaDB {
+		if variantOf(p.Live) == mariaDB {
 			reconcileActions(table)
 		}
 	}
@@ -34,13 +34,13 @@ func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan
 
 func (d Dialect) reconcileColumn(ctx context.Context, db session.Session, from, to *catalog.Column, variant string) error {
 	// A column that the plan has taken over from the database has nothing to reconcile.
-	if to.Declared != "" {
+	if columnDetails(to).declaredType != "" {
 		return nil
 	}
 	pulled := adoptPulledColumn(from, to, variant)
 	reconcileType(from, to, variant)
 	// SQL of the schema's own says whether there is an ON UPDATE. Nothing else in the language can.
-	if (pulled || to.DeclaredDefault == "") && updatable(to.Type) {
+	if (pulled || columnDetails(to).declaredDefault == "") && updatable(to.Type) {
 		to.OnUpdate = from.OnUpdate
 	}
 	if pulled {
@@ -59,7 +59,7 @@ func (d Dialect) reconcileColumn(ctx context.Context, db session.Session, from, 
 // hasImpliedDefault finds the default that MariaDB gives a required column with ON UPDATE or COMPRESSED, and that cannot be dropped.
 func hasImpliedDefault(live *catalog.Column) bool {
 	return live.OnUpdate != "" && strings.HasPrefix(live.Default, "'0000-00-00") ||
-		compressed.MatchString(live.Declared) && live.Default == "''"
+		compressed.MatchString(columnDetails(live).declaredType) && live.Default == "''"
 }
 
 func reconcileType(from, to *catalog.Column, variant string) {
@@ -72,7 +72,7 @@ func reconcileType(from, to *catalog.Column, variant string) {
 		from.Type = to.Type
 	case from.Type.Inline != "" && to.Type.Inline != "":
 		from.Type = from.Type.WithValues(restoreEmoji(from.Type.Values(), to.Type.Values()))
-	case strings.HasSuffix(from.Declared, "zerofill") && builtinOf(to.Type).capacity > 0 && isNumber(to.Type) && to.Type.Name != "BOOLEAN":
+	case strings.HasSuffix(columnDetails(from).declaredType, "zerofill") && builtinOf(to.Type).capacity > 0 && isNumber(to.Type) && to.Type.Name != "BOOLEAN":
 		// ZEROFILL outlasts a change of size, and implies UNSIGNED.
 		to.Type.Name = strings.TrimSuffix(to.Type.Name, unsigned) + unsigned
 	}

@@ -44,7 +44,7 @@ var noTemporaryTables = []int{1044, 1142, 1227, 1290, 1787, 1792, 1836, 1874, 31
 // its limits on keys and rows, and which defaults it takes.
 func (r *renderer) rehearse(ctx context.Context, db session.Session) error {
 	for _, change := range r.changes {
-		if change.To == nil || change.From != nil && change.From.Engine != innoDB || !change.has(plan.CreateTable, plan.AddColumn, plan.AlterColumn, plan.CreateIndex) {
+		if change.To == nil || change.From != nil && tableDetails(change.From).engine != innoDB || !change.has(plan.CreateTable, plan.AddColumn, plan.AlterColumn, plan.CreateIndex) {
 			continue
 		}
 		// A temporary table can have no full-text index, and the schema does not say which are spatial.

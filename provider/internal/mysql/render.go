@@ -129,7 +129,7 @@ func (r *renderer) renameColumns(c *change) []statement {
 	}
 	// MariaDB rewrites its checks itself.
 	for _, k := range c.checks {
-		if clause := afterRenames(k.clause, c.From); clause != k.clause && r.plan.Live.Variant != mariaDB {
+		if clause := afterRenames(k.clause, c.From); clause != k.clause && variantOf(r.plan.Live) != mariaDB {
 			clauses = append(clauses, "DROP CHECK "+quote(k.name), "ADD CONSTRAINT "+quote(k.name)+" CHECK ("+clause+")"+when(!k.enforced, " NOT ENFORCED"))
 		}
 	}
@@ -154,7 +154,7 @@ func (r *renderer) addForeignKeys(c *change, late bool) []statement {
 	inPlace := !slices.ContainsFunc(steps, func(step plan.Step) bool { return !r.inPlace(c, step) })
 	// In place, MariaDB stores RESTRICT as NO ACTION, unless it goes without saying.
 	rule := func(event, action string) string {
-		return when(!inPlace || r.plan.Live.Variant != mariaDB || action != "RESTRICT", " ON "+event+" "+action)
+		return when(!inPlace || variantOf(r.plan.Live) != mariaDB || action != "RESTRICT", " ON "+event+" "+action)
 	}
 	var clauses []string
 	for i, step := range steps {

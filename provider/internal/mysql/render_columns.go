@@ -38,18 +38,18 @@ func (r *renderer) alterColumn(step plan.Step) []string {
 
 // modify replaces a column's whole definition, so it repeats all that the schema has no say in.
 func (r *renderer) modify(table plan.Pair[catalog.Table], from, to *catalog.Column) string {
-	sql, check := r.retype(from, to.Type)+collate(table, collationOf(table, to)), from.Check
-	if from.Type == to.Type && from.Declared != "" && to.Type.Inline == "" {
-		sql = from.Declared + collate(table, cmp.Or(to.Collation, from.Collation))
+	sql, check := r.retype(from, to.Type)+collate(table, collationOf(table, to)), columnDetails(from).check
+	if from.Type == to.Type && columnDetails(from).declaredType != "" && to.Type.Inline == "" {
+		sql = columnDetails(from).declaredType + collate(table, cmp.Or(to.Collation, from.Collation))
 	} else if familyOf(from.Type) == jsonFamily {
 		check = ""
 	}
 	if from.Generated {
-		sql += " GENERATED ALWAYS AS (" + afterRenames(from.Expression, table.From) + ") " + cmp.Or(when(from.Materialized, "STORED"), "VIRTUAL") + when(to.Required, " NOT NULL")
+		sql += " GENERATED ALWAYS AS (" + afterRenames(columnDetails(from).expression, table.From) + ") " + cmp.Or(when(columnDetails(from).stored, "STORED"), "VIRTUAL") + when(to.Required, " NOT NULL")
 	} else {
 		sql += attributes(to)
 	}
-	return "MODIFY " + quote(to.Name) + " " + sql + when(from.Invisible, " INVISIBLE") + when(from.Comment != "", " COMMENT "+quoted(from.Comment)) +
+	return "MODIFY " + quote(to.Name) + " " + sql + when(from.Invisible, " INVISIBLE") + when(columnDetails(from).comment != "", " COMMENT "+quoted(columnDetails(from).comment)) +
 		when(check != "", " CHECK ("+afterRenames(check, table.From)+")")
 }
 
@@ -61,13 +61,13 @@ var (
 // retype spells a column's new type with those attributes of its old one that the language cannot say, where they still apply.
 func (r *renderer) retype(from *catalog.Column, to catalog.Type) string {
 	sql := r.Spell(to)
-	switch width, target := zerofillWidth.FindStringSubmatch(from.Declared), familyOf(to); {
+	switch width, target := zerofillWidth.FindStringSubmatch(columnDetails(from).declaredType), familyOf(to); {
 	case width != nil && strings.HasSuffix(sql, unsigned):
 		return strings.TrimSuffix(sql, unsigned) + width[1] + unsigned + " ZEROFILL"
 	case keepsUnsigned(from, to):
-		return sql + unsigned + when(strings.HasSuffix(from.Declared, "zerofill"), " ZEROFILL")
+		return sql + unsigned + when(strings.HasSuffix(columnDetails(from).declaredType, "zerofill"), " ZEROFILL")
 	case (target == textFamily || target == bytesFamily) && to.Name != "CHAR" && to.Name != "BINARY":
-		return sql + compressed.FindString(from.Declared)
+		return sql + compressed.FindString(columnDetails(from).declaredType)
 	}
 	return sql
 }
@@ -75,7 +75,7 @@ func (r *renderer) retype(from *catalog.Column, to catalog.Type) string {
 // keepsUnsigned is for fractions. The language can say UNSIGNED only of integers.
 func keepsUnsigned(from *catalog.Column, to catalog.Type) bool {
 	fraction := func(t catalog.Type) bool { return familyOf(t) == decimalFamily || familyOf(t) == floatFamily }
-	return fraction(from.Type) && fraction(to) && strings.Contains(from.Declared, " unsigned")
+	return fraction(from.Type) && fraction(to) && strings.Contains(columnDetails(from).declaredType, " unsigned")
 }
 
 // update changes one column's values, and keeps ON UPDATE from touching others.
@@ -98,7 +98,7 @@ func (r *renderer) relabel(c *change) []statement {
 		values, moved := from.Type.Values(), false
 		for _, old := range slices.Sorted(maps.Keys(from.Relabeled)) {
 			name := from.Relabeled[old]
-			if strings.EqualFold(old, name) && strings.HasSuffix(cmp.Or(from.Collation, c.From.Collation), "_ci") {
+			if strings.EqualFold(old, name) && strings.HasSuffix(cmp.Or(from.Collation, tableDetails(c.From).collation), "_ci") {
 				continue
 			}
 			if moved = true; !slices.Contains(values, name) {

@@ -31,7 +31,7 @@ func (r *renderer) tableBody(table plan.Pair[catalog.Table], indexes []*catalog.
 	for _, index := range indexes {
 		lines = append(lines, indexDefinition(index))
 	}
-	collation := cmp.Or(table.From, table.To).Collation
+	collation := tableDetails(cmp.Or(table.From, table.To)).collation
 	return "(\n    " + strings.Join(lines, ",\n    ") + "\n)" + when(r.rules.otherDefaultEngine, " ENGINE = "+innoDB) +
 		" DEFAULT CHARACTER SET " + charsetOf(collation) + " COLLATE " + collation
 }
@@ -139,7 +139,7 @@ func (r *renderer) columnsApart(c *change) []plan.Step {
 	restates := func(step plan.Step) bool {
 		return !step.Column.To.Constant && strings.HasPrefix(step.Column.To.Default, "(")
 	}
-	if r.plan.Live.Variant == mariaDB || !slices.ContainsFunc(c.of(plan.AlterColumn), restates) {
+	if variantOf(r.plan.Live) == mariaDB || !slices.ContainsFunc(c.of(plan.AlterColumn), restates) {
 		return nil
 	}
 	return slices.DeleteFunc(c.of(plan.AddColumn), func(step plan.Step) bool { return step.Column.To.Autoincrement })

@@ -21,11 +21,7 @@ func (p *Plan) diffForeignKeys(table Pair[catalog.Table], droppedIndexes map[tab
 		case from.Unfinished || from.OnDelete != to.OnDelete || from.OnUpdate != to.OnUpdate || droppedIndexes[tableIndex{from.Target, from.Index}] ||
 			p.converts(table.From, from.Columns) || p.converts(p.tables[from.Target].From, from.References) || p.breaks(table.From, pair):
 			again := *to
-			again.MatchFull, again.Deferral, again.Unchecked = from.MatchFull, from.Deferral, from.Unchecked
-			again.Comment, again.Period = from.Comment, from.Period
-			if from.OnDelete == to.OnDelete {
-				again.Cleared = from.Cleared
-			}
+			again.Unchecked, again.Details = from.Unchecked, from.Details
 			drop(from)
 			p.addForeignKey(table, Pair[catalog.ForeignKey]{From: from, To: &again})
 		case from.Name != to.Name:

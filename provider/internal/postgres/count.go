@@ -219,5 +219,5 @@ func (c counter) future(table plan.Pair[catalog.Table], columns []string, enumsA
 		values[i] += " AS " + quote(name)
 	}
 	// Keys reach the rows of partitions, but not those of child tables.
-	return "(SELECT " + strings.Join(values, ", ") + " FROM " + when(!table.From.Partitioned, "ONLY ") + c.name(table.From.OldName) + ")", true
+	return "(SELECT " + strings.Join(values, ", ") + " FROM " + when(!tableDetails(table.From).partitioned, "ONLY ") + c.name(table.From.OldName) + ")", true
 }

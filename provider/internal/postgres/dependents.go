@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
@@ -23,6 +22,15 @@ type dependent struct {
 	automatic, direct bool
 	// carried says that it rests on a view, a function or a generated column, and so goes down with that.
 	carried bool
+}
+
+// dependentRow is a row of dependentsQuery.
+type dependentRow struct {
+	ID                                        string
+	Depth                                     int
+	Automatic, Direct                         bool
+	Kind, Namespace, Table, Name, Description string
+	Carried                                   bool
 }
 
 // link is a dependent with the step that changes what it rests on.
@@ -57,11 +65,15 @@ func (d Dialect) findDependents(ctx context.Context, db session.Session, p *plan
 	}
 	var links []link
 	for i, rows := range results {
-		for _, row := range rows {
-			depth, _ := strconv.Atoi(row[1])
+		found, err := session.Scan[dependentRow](rows)
+		if err != nil {
+			return around, findings, err
+		}
+		for _, row := range found {
 			links = append(links, link{roots[i], dependent{
-				id: row[0], depth: depth, automatic: yes(row[2]), direct: yes(row[3]), kind: row[4], description: row[8], carried: yes(row[9]),
-				part: plan.Object{Parent: catalog.Name{Namespace: row[5], Name: row[6]}, Member: row[7]},
+				id: row.ID, kind: row.Kind, description: row.Description, depth: row.Depth,
+				automatic: row.Automatic, direct: row.Direct, carried: row.Carried,
+				part: plan.Object{Parent: catalog.Name{Namespace: row.Namespace, Name: row.Table}, Member: row.Name},
 			}})
 		}
 	}

@@ -21,7 +21,7 @@ func (l *lowering) setDefault(column *catalog.Column, field *psl.Field) {
 		column.Default = now
 	case psl.Autoincrement:
 		// Prisma gives an OID no sequence.
-		column.Autoincrement, column.Serial = serials[column.Type.Name] != "", true
+		column.Autoincrement, column.Details = serials[column.Type.Name] != "", pgColumn{serial: true}
 	case psl.Generated:
 		column.Default = l.fragment(field.Pos, field.Default.Expression)
 		column.AnyDefault = column.Default == ""

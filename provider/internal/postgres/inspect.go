@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -27,10 +26,11 @@ var (
 	errChanging = failure.New(failure.Transient, "", "the database's structure changed while it was being read")
 )
 
-// inspection assembles a catalog from rows.
+// inspection assembles a live catalog from the rows of pg_catalog.
 type inspection struct {
 	*catalog.Database
 	wanted map[catalog.Name]bool
+	// tables are keyed by OID.
 	tables map[string]*catalog.Table
 }
 
@@ -44,78 +44,82 @@ func (d Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalo
 		in.wanted[table.Name] = true
 	}
 	namespaces := join(wanted.Namespaces, literal)
-	queries := []string{
-		fmt.Sprintf(namespacesQuery, namespaces), extensionsQuery, fmt.Sprintf(relationsQuery, namespaces), fmt.Sprintf(enumsQuery, namespaces),
-		fmt.Sprintf(columnsQuery, namespaces), fmt.Sprintf(sequencesQuery, namespaces), fmt.Sprintf(indexesQuery, namespaces), fmt.Sprintf(foreignKeysQuery, namespaces),
-		fmt.Sprintf(inheritanceQuery, namespaces), narrowSequencesQuery, scaffoldingQuery,
-	}
-	readers := []func([]string) error{in.namespace, in.extension, in.relation, in.enum, in.column, in.sequence, in.indexKey, in.foreignKeyColumn, in.inheritance, in.narrowSequence, in.scaffolding}
-	results, err := db.Query(ctx, queries...)
-	if err != nil {
-		return nil, err
-	}
-	for i, rows := range results {
-		for _, row := range rows {
-			if err := readers[i](row); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return in.Database, nil
+	managed := func(query string) string { return fmt.Sprintf(query, namespaces) }
+	err := session.ReadAll(ctx, db,
+		session.Into(managed(namespacesQuery), in.addNamespace),
+		session.Into(extensionsQuery, in.addExtension),
+		session.Into(managed(relationsQuery), in.addRelation),
+		session.Into(managed(enumsQuery), in.addEnum),
+		session.Into(managed(columnsQuery), in.addColumn),
+		session.Into(managed(sequencesQuery), in.addSequence),
+		session.Into(managed(indexesQuery), in.addIndexKey),
+		session.Into(managed(foreignKeysQuery), in.addForeignKeyColumn),
+		session.Into(managed(inheritanceQuery), in.addInheritance),
+		session.Into(narrowSequencesQuery, in.addNarrowSequence),
+		session.Into(scaffoldingQuery, in.addTemporaryCheck))
+	return in.Database, err
 }
 
-func yes(text string) bool { return text == "true" }
-
-func (in inspection) namespace(row []string) error {
-	in.Namespaces = append(in.Namespaces, row[0])
+func (in inspection) addNamespace(row struct{ Name string }) error {
+	in.Namespaces = append(in.Namespaces, row.Name)
 	return nil
 }
 
-func (in inspection) extension(row []string) error {
-	in.Extensions = append(in.Extensions, &catalog.Extension{Name: row[0], Namespace: row[1], Version: row[2]})
+func (in inspection) addExtension(row catalog.Extension) error {
+	in.Extensions = append(in.Extensions, &row)
 	return nil
 }
 
-func (in inspection) relation(row []string) error {
-	id, name, kind, foreign, inherits := row[0], catalog.Name{Namespace: row[1], Name: row[2]}, row[3], yes(row[4]), yes(row[5])
-	if what, other := otherKinds[kind]; other {
+func (in inspection) addRelation(row relationRow) error {
+	name := catalog.Name{Namespace: row.Namespace, Name: row.Name}
+	if what, other := otherKinds[row.Kind]; other {
 		in.Others[name] = what
 		return nil
 	}
-	in.tables[id] = &catalog.Table{Name: name, Foreign: foreign || inherits && !in.wanted[name], Owner: row[6], Veiled: yes(row[7]), Partitioned: kind == "p"}
-	in.Tables = append(in.Tables, in.tables[id])
+	in.tables[row.ID] = &catalog.Table{
+		Name: name, Foreign: row.PartitionOrInExtension || row.Inherits && !in.wanted[name],
+		Details: pgTable{owner: row.OtherOwner, forcesRowSecurity: row.ForcesRowSecurity, partitioned: row.Kind == "p"},
+	}
+	in.Tables = append(in.Tables, in.tables[row.ID])
 	return nil
 }
 
-func (in inspection) inheritance(row []string) error {
-	if child, parent := in.tables[row[0]], in.tables[row[1]]; child != nil && parent != nil {
+func (in inspection) addInheritance(row inheritanceRow) error {
+	if child, parent := in.tables[row.ChildID], in.tables[row.ParentID]; child != nil && parent != nil {
 		child.Parents, parent.Children = append(child.Parents, parent), append(parent.Children, child)
 	}
 	return nil
 }
 
-func (in inspection) enum(row []string) error {
-	enum := &catalog.Enum{Name: catalog.Name{Namespace: row[0], Name: row[1]}, Pinned: yes(row[3])}
-	in.Enums = append(in.Enums, enum)
-	return json.Unmarshal([]byte(row[2]), &enum.Values)
+func (in inspection) addEnum(row enumRow) error {
+	name := catalog.Name{Namespace: row.Namespace, Name: row.Name}
+	in.Enums = append(in.Enums, &catalog.Enum{Name: name, Values: row.Values, Pinned: row.UsedElsewhere})
+	return nil
 }
 
-func (in inspection) column(row []string) error {
-	table := in.tables[row[0]]
+func (in inspection) addColumn(row columnRow) error {
+	table := in.tables[row.TableID]
 	if table == nil {
 		return errChanging
 	}
 	column := &catalog.Column{
-		Name: row[1], Required: yes(row[2]), Default: row[3], Identity: yes(row[4]), Generated: yes(row[5]),
-		Type: liveType(catalog.Name{Namespace: row[6], Name: row[7]}, yes(row[8]), row[10]), Domain: row[11], Collation: row[12],
+		Name: row.Name, Required: row.NotNull, Default: row.Default, Identity: row.Identity, Generated: row.Generated,
+		Type: liveType(catalog.Name{Namespace: row.ElementNamespace, Name: row.Element}, row.IsEnum, row.Spelling), Collation: row.Collation,
 	}
-	column.Type.List, column.DomainRequired = yes(row[9]), yes(row[15])
-	column.Pulled = pulledTypes(column.Type, liveTypeName{name: row[13], element: row[7], domain: row[14]})
-	if storage := storages[row[16]]; storage != "" {
-		column.Storage = append(column.Storage, "SET STORAGE "+storage)
+	column.Type.List = row.IsArray
+	details := pgColumn{
+		domain: row.Domain, domainRequired: row.DomainNotNull,
+		pulledTypes: pulledTypes(column.Type, liveTypeName{name: row.BaseType, element: row.Element, domain: row.DomainName}),
 	}
-	if compression := compressions[row[17]]; compression != "" {
-		column.Storage = append(column.Storage, "SET COMPRESSION "+compression)
+	if storage := storages[row.Storage]; storage != "" {
+		details.storage = append(details.storage, "SET STORAGE "+storage)
+	}
+	if compression := compressions[row.Compression]; compression != "" {
+		details.storage = append(details.storage, "SET COMPRESSION "+compression)
+	}
+	// Most columns have no details, and a large schema saves the memory.
+	if len(details.pulledTypes)+len(details.storage) > 0 || details.domain != "" {
+		column.Details = details
 	}
 	if nullDefault.MatchString(column.Default) {
 		column.Default = ""
@@ -142,74 +146,83 @@ func liveType(name catalog.Name, enum bool, spelling string) catalog.Type {
 	return catalog.Type{Name: known.sql, Size: size[1]}
 }
 
-func (in inspection) sequence(row []string) error {
-	if table := in.tables[row[0]]; table != nil {
-		if column := table.Column(row[1]); column != nil {
-			column.Sequence, column.SequenceShared = catalog.Name{Namespace: row[2], Name: row[3]}, yes(row[4])
-		}
+// column returns nil unless the table is a managed one.
+func (in inspection) column(tableID, name string) *catalog.Column {
+	if table := in.tables[tableID]; table != nil {
+		return table.Column(name)
 	}
 	return nil
 }
 
-func (in inspection) narrowSequence(row []string) error {
-	if table := in.tables[row[0]]; table != nil {
-		if column := table.Column(row[1]); column != nil {
-			column.NarrowSequence = catalog.Name{Namespace: row[2], Name: row[3]}
-		}
+func (in inspection) addSequence(row sequenceRow) error {
+	if column := in.column(row.TableID, row.Column); column != nil {
+		column.Sequence = catalog.Name{Namespace: row.Namespace, Name: row.Name}
+		details := columnDetails(column)
+		details.sequenceShared = row.Shared
+		column.Details = details
 	}
 	return nil
 }
 
-func (in inspection) scaffolding(row []string) error {
-	if table := in.tables[row[0]]; table != nil {
-		table.Scaffolding = append(table.Scaffolding, row[1])
+func (in inspection) addNarrowSequence(row narrowSequenceRow) error {
+	if column := in.column(row.TableID, row.Column); column != nil {
+		details := columnDetails(column)
+		details.narrowSequence = catalog.Name{Namespace: row.Namespace, Name: row.Name}
+		column.Details = details
 	}
 	return nil
 }
 
-func (in inspection) indexKey(row []string) error {
-	table, key := in.tables[row[0]], catalog.Key{Column: row[9], Descending: yes(row[10]), Class: row[11], DefaultClass: yes(row[12])}
-	if table == nil || key.Column != "" && table.Column(key.Column) == nil {
+func (in inspection) addTemporaryCheck(row temporaryCheckRow) error {
+	if table := in.tables[row.TableID]; table != nil {
+		details := tableDetails(table)
+		details.temporaryChecks = append(details.temporaryChecks, row.Name)
+		table.Details = details
+	}
+	return nil
+}
+
+func (in inspection) addIndexKey(row indexKeyRow) error {
+	table := in.tables[row.TableID]
+	if table == nil || row.Column != "" && table.Column(row.Column) == nil {
 		return errChanging
 	}
-	if n := len(table.Indexes); n == 0 || table.Indexes[n-1].Name != row[1] {
+	if n := len(table.Indexes); n == 0 || table.Indexes[n-1].Name != row.Index {
 		index := &catalog.Index{
-			Name: row[1], Primary: yes(row[2]), Unique: yes(row[3]), Where: row[5], Constraint: yes(row[6]), Invalid: yes(row[7]),
-			ForeignMethod: !slices.Contains(methods, row[4]), Exclusion: yes(row[13]),
+			Name: row.Index, Primary: row.Primary, Unique: row.Unique, Where: row.Predicate, Invalid: row.Invalid, Included: row.Included,
+			ForeignMethod: !slices.Contains(methods, row.Method), Exclusion: row.Exclusion, Details: pgIndex{constraint: row.Constraint},
 		}
-		if row[14] != "" {
-			if err := json.Unmarshal([]byte(row[14]), &index.Included); err != nil {
-				return err
-			}
-		}
-		if row[4] != "btree" {
-			index.Method = row[4]
+		if row.Method != "btree" {
+			index.Method = row.Method
 		}
 		table.Indexes = append(table.Indexes, index)
 	}
 	index := table.Indexes[len(table.Indexes)-1]
-	index.HandMade = index.HandMade || index.ForeignMethod || yes(row[8])
-	index.Keys = append(index.Keys, key)
+	index.HandMade = index.HandMade || index.ForeignMethod || row.HandMade
+	index.Keys = append(index.Keys,
+		catalog.Key{Column: row.Column, Descending: row.Descending, Class: row.Class, DefaultClass: row.DefaultClass})
 	return nil
 }
 
-func (in inspection) foreignKeyColumn(row []string) error {
-	table := in.tables[row[0]]
-	if table == nil || table.Column(row[10]) == nil {
+func (in inspection) addForeignKeyColumn(row foreignKeyColumnRow) error {
+	table := in.tables[row.TableID]
+	if table == nil || table.Column(row.Column) == nil {
 		return errChanging
 	}
-	if n := len(table.ForeignKeys); n == 0 || table.ForeignKeys[n-1].Name != row[1] {
-		comment, ours := strings.CutPrefix(row[12], unfinished)
+	if n := len(table.ForeignKeys); n == 0 || table.ForeignKeys[n-1].Name != row.Key {
+		comment, ours := strings.CutPrefix(row.Comment, unfinished)
 		table.ForeignKeys = append(table.ForeignKeys, &catalog.ForeignKey{
-			Name: row[1], Target: catalog.Name{Namespace: row[2], Name: row[3]}, OnDelete: actions[row[4]], OnUpdate: actions[row[5]],
-			Index: row[6], MatchFull: yes(row[7]), Deferral: row[8], Unchecked: yes(row[9]) && !ours, Unfinished: ours, Comment: comment,
-			Period: yes(row[14]),
+			Name: row.Key, Target: catalog.Name{Namespace: row.TargetNamespace, Name: row.Target}, Index: row.TargetIndex,
+			OnDelete: actions[row.OnDelete], OnUpdate: actions[row.OnUpdate], Unchecked: row.NotValid && !ours, Unfinished: ours,
+			Details: pgForeignKey{matchFull: row.MatchFull, period: row.Period, deferral: row.Deferral, comment: comment},
 		})
 	}
 	key := table.ForeignKeys[len(table.ForeignKeys)-1]
-	key.Columns, key.References = append(key.Columns, row[10]), append(key.References, row[11])
-	if yes(row[13]) {
-		key.Cleared = append(key.Cleared, len(key.Columns))
+	key.Columns, key.References = append(key.Columns, row.Column), append(key.References, row.Reference)
+	if row.SetOnDelete {
+		details := keyDetails(key)
+		details.onDelete, details.onDeleteColumns = key.OnDelete, append(details.onDeleteColumns, len(key.Columns))
+		key.Details = details
 	}
 	return nil
 }

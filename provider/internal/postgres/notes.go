@@ -20,7 +20,7 @@ func burden(step plan.Step) (change, effect string) {
 		return "changing the type of " + step.Column.To.Name, copies
 	case becomesRequired(step):
 		return "making " + step.Column.To.Name + " required", scans
-	case step.Conversion == plan.Widening && step.Table.From.Partitioned && indexed(step):
+	case step.Conversion == plan.Widening && tableDetails(step.Table.From).partitioned && indexed(step):
 		return "rebuilding the partitions' indexes on " + step.Column.To.Name, scans
 	case step.Kind == plan.AlterColumn && gainsSequence(step) && !leadsIndex(step):
 		return "finding the highest " + step.Column.To.Name, scans

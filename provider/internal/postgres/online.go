@@ -33,7 +33,7 @@ func leftBehind(index *catalog.Index) bool {
 func (d Dialect) clearScaffolding(p *plan.Plan) []program.Statement {
 	var statements []program.Statement
 	for _, table := range p.Live.Tables {
-		for _, name := range table.Scaffolding {
+		for _, name := range tableDetails(table).temporaryChecks {
 			statements = append(statements, program.Statement{SQL: dropConstraint(d.name(table.OldName), name)})
 		}
 	}
@@ -139,7 +139,9 @@ func (s *stager) checkLater(step plan.Step) {
 		stage.Undo = ""
 	}
 	s.checks = append(s.checks, stage)
-	key.Unchecked, key.Comment = true, unfinished+key.Comment
+	details := keyDetails(&key)
+	details.comment = unfinished + details.comment
+	key.Unchecked, key.Details = true, details
 	s.instead[step] = s.addForeignKey(step.Table.To, &key)
 }
 

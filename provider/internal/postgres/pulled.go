@@ -15,7 +15,7 @@ import (
 func adoptPulled(p *plan.Plan) {
 	partitions := map[catalog.Name]bool{}
 	for _, table := range p.Live.Tables {
-		partitions[table.Name] = table.Partitioned && table.Foreign
+		partitions[table.Name] = tableDetails(table).partitioned && table.Foreign
 	}
 	for _, table := range p.Shared() {
 		for _, to := range table.To.Columns {
@@ -36,14 +36,14 @@ func adoptPulled(p *plan.Plan) {
 }
 
 func adoptColumn(from, to *catalog.Column) {
-	if slices.Contains(from.Pulled, to.Type) {
+	if slices.Contains(columnDetails(from).pulledTypes, to.Type) {
 		to.Type = from.Type
 	}
 	// A pull takes a domain's NOT NULL for the column's own.
-	if from.DomainRequired && to.Required && to.Type == from.Type {
+	if columnDetails(from).domainRequired && to.Required && to.Type == from.Type {
 		to.Required = from.Required
 	}
-	if from.Autoincrement && to.Serial && to.Type == from.Type {
+	if from.Autoincrement && columnDetails(to).serial && to.Type == from.Type {
 		to.Autoincrement = true
 	}
 	if isPulledDefault(from, to) {

@@ -77,13 +77,13 @@ func (d Dialect) reconcileType(from, to *catalog.Column) []question {
 	adopt := func() { from.Type = to.Type }
 	live, wanted := d.Spell(from.Type), d.Spell(to.Type)
 	// Some schemas get a generated column by writing its whole definition as the type.
-	if strings.EqualFold(live, wanted) || from.Domain == wanted || from.Generated && strings.Contains(strings.ToUpper(wanted), " GENERATED ") {
+	if strings.EqualFold(live, wanted) || columnDetails(from).domain == wanted || from.Generated && strings.Contains(strings.ToUpper(wanted), " GENERATED ") {
 		adopt()
 		return nil
 	}
 	questions := []question{{live: "NULL::" + live, wanted: "NULL::" + wanted, same: adopt}}
-	if from.Domain != "" {
-		questions = append(questions, question{live: "NULL::" + from.Domain, wanted: "NULL::" + wanted, same: adopt})
+	if columnDetails(from).domain != "" {
+		questions = append(questions, question{live: "NULL::" + columnDetails(from).domain, wanted: "NULL::" + wanted, same: adopt})
 	}
 	return questions
 }

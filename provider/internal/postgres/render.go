@@ -123,7 +123,7 @@ func (r *renderer) step(s plan.Step) {
 	case plan.DropForeignKey:
 		r.emit("ALTER TABLE %s DROP CONSTRAINT %s", r.name(s.Table.From.Name), quote(s.ForeignKey.From.Name))
 	case plan.DropIndex:
-		if s.Index.From.Constraint || s.Index.From.Primary {
+		if indexDetails(s.Index.From).constraint || s.Index.From.Primary {
 			r.emit("ALTER TABLE %s DROP CONSTRAINT %s", r.name(s.Table.From.Name), quote(s.Index.From.Name))
 		} else {
 			r.emit("DROP INDEX %s", r.beside(s.Table.From, s.Index.From.Name))

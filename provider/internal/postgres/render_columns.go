@@ -58,7 +58,7 @@ func (r *renderer) alterColumn(step plan.Step) []string {
 	if retyped && !r.retypedByParent(step) {
 		add("TYPE " + r.Spell(to.Type) + when(from.Collation != "" && familyOf(to.Type) == textFamily, " COLLATE "+from.Collation) + r.using(step, newDefault))
 		if toastable(to.Type) {
-			for _, clause := range from.Storage {
+			for _, clause := range columnDetails(from).storage {
 				add(clause)
 			}
 		}
@@ -118,8 +118,8 @@ func (r *renderer) readySequence(step plan.Step) {
 	switch {
 	case from.Identity && !to.Autoincrement:
 		r.emit("ALTER TABLE %s ALTER COLUMN %s DROP IDENTITY", r.name(table.Name), quote(to.Name))
-	case from.NarrowSequence.Name != "" && outgrows:
-		r.emit("ALTER SEQUENCE %s AS BIGINT", r.name(from.NarrowSequence))
+	case columnDetails(from).narrowSequence.Name != "" && outgrows:
+		r.emit("ALTER SEQUENCE %s AS BIGINT", r.name(columnDetails(from).narrowSequence))
 	case owned && outgrows && !from.Identity:
 		r.emit("ALTER SEQUENCE %s AS BIGINT", sequence)
 	case from.Identity || !to.Autoincrement:
@@ -127,8 +127,8 @@ func (r *renderer) readySequence(step plan.Step) {
 		r.emit("ALTER SEQUENCE %s AS %s", sequence, to.Type.Name)
 	case !owned && !from.Autoincrement:
 		r.emit("CREATE SEQUENCE %s AS %s", sequence, to.Type.Name)
-		if table.Owner != "" {
-			r.emit("ALTER SEQUENCE %s OWNER TO %s", sequence, quote(table.Owner))
+		if tableDetails(table).owner != "" {
+			r.emit("ALTER SEQUENCE %s OWNER TO %s", sequence, quote(tableDetails(table).owner))
 		}
 		r.emit("ALTER SEQUENCE %s OWNED BY %s.%s", sequence, r.name(table.Name), quote(to.Name))
 	}
@@ -142,7 +142,7 @@ func (r *renderer) settleSequence(step plan.Step) {
 	case gainsSequence(step):
 		r.emit("SELECT setval(%[1]s, max(%[2]s)) FROM %[3]s HAVING max(%[2]s) >= (SELECT last_value FROM %[4]s)",
 			literal(sequence), quote(to.Name), r.name(table.Name), sequence)
-	case from.Autoincrement && !to.Autoincrement && !from.Identity && r.ownsSerial(table, from) && !from.SequenceShared && !strings.Contains(to.Default, from.Sequence.Name):
+	case from.Autoincrement && !to.Autoincrement && !from.Identity && r.ownsSerial(table, from) && !columnDetails(from).sequenceShared && !strings.Contains(to.Default, from.Sequence.Name):
 		r.emit("DROP SEQUENCE %s", sequence)
 	}
 }

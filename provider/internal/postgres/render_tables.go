@@ -49,19 +49,23 @@ func createIndex(manner, table string, index *catalog.Index) string {
 }
 
 func (d Dialect) addForeignKey(table *catalog.Table, key *catalog.ForeignKey) []string {
-	cleared := join(key.Cleared, func(place int) string { return quote(key.Columns[place-1]) })
-	statements := []string{fmt.Sprintf("ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s)%s ON DELETE %s ON UPDATE %s%s%s",
-		d.name(table.Name), quote(key.Name), keyColumns(key, key.Columns), d.name(key.Target), keyColumns(key, key.References), when(key.MatchFull, " MATCH FULL"),
-		key.OnDelete+when(cleared != "", " ("+cleared+")"), key.OnUpdate, when(key.Deferral != "", " "+key.Deferral), when(key.Unchecked, " NOT VALID"))}
-	if key.Comment != "" {
-		statements = append(statements, commentOnKey(d.name(table.Name), key))
+	details, onDelete := keyDetails(key), key.OnDelete
+	if len(details.onDeleteColumns) > 0 && details.onDelete == key.OnDelete {
+		onDelete += " (" + join(details.onDeleteColumns, func(place int) string { return quote(key.Columns[place-1]) }) + ")"
 	}
-	return statements
+	sql := fmt.Sprintf("ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s)",
+		d.name(table.Name), quote(key.Name), keyColumns(key, key.Columns), d.name(key.Target), keyColumns(key, key.References))
+	sql += when(details.matchFull, " MATCH FULL") + " ON DELETE " + onDelete + " ON UPDATE " + key.OnUpdate +
+		when(details.deferral != "", " "+details.deferral) + when(key.Unchecked, " NOT VALID")
+	if details.comment == "" {
+		return []string{sql}
+	}
+	return []string{sql, commentOnKey(d.name(table.Name), key)}
 }
 
 func keyColumns(key *catalog.ForeignKey, columns []string) string {
 	last := len(columns) - 1
-	if key.Period {
+	if keyDetails(key).period {
 		return quoteAll(columns[:last]) + ", PERIOD " + quote(columns[last])
 	}
 	return quoteAll(columns)
@@ -69,5 +73,5 @@ func keyColumns(key *catalog.ForeignKey, columns []string) string {
 
 // commentOnKey removes the comment if the key has none.
 func commentOnKey(table string, key *catalog.ForeignKey) string {
-	return fmt.Sprintf("COMMENT ON CONSTRAINT %s ON %s IS %s", quote(key.Name), table, literal(key.Comment))
+	return fmt.Sprintf("COMMENT ON CONSTRAINT %s ON %s IS %s", quote(key.Name), table, literal(keyDetails(key).comment))
 }

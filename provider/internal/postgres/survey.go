@@ -82,7 +82,7 @@ func takeSurvey(ctx context.Context, db session.Session, p *plan.Plan, around de
 // online reports whether a table's steps are worth taking out of the transaction, and can be.
 func (s survey) online(table *catalog.Table) bool {
 	_, large := s.large[table]
-	return large && !s.rewritten[table] && !table.Partitioned && len(table.Parents)+len(table.Children) == 0
+	return large && !s.rewritten[table] && !tableDetails(table).partitioned && len(table.Parents)+len(table.Children) == 0
 }
 
 // rewrites is false of the changes that the server makes in its catalog alone.

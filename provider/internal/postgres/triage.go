@@ -64,8 +64,8 @@ func newTriage(p *plan.Plan) *triage {
 			column := step.Column.From
 			// A generated column must still make way for a change to what it is computed from.
 			t.planned[part{plan.Object{Parent: table.OldName, Member: column.OldName}, true}] = !column.Generated
-			if step.Kind == plan.AlterColumn && column.Domain != "" {
-				t.lose(plan.Object{Parent: table.Name, Member: column.Name}, "retype column", "its domain "+column.Domain)
+			if step.Kind == plan.AlterColumn && columnDetails(column).domain != "" {
+				t.lose(plan.Object{Parent: table.Name, Member: column.Name}, "retype column", "its domain "+columnDetails(column).domain)
 			}
 		}
 	}

@@ -11,13 +11,13 @@ import (
 func unveil(table string) string { return "ALTER TABLE " + table + " NO FORCE ROW LEVEL SECURITY" }
 
 // lockable is false of another's table, which may be only a key's target.
-func lockable(table *catalog.Table) bool { return table.Owner == "" || !table.Foreign }
+func lockable(table *catalog.Table) bool { return tableDetails(table).owner == "" || !table.Foreign }
 
 // veiled lists those of the tables whose policies would hide rows from us, and that we can unveil.
 func veiled(tables ...*catalog.Table) []*catalog.Table {
 	var found []*catalog.Table
 	for _, table := range tables {
-		if table != nil && table.Veiled && lockable(table) && !slices.Contains(found, table) {
+		if table != nil && tableDetails(table).forcesRowSecurity && lockable(table) && !slices.Contains(found, table) {
 			found = append(found, table)
 		}
 	}

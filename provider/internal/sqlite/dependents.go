@@ -31,7 +31,7 @@ func (r *rendering) dropDependents(e *edit, column *catalog.Column) {
 		switch {
 		case !uses || index.Primary || r.gone[index.Name]:
 			continue
-		case index.Constraint:
+		case indexDetails(index).constraint:
 			e.dropKey(index)
 			e.rebuilds = true
 		default:

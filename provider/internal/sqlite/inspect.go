@@ -1,10 +1,10 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -40,71 +40,106 @@ func (Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalog.
 	return live, inspectEnums(ctx, db, live, wanted)
 }
 
+// The queries for one table take its name as a string.
+const (
+	columnsQuery = `SELECT name, type, "notnull", dflt_value, hidden FROM pragma_table_xinfo(%s) ORDER BY cid`
+	indexesQuery = `SELECT l.name, l."unique", l.origin, x.name, x."desc", x.coll
+FROM pragma_index_list(%s) l, pragma_index_xinfo(l.name) x WHERE x.key ORDER BY l.seq DESC, x.seqno`
+	// SQLite numbers foreign keys from the last one written.
+	foreignKeysQuery = `SELECT seq, "table", "from", "to", on_delete, on_update FROM pragma_foreign_key_list(%s) ORDER BY id DESC, seq`
+)
+
+type columnRow struct {
+	Name, Type string
+	NotNull    bool
+	Default    string
+	// Hidden is not 0 for a generated column.
+	Hidden int
+}
+
+type indexKeyRow struct {
+	Index  string
+	Unique bool
+	// Origin is "c" for CREATE INDEX, "u" for a UNIQUE clause and "pk" for a PRIMARY KEY clause.
+	Origin, Column string
+	Descending     bool
+	Collation      string
+}
+
+type foreignKeyColumnRow struct {
+	// Place counts the key's columns from 0.
+	Place                                         int
+	Target, Column, Reference, OnDelete, OnUpdate string
+}
+
+// tableInspection fills in one live table. The pragmas leave some things out, and those are read from its CREATE TABLE.
+type tableInspection struct {
+	*catalog.Table
+	written *definition
+	// rowid is the column that is an alias of the rowid, if one is.
+	rowid  string
+	stored objects
+}
+
 func inspectTable(ctx context.Context, db session.Session, table *catalog.Table, stored objects) error {
-	name := literal(table.Name.Name)
-	results, err := db.Query(ctx,
-		`SELECT name, type, "notnull", dflt_value, hidden FROM pragma_table_xinfo(`+name+`) ORDER BY cid`,
-		`SELECT l.name, l."unique", l.origin, x.name, x."desc", x.coll FROM pragma_index_list(`+name+`) l, pragma_index_xinfo(l.name) x WHERE x.key ORDER BY l.seq DESC, x.seqno`,
-		// Keys are numbered from the last one written.
-		`SELECT seq, "table", "from", "to", on_delete, on_update FROM pragma_foreign_key_list(`+name+`) ORDER BY id DESC, seq`)
-	if err != nil {
-		return err
-	}
 	written := parseDefinition(stored.named("table", table.Name.Name).sql)
-	alias := written.alias()
-	table.Strict = written.strict()
-	for _, row := range results[0] {
-		column := &catalog.Column{
-			Name: row[0], Type: readType(row[1]), Required: row[2] == "1" || row[0] == alias, Default: asDefault(span(row[3], tokens(row[3]))),
-			Constant: constant.MatchString(row[3]), Autoincrement: row[0] == alias, Generated: row[4] != "0",
-			Declared: row[1], DeclaredDefault: row[3],
-		}
-		for _, c := range written.column(column.Name).clauses {
-			if list := tokens(c.sql); c.kind == "COLLATE" {
-				column.Collation = list[len(list)-1].name()
-			}
-		}
-		table.Columns = append(table.Columns, column)
+	in := tableInspection{Table: table, written: written, rowid: written.alias(), stored: stored}
+	table.Details = sqliteTable{strict: written.strict()}
+	// SQLite has no index for a primary key that is the rowid.
+	if in.rowid != "" {
+		table.Indexes = []*catalog.Index{{Name: primaryName(table.Name.Name), Primary: true, Unique: true, Keys: []catalog.Key{{Column: in.rowid}}}}
 	}
-	if alias != "" {
-		table.Indexes = append(table.Indexes, &catalog.Index{Name: primaryName(table.Name.Name), Primary: true, Unique: true, Keys: []catalog.Key{{Column: alias}}})
+	name := literal(table.Name.Name)
+	return session.ReadAll(ctx, db,
+		session.Into(fmt.Sprintf(columnsQuery, name), in.addColumn),
+		session.Into(fmt.Sprintf(indexesQuery, name), in.addIndexKey),
+		session.Into(fmt.Sprintf(foreignKeysQuery, name), in.addForeignKeyColumn))
+}
+
+func (in tableInspection) addColumn(row columnRow) error {
+	column := &catalog.Column{
+		Name: row.Name, Type: readType(row.Type), Required: row.NotNull || row.Name == in.rowid,
+		Default: asDefault(span(row.Default, tokens(row.Default))), Constant: constant.MatchString(row.Default),
+		Autoincrement: row.Name == in.rowid, Generated: row.Hidden != 0,
+		Details: sqliteColumn{declaredType: row.Type, declaredDefault: row.Default},
 	}
-	readIndexes(table, results[1], stored)
-	readForeignKeys(table, results[2], written)
+	for _, c := range in.written.column(column.Name).clauses {
+		if list := tokens(c.sql); c.kind == "COLLATE" {
+			column.Collation = list[len(list)-1].name()
+		}
+	}
+	in.Columns = append(in.Columns, column)
 	return nil
 }
 
-func readIndexes(table *catalog.Table, rows session.Rows, stored objects) {
-	var index *catalog.Index
-	for _, row := range rows {
-		if index == nil || index.Name != row[0] {
-			index = &catalog.Index{Name: row[0], Unique: row[1] == "1", Primary: row[2] == "pk", Constraint: row[2] != "c"}
-			sql := stored.named("index", index.Name).sql
-			if _, rest := items(tokens(sql)); len(rest) > 1 {
-				index.Where = span(sql, rest[1:])
-			}
-			table.Indexes = append(table.Indexes, index)
+func (in tableInspection) addIndexKey(row indexKeyRow) error {
+	if n := len(in.Indexes); n == 0 || in.Indexes[n-1].Name != row.Index {
+		index := &catalog.Index{Name: row.Index, Unique: row.Unique, Primary: row.Origin == "pk", Details: sqliteIndex{constraint: row.Origin != "c"}}
+		sql := in.stored.named("index", index.Name).sql
+		if _, rest := items(tokens(sql)); len(rest) > 1 {
+			index.Where = span(sql, rest[1:])
 		}
-		index.Keys = append(index.Keys, catalog.Key{Column: row[3], Descending: row[4] == "1"})
-		column := table.Column(row[3])
-		index.HandMade = index.HandMade || column == nil || strings.TrimSuffix(fold(row[5]), "BINARY") != strings.TrimSuffix(fold(column.Collation), "BINARY")
+		in.Indexes = append(in.Indexes, index)
 	}
+	index, column := in.Indexes[len(in.Indexes)-1], in.Column(row.Column)
+	index.Keys = append(index.Keys, catalog.Key{Column: row.Column, Descending: row.Descending})
+	index.HandMade = index.HandMade || column == nil || fold(row.Collation) != fold(cmp.Or(column.Collation, "BINARY"))
+	return nil
 }
 
-func readForeignKeys(table *catalog.Table, rows session.Rows, written *definition) {
-	clauses := written.clauses(kindLink, kindForeign)
-	var key *catalog.ForeignKey
-	for _, row := range rows {
-		if n := len(table.ForeignKeys); row[0] == "0" {
-			key = &catalog.ForeignKey{Name: fmt.Sprint("key ", n), Target: place(row[1]), OnDelete: row[4], OnUpdate: row[5]}
-			list := tokens(clauses[n].sql)
-			if i := find(list, "DEFERRABLE"); i > 0 && !list[i-1].is("NOT") {
-				key.Deferral = span(clauses[n].sql, list[i:])
-			}
-			table.ForeignKeys = append(table.ForeignKeys, key)
+func (in tableInspection) addForeignKeyColumn(row foreignKeyColumnRow) error {
+	if n := len(in.ForeignKeys); row.Place == 0 {
+		key := &catalog.ForeignKey{Name: fmt.Sprint("key ", n), Target: place(row.Target), OnDelete: row.OnDelete, OnUpdate: row.OnUpdate}
+		sql := in.written.clauses(kindLink, kindForeign)[n].sql
+		list := tokens(sql)
+		if i := find(list, "DEFERRABLE"); i > 0 && !list[i-1].is("NOT") {
+			key.Details = sqliteForeignKey{deferral: span(sql, list[i:])}
 		}
-		key.Columns, key.References = append(key.Columns, row[2]), append(key.References, row[3])
+		in.ForeignKeys = append(in.ForeignKeys, key)
 	}
+	key := in.ForeignKeys[len(in.ForeignKeys)-1]
+	key.Columns, key.References = append(key.Columns, row.Column), append(key.References, row.Reference)
+	return nil
 }
 
 // resolve spells a key's target as the target does. A key may use any case, and leave out a primary key's columns.
@@ -113,7 +148,7 @@ func resolve(key *catalog.ForeignKey, target *catalog.Table) {
 		return
 	}
 	key.Target = target.Name
-	if primary := primaryKey(target); primary != nil && key.References[0] == "" {
+	if primary := target.PrimaryKey(); primary != nil && key.References[0] == "" {
 		key.References = primary.Columns()
 	}
 	for i, name := range key.References {
@@ -121,13 +156,6 @@ func resolve(key *catalog.ForeignKey, target *catalog.Table) {
 			key.References[i] = target.Columns[at].Name
 		}
 	}
-}
-
-func primaryKey(table *catalog.Table) *catalog.Index {
-	if i := slices.IndexFunc(table.Indexes, func(index *catalog.Index) bool { return index.Primary }); i >= 0 {
-		return table.Indexes[i]
-	}
-	return nil
 }
 
 // inspectEnums takes an enum to have the values that its columns hold, as SQLite knows it only as text.
@@ -155,7 +183,7 @@ func inspectEnums(ctx context.Context, db session.Session, live, wanted *catalog
 		if err != nil {
 			return err
 		}
-		values := each(slices.Concat(results...), func(row []string) string { return row[0] })
+		values := slices.Concat(results...).Values()
 		slices.Sort(values)
 		live.Enums = append(live.Enums, &catalog.Enum{Name: enum.Name, Values: slices.Compact(values)})
 	}

@@ -41,8 +41,8 @@ var pulledString = regexp.MustCompile(`(?s)^'(.*)'$|^"(.*)"$`)
 
 // pulledDefault is the default for which a pull's @default stands.
 func pulledDefault(live *catalog.Column) string {
-	text := live.DeclaredDefault
-	switch scalar := pulledType(live.Declared); {
+	text := columnDetails(live).declaredDefault
+	switch scalar := pulledType(columnDetails(live).declaredType); {
 	case text == "", fold(text) == "NULL":
 		return ""
 	case scalar.Name == typeText:
@@ -62,15 +62,15 @@ func adoptPulledColumn(table *catalog.Table, from, to *catalog.Column) {
 		to.Default, to.Constant = from.Default, from.Constant
 	}
 	// A pull takes every INTEGER key for the rowid, which is required and has no default.
-	key := primaryKey(table)
-	if key != nil && slices.Equal(key.Columns(), []string{from.Name}) && fold(from.Declared) == typeInt && to.Autoincrement {
+	key := table.PrimaryKey()
+	if key != nil && slices.Equal(key.Columns(), []string{from.Name}) && fold(columnDetails(from).declaredType) == typeInt && to.Autoincrement {
 		to.Autoincrement, to.Required, to.Default, to.Constant = from.Autoincrement, from.Required, from.Default, from.Constant
 	}
 }
 
 // adoptPulledIndexes allows for a pull writing no sort order in a primary key, and only a column's newest unique index.
 func adoptPulledIndexes(table plan.Pair[catalog.Table]) {
-	if from, to := primaryKey(table.From), primaryKey(table.To); from != nil && to != nil && slices.Equal(from.Columns(), to.Columns()) {
+	if from, to := table.From.PrimaryKey(), table.To.PrimaryKey(); from != nil && to != nil && slices.Equal(from.Columns(), to.Columns()) {
 		to.Keys = slices.Clone(from.Keys)
 	}
 	declared := func(index *catalog.Index) bool {
@@ -110,7 +110,7 @@ func adoptPulledForeignKeys(ctx context.Context, db session.Session, p *plan.Pla
 		if target.From == nil || target.To == nil {
 			continue
 		}
-		column, primary := target.From.Column(from.References[0]), primaryKey(target.From)
+		column, primary := target.From.Column(from.References[0]), target.From.PrimaryKey()
 		unfound := column != nil && written[i].Column != "" && (column.Generated || column.OldName != written[i].Column)
 		declared := false
 		for _, to := range table.To.ForeignKeys {

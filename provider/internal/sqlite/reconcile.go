@@ -19,7 +19,7 @@ func (Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan) 
 	for _, table := range p.Shared() {
 		for _, to := range table.To.Columns {
 			from := table.From.Column(to.Name)
-			if table.From.Strict {
+			if tableDetails(table.From).strict {
 				fitStrict(from, to)
 			}
 			if from != nil {
@@ -42,7 +42,7 @@ func reconcileIndexes(table plan.Pair[catalog.Table]) {
 			if from.Where != "" && canonical(from.Where, table.From) == canonical(to.Where, nil) {
 				from.Where = to.Where
 			}
-			if from.Constraint && !from.Primary && to.Unique && !to.Primary && to.Where == "" && slices.Equal(from.Keys, to.Keys) {
+			if indexDetails(from).constraint && !from.Primary && to.Unique && !to.Primary && to.Where == "" && slices.Equal(from.Keys, to.Keys) {
 				from.Name = to.Name
 			}
 		}

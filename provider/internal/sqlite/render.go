@@ -94,13 +94,13 @@ func renameTable(old, name string) string {
 func (r *rendering) index(step plan.Step) {
 	from, to := step.Index.From, step.Index.To
 	switch {
-	case from == nil && to.Primary && step.Table.From != nil, to == nil && (from.Primary || from.Constraint):
+	case from == nil && to.Primary && step.Table.From != nil, to == nil && (from.Primary || indexDetails(from).constraint):
 		r.edit(step.Table).apply(step, r.plan.Live)
 	case from == nil:
 		r.additions = append(r.additions, createIndex(step.Table.To.Name.Name, to))
 	case to == nil:
 		r.dropIndex(from.Name)
-	case !from.Primary && !from.Constraint && !r.gone[from.Name]:
+	case !from.Primary && !indexDetails(from).constraint && !r.gone[from.Name]:
 		// An index cannot be renamed, so it is made again from its own text.
 		r.dropIndex(from.Name)
 		sql := r.stored.named("index", from.Name).sql

@@ -76,7 +76,7 @@ func (e *edit) alter(from, to *catalog.Column) {
 	if from.Type.Name != to.Type.Name || to.Autoincrement && !from.Autoincrement {
 		column.declared = e.declare(to.Type)
 		// AUTOINCREMENT comes and goes with INTEGER.
-		if key := primaryKey(e.To); key != nil && slices.Equal(key.Columns(), []string{to.Name}) {
+		if key := e.To.PrimaryKey(); key != nil && slices.Equal(key.Columns(), []string{to.Name}) {
 			e.primary = key
 		}
 	}

@@ -14,7 +14,7 @@ func define(table *catalog.Table) *definition {
 	for _, column := range table.Columns {
 		d.columns = append(d.columns, defineColumn(column))
 	}
-	if key := primaryKey(table); key != nil {
+	if key := table.PrimaryKey(); key != nil {
 		d.addPrimaryKey(key.Keys)
 	}
 	for _, key := range table.ForeignKeys {
@@ -52,7 +52,7 @@ func (d *definition) addPrimaryKey(keys []catalog.Key) {
 
 func (d *definition) addForeignKey(key *catalog.ForeignKey) {
 	sql := fmt.Sprintf("CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s (%s) ON DELETE %s ON UPDATE %s %s",
-		quote(key.Name), quoteAll(key.Columns), quote(key.Target.Name), quoteAll(key.References), key.OnDelete, key.OnUpdate, key.Deferral)
+		quote(key.Name), quoteAll(key.Columns), quote(key.Target.Name), quoteAll(key.References), key.OnDelete, key.OnUpdate, keyDetails(key).deferral)
 	d.constraints = append(d.constraints, &clause{kind: kindForeign, sql: strings.TrimSpace(sql)})
 }
 

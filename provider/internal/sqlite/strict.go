@@ -21,7 +21,7 @@ func fitStrict(from, to *catalog.Column) {
 	if to.Type.Name == typeBytes && to.Constant && to.Default[0] == '\'' && isHex(to.Default[1:len(to.Default)-1]) {
 		to.Default = "X" + to.Default
 	}
-	if standIn := strictTypes[to.Type.Name]; from != nil && standIn != "" && readType(standIn) == readType(fold(from.Declared)) {
+	if standIn := strictTypes[to.Type.Name]; from != nil && standIn != "" && readType(standIn) == readType(fold(columnDetails(from).declaredType)) {
 		from.Type = to.Type
 	}
 }
