@@ -41,7 +41,7 @@ func (r *Review) impossible() error {
 	}
 	if len(r.Obstacles) > 0 {
 		hints = append(hints, "Change or drop the objects that are in the way: a push never drops them for you.",
-			"Where an object must change along with its table, make both changes by hand in one transaction, then push again.")
+			"Where an object must change along with its table, make both changes by hand, then push again.")
 	}
 	// A renamed required column looks like an impossible add, and its drop holds the way out.
 	for _, loss := range r.Losses() {

@@ -3,4 +3,4 @@
 --   foreign key taken cannot be made: a generated column uses G.uid, which rules out ON DELETE RESTRICT ON UPDATE CASCADE
 --   foreign key taken cannot be made: a key of table other has that name
 -- Change or drop the objects that are in the way: a push never drops them for you.
--- Where an object must change along with its table, make both changes by hand in one transaction, then push again.
+-- Where an object must change along with its table, make both changes by hand, then push again.

@@ -2,4 +2,4 @@
 --   trigger clears needs table Gone
 --   trigger logs needs column Log.old
 -- Change or drop the objects that are in the way: a push never drops them for you.
--- Where an object must change along with its table, make both changes by hand in one transaction, then push again.
+-- Where an object must change along with its table, make both changes by hand, then push again.

@@ -4,4 +4,4 @@
 --   the definition of column T.twice needs column T.b
 --   foreign key link of table theirs needs Gone (id) as it is
 -- Change or drop the objects that are in the way: a push never drops them for you.
--- Where an object must change along with its table, make both changes by hand in one transaction, then push again.
+-- Where an object must change along with its table, make both changes by hand, then push again.

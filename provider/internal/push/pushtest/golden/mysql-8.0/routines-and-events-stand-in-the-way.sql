@@ -5,4 +5,4 @@
 --   function summed needs column T.total
 --   event nightly needs column T.total
 -- Change or drop the objects that are in the way: a push never drops them for you.
--- Where an object must change along with its table, make both changes by hand in one transaction, then push again.
+-- Where an object must change along with its table, make both changes by hand, then push again.

@@ -3,4 +3,4 @@
 --   trigger lags copies whole rows of T, and the table's columns would change
 --   trigger names inserts into Named with no value for c, which would be required
 -- Change or drop the objects that are in the way: a push never drops them for you.
--- Where an object must change along with its table, make both changes by hand in one transaction, then push again.
+-- Where an object must change along with its table, make both changes by hand, then push again.

@@ -2,4 +2,4 @@
 --   constraint links_b_fkey on table other.links depends on B, which would be dropped
 --   view notes depends on A.note, which would be dropped
 -- Change or drop the objects that are in the way: a push never drops them for you.
--- Where an object must change along with its table, make both changes by hand in one transaction, then push again.
+-- Where an object must change along with its table, make both changes by hand, then push again.

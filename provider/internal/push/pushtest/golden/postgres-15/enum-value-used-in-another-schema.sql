@@ -1,4 +1,4 @@
 -- refused: permanent: what the database holds makes this push impossible, so it was not applied
 --   column k of table audit.p depends on enum K, which would be dropped or made anew
 -- Change or drop the objects that are in the way: a push never drops them for you.
--- Where an object must change along with its table, make both changes by hand in one transaction, then push again.
+-- Where an object must change along with its table, make both changes by hand, then push again.

@@ -10,4 +10,4 @@
 --   function by_table() uses table Old, which would be renamed to New
 --   function by_value() uses the enum value State.OPEN, which would be renamed to ACTIVE
 -- Change or drop the objects that are in the way: a push never drops them for you.
--- Where an object must change along with its table, make both changes by hand in one transaction, then push again.
+-- Where an object must change along with its table, make both changes by hand, then push again.

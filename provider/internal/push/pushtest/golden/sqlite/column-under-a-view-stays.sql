@@ -1,4 +1,4 @@
 -- refused: permanent: what the database holds makes this push impossible, so it was not applied
 --   ALTER TABLE "Note" DROP COLUMN "body" would fail: error in view bodies after drop column: no such column: "body" - should this be a string literal in single-quotes?
 -- Change or drop the objects that are in the way: a push never drops them for you.
--- Where an object must change along with its table, make both changes by hand in one transaction, then push again.
+-- Where an object must change along with its table, make both changes by hand, then push again.

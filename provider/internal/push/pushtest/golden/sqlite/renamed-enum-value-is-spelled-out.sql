@@ -5,4 +5,4 @@
 --   trigger notes needs the value OPEN of column T.state
 --   view listed needs the value OPEN of column T.state
 -- Change or drop the objects that are in the way: a push never drops them for you.
--- Where an object must change along with its table, make both changes by hand in one transaction, then push again.
+-- Where an object must change along with its table, make both changes by hand, then push again.
