@@ -53,7 +53,7 @@ func (s *script) sendStep(ctx context.Context, db session.Session, setup []strin
 		}
 		if statement.Copy != nil {
 			// A script with a COPY is parsed only for a session that can feed it.
-			if err := db.(session.Copier).CopyFrom(ctx, statement.SQL, strings.NewReader(statement.Copy.Rows)); err != nil {
+			if err := db.Traits().CopyFrom(ctx, statement.SQL, strings.NewReader(statement.Copy.Rows)); err != nil {
 				return place, err
 			}
 		} else if statement.SQL != "" {

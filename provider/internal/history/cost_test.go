@@ -118,8 +118,8 @@ func (d *discarding) Exec(ctx context.Context, statements ...string) error {
 	return nil
 }
 
-func (d *discarding) CopyFrom(ctx context.Context, statement string, _ io.Reader) error {
-	return d.Exec(ctx, statement)
+func (d *discarding) Traits() session.Traits {
+	return session.Traits{CopyFrom: func(ctx context.Context, statement string, _ io.Reader) error { return d.Exec(ctx, statement) }}
 }
 
 func TestAScriptIsHeldOnlyOnce(t *testing.T) {

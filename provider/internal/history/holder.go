@@ -27,12 +27,12 @@ func (d *Deploy) holdLock(ctx context.Context, db session.Session) (release func
 // exclude takes the lock of a session that has one of its own, for as long as the caller works.
 func (d *Deploy) exclude(ctx context.Context, db session.Session) (release func(), err error) {
 	d.excluding = false
-	excluder, can := db.(session.Excluder)
-	if !can {
+	tryLock := db.Traits().TryLockFile
+	if tryLock == nil {
 		return func() {}, nil
 	}
 	err = session.AwaitLock(ctx, d.options.Status, func() (locked bool, err error) {
-		release, locked, err = excluder.Exclude()
+		release, locked, err = tryLock()
 		return locked, err
 	})
 	if d.excluding = err == nil; d.excluding {

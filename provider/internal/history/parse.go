@@ -21,7 +21,7 @@ func (d *Deploy) parse(db session.Session, m Migration) (*script, error) {
 	if strings.Contains(m.Script, "\x00") {
 		return nil, notText(m)
 	}
-	_, copies := db.(session.Copier)
+	copies := db.Traits().CopyFrom != nil
 	statements, err := listStatements(d.dialect.Split(m.Script), func(statement Statement) error {
 		switch {
 		case !utf8.ValidString(statement.SQL), statement.Copy != nil && !utf8.ValidString(statement.Copy.Rows):

@@ -54,7 +54,7 @@ func (server) Observe(ctx context.Context, db session.Session) error {
 
 // Lock takes the lock for the connection, since DDL ends any transaction.
 func (s server) Lock(ctx context.Context, db session.Session) (bool, error) {
-	if locked, err := lockDatabase(ctx, db); !locked {
+	if locked, err := lockDatabase(ctx, db, prismaLock); !locked {
 		return false, err
 	}
 	if err := s.Observe(ctx, db); err != nil {
@@ -90,5 +90,5 @@ func (server) ExplainWait(_ context.Context, _ session.Session, _ []catalog.Name
 // that has been reported as done.
 func (server) Release(ctx context.Context, db session.Session) error {
 	err := db.Exec(ctx, "COMMIT", "UNLOCK TABLES", assignments("SESSION %[1]s = COALESCE(@dbmigrate_%[1]s, @@SESSION.%[1]s)"))
-	return cmp.Or(err, unlockDatabase(ctx, db))
+	return cmp.Or(err, unlockDatabase(ctx, db, prismaLock))
 }

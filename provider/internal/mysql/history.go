@@ -35,7 +35,7 @@ func (Dialect) LockHistory(ctx context.Context, db session.Session) (bool, error
 	if err := db.Exec(ctx, "SET @dbmigrate_home = "+historyHome); err != nil {
 		return false, err
 	}
-	return lockDatabase(ctx, db)
+	return lockDatabase(ctx, db, prismaLock)
 }
 
 // KeepLock keeps the connection from being ended as idle.
@@ -43,7 +43,7 @@ func (Dialect) KeepLock(ctx context.Context, db session.Session) error { return 
 
 // UnlockHistory ignores an error, as the lock then ends with its connection.
 func (Dialect) UnlockHistory(ctx context.Context, db session.Session) {
-	_ = unlockDatabase(ctx, db)
+	_ = unlockDatabase(ctx, db, prismaLock)
 }
 
 // ReadHistory does not count views as filling the database.

@@ -11,9 +11,9 @@ import (
 // Prisma's migration lock is one for the whole server, and a named lock cannot be held shared. So runs exclude each
 // other by a lock for their database, and one of them holds Prisma's for all. Each of the others has a second
 // connection, its standby, in the queue for it, so that the server hands it on and it is never free in between.
+// The lock of any other tool is held in the same way.
 
 const (
-	prismaLock = "'prisma_migrate'"
 	// A lock's name has at most 64 characters. A deploy's script may have left its database with USE.
 	databaseHash = "LEFT(SHA2(LOWER(CONVERT(COALESCE(" + historyHome + ", '') USING utf8mb4)), 256), 32)"
 	databaseLock = "CONCAT('dbmigrate_database_', " + databaseHash + ")"
@@ -26,49 +26,71 @@ const (
 	standbyPoll     = 5 * time.Millisecond
 )
 
-// markOf names a lock by which a connection shows that it is one of ours, before it asks for Prisma's.
+// markOf names a lock by which a connection shows that it is one of ours, before it asks for the tool's.
 func markOf(connection string) string { return "CONCAT('dbmigrate_connection_', " + connection + ")" }
 
 func isOurs(connection string) string { return "IS_USED_LOCK(" + markOf(connection) + ") IS NOT NULL" }
 
-var (
-	ownMark      = markOf("CONNECTION_ID()")
-	heldForUsAll = isOurs("IS_USED_LOCK(" + prismaLock + ")")
+var ownMark = markOf("CONNECTION_ID()")
 
-	lockQuery = "SELECT CASE WHEN GET_LOCK(" + databaseLock + ", 0) IS NOT TRUE THEN 'busy' " +
-		"WHEN GET_LOCK(" + ownMark + ", 0) AND GET_LOCK(" + prismaLock + ", 0) THEN 'held' WHEN " + heldForUsAll + " THEN 'shared' ELSE 'busy' END"
+// toolLock is the name of the lock that another migration tool takes. It is empty for a tool that takes none.
+type toolLock string
 
-	// The standby waits for the end of its run as well, in the one statement, so it lets go even if this process has stalled.
-	standbyStatement = "DO GET_LOCK(" + standbyLock + ", 0), GET_LOCK(" + ownMark + ", 0), GET_LOCK(" + prismaLock + ", " + forever + "), " +
+// prismaLock is the one that a push holds.
+const prismaLock toolLock = "prisma_migrate"
+
+// name falls back on the database's lock, which its holder can always take a second time.
+func (l toolLock) name() string {
+	if l == "" {
+		return databaseLock
+	}
+	return quoted(string(l))
+}
+
+func (l toolLock) heldByUs() string { return isOurs("IS_USED_LOCK(" + l.name() + ")") }
+
+func (l toolLock) lockQuery() string {
+	return "SELECT CASE WHEN GET_LOCK(" + databaseLock + ", 0) IS NOT TRUE THEN 'busy' " +
+		"WHEN GET_LOCK(" + ownMark + ", 0) AND GET_LOCK(" + l.name() + ", 0) THEN 'held' WHEN " + l.heldByUs() + " THEN 'shared' ELSE 'busy' END"
+}
+
+// standbyStatement also waits for the end of its run, so the standby lets go even if this process has stalled.
+func (l toolLock) standbyStatement() string {
+	return "DO GET_LOCK(" + standbyLock + ", 0), GET_LOCK(" + ownMark + ", 0), GET_LOCK(" + l.name() + ", " + forever + "), " +
 		"GET_LOCK(" + databaseLock + ", " + forever + "), RELEASE_ALL_LOCKS()"
+}
 
-	// A Prisma that was in the queue first would get the lock before the standby does.
-	queueQuery = "SELECT CASE WHEN COALESCE(MAX(ID = IS_USED_LOCK(" + standbyLock + ")), 0) = 0 THEN 'pending' " +
-		"WHEN " + heldForUsAll + " AND MAX(INFO LIKE '%prisma_migrate%' AND NOT " + isOurs("ID") + ") = 0 THEN 'shared' ELSE 'busy' END " +
+// queueQuery also looks for the other tool in the queue, since it would get the lock before the standby does.
+func (l toolLock) queueQuery() string {
+	toolWaits := "INFO LIKE " + quoted("%"+string(l)+"%") + " AND NOT " + isOurs("ID")
+	return "SELECT CASE WHEN COALESCE(MAX(ID = IS_USED_LOCK(" + standbyLock + ")), 0) = 0 THEN 'pending' " +
+		"WHEN " + l.heldByUs() + " AND MAX(" + toolWaits + ") = 0 THEN 'shared' ELSE 'busy' END " +
 		"FROM information_schema.PROCESSLIST WHERE STATE = 'User lock' AND DB = " + historyHome
+}
 
-	unlockQuery = "SELECT CAST(IF(IS_USED_LOCK(" + databaseLock + ") = CONNECTION_ID(), IS_USED_LOCK(" + standbyLock + "), NULL) AS CHAR), " +
-		"RELEASE_LOCK(" + prismaLock + "), RELEASE_LOCK(" + ownMark + "), RELEASE_LOCK(" + databaseLock + ")"
-)
+func (l toolLock) unlockQuery() string {
+	return "SELECT CAST(IF(IS_USED_LOCK(" + databaseLock + ") = CONNECTION_ID(), IS_USED_LOCK(" + standbyLock + "), NULL) AS CHAR), " +
+		"RELEASE_LOCK(" + l.name() + "), RELEASE_LOCK(" + ownMark + "), RELEASE_LOCK(" + databaseLock + ")"
+}
 
 // lockDatabase reports whether the connection got the migration lock, which outlasts its transactions. It does not wait.
-func lockDatabase(ctx context.Context, db session.Session) (bool, error) {
-	results, err := db.Query(ctx, lockQuery)
+func lockDatabase(ctx context.Context, db session.Session, tool toolLock) (bool, error) {
+	results, err := db.Query(ctx, tool.lockQuery())
 	if err != nil {
 		return false, err
 	}
 	locked := results[0][0][0] == "held"
 	if results[0][0][0] == "shared" {
-		locked, err = standBy(ctx, db)
+		locked, err = standBy(ctx, db, tool)
 	}
 	if locked {
 		return true, nil
 	}
-	return false, cmp.Or(err, unlockDatabase(ctx, db))
+	return false, cmp.Or(err, unlockDatabase(ctx, db, tool))
 }
 
-// standBy reports whether a second connection now queues for Prisma's lock. Without one, runs take turns.
-func standBy(ctx context.Context, db session.Session) (bool, error) {
+// standBy reports whether a second connection now queues for the tool's lock. Without one, runs take turns.
+func standBy(ctx context.Context, db session.Session, tool toolLock) (bool, error) {
 	fork := db.Traits().Fork
 	if fork == nil {
 		return false, nil
@@ -83,11 +105,11 @@ func standBy(ctx context.Context, db session.Session) (bool, error) {
 	go func() {
 		defer close(ended)
 		// The statement ends in an error when unlockDatabase kills it.
-		_ = standby.Exec(ctx, standbyStatement)
+		_ = standby.Exec(ctx, tool.standbyStatement())
 		standby.Close(ctx)
 	}()
 	for {
-		results, err := db.Query(ctx, queueQuery)
+		results, err := db.Query(ctx, tool.queueQuery())
 		if err != nil || results[0][0][0] != "pending" {
 			return err == nil && results[0][0][0] == "shared", err
 		}
@@ -102,8 +124,8 @@ func standBy(ctx context.Context, db session.Session) (bool, error) {
 }
 
 // unlockDatabase does nothing on a connection that does not have the lock.
-func unlockDatabase(ctx context.Context, db session.Session) error {
-	results, err := db.Query(ctx, unlockQuery)
+func unlockDatabase(ctx context.Context, db session.Session, tool toolLock) error {
+	results, err := db.Query(ctx, tool.unlockQuery())
 	if err != nil || results[0][0][0] == "" {
 		return err
 	}

@@ -7,11 +7,16 @@ import (
 	"strings"
 )
 
-// The migration lock is several advisory locks, which all end with their transaction. Prisma's key is held shared,
-// which keeps out whoever takes it exclusively, as Prisma does. Runs of ours exclude each other by a key for each schema.
+// The migration lock is several advisory locks, which all end with their transaction. The key of the tool that we stand in
+// for is held shared, which keeps that tool out, since it takes the key exclusively. Our own runs exclude each other by a
+// key for each schema.
 
-// prismaKey is the advisory lock that `prisma migrate deploy` takes.
-const prismaKey = "72707369"
+const (
+	// prismaKey is the advisory lock that Prisma's migrations take, and so the one that a push holds.
+	prismaKey = 72707369
+	// schemaKeys is the first of the two keys of a schema's lock.
+	schemaKeys = 72707369
+)
 
 func (d Dialect) managing(namespaces []string) Dialect {
 	d.managed = slices.Sorted(slices.Values(namespaces))
@@ -25,14 +30,20 @@ func (d Dialect) managedNamespaces() []string {
 	return d.managed
 }
 
-// tryLock is an expression that says whether it got the whole lock. Two runs cannot each hold a part that the other
-// needs, since both take the keys in one order and stop at the first that is taken.
-func (d Dialect) tryLock() string {
-	tries := []string{"pg_catalog.pg_try_advisory_xact_lock_shared(" + prismaKey + ")"}
+// tryLock is an expression that says whether a push got the whole lock.
+func (d Dialect) tryLock() string { return d.tryLockWith(prismaKey) }
+
+// tryLockWith takes the other tool's key, or 0 if it has none. Two runs cannot each hold a part that the other needs,
+// since both take the keys in one order and stop at the first that is taken.
+func (d Dialect) tryLockWith(toolKey int64) string {
+	var tries []string
+	if toolKey != 0 {
+		tries = append(tries, fmt.Sprintf("pg_catalog.pg_try_advisory_xact_lock_shared(%d)", toolKey))
+	}
 	for _, namespace := range d.managedNamespaces() {
 		// Pairs of keys are a space of their own. Schemas whose checksums collide only take turns.
 		key := int32(crc32.ChecksumIEEE([]byte(clip(namespace, nameLimit))) >> 1)
-		tries = append(tries, fmt.Sprintf("pg_catalog.pg_try_advisory_xact_lock(%s, %d)", prismaKey, key))
+		tries = append(tries, fmt.Sprintf("pg_catalog.pg_try_advisory_xact_lock(%d, %d)", schemaKeys, key))
 	}
 	return "(" + strings.Join(tries, " AND ") + ")"
 }

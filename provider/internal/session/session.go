@@ -37,23 +37,17 @@ type Session interface {
 type Traits struct {
 	// Fork opens a second session to the same database. It is nil where there can be none.
 	Fork func(ctx context.Context) (Session, error)
+	// CopyFrom runs a COPY FROM STDIN and feeds it the rows. It is nil where the transport cannot do that.
+	CopyFrom func(ctx context.Context, statement string, rows io.Reader) error
+	// TryLockFile takes a lock that lasts across transactions, and does not wait for it. It is set only where the database
+	// has no such lock of its own. It fails with errors.ErrUnsupported if the lock's file cannot be made.
+	TryLockFile func() (release func(), locked bool, err error)
 	// Pipelines says that COMMIT and BEGIN may be among the statements of one call.
 	Pipelines bool
 	// Stateless says that no setting lasts from one statement to the next, outside a transaction.
 	Stateless bool
 	// Backend is the server's process, as the session was told at login. A pooler makes that up, since it has no one process to give.
 	Backend string
-}
-
-// Copier is a Session that can feed rows to a COPY FROM STDIN.
-type Copier interface {
-	CopyFrom(ctx context.Context, statement string, rows io.Reader) error
-}
-
-// Excluder is a Session whose database has no lock that outlasts a transaction, and that has one of its own.
-type Excluder interface {
-	// Exclude does not wait. It fails with errors.ErrUnsupported where no lock can be made.
-	Exclude() (release func(), locked bool, err error)
 }
 
 // ErrNotRun is in the chain of an error that turned a statement away before it reached the database.

@@ -12,13 +12,10 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-var _ session.Copier = (*Session)(nil)
-
 // copyLine finds the line in an error's context. The rest of that is left out, as it quotes the row.
 var copyLine = regexp.MustCompile(`(?m)^COPY [^\n]*?, line (\d+)`)
 
-// CopyFrom implements session.Copier.
-func (s *Session) CopyFrom(ctx context.Context, statement string, rows io.Reader) error {
+func (s *Session) copyFrom(ctx context.Context, statement string, rows io.Reader) error {
 	_, err := s.conn.CopyFrom(ctx, rows, statement)
 	if err == nil {
 		return nil

@@ -31,7 +31,8 @@ var _ session.Session = (*Session)(nil)
 
 // Traits implements session.Session.
 func (s *Session) Traits() session.Traits {
-	return session.Traits{Fork: s.database.Connect, Pipelines: true, Backend: strconv.FormatUint(uint64(s.conn.PID()), 10)}
+	backend := strconv.FormatUint(uint64(s.conn.PID()), 10)
+	return session.Traits{Fork: s.database.Connect, CopyFrom: s.copyFrom, Pipelines: true, Backend: backend}
 }
 
 // Query implements session.Session.

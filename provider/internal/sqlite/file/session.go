@@ -141,4 +141,4 @@ func (c *connection) Close(context.Context) {
 	_ = c.pool.Close()
 }
 
-func (*connection) Traits() session.Traits { return session.Traits{} }
+func (c *connection) Traits() session.Traits { return session.Traits{TryLockFile: c.tryLockFile} }
