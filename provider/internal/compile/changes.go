@@ -8,6 +8,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // changeOf describes a step in terms that are the same on every attempt: new names, and no trace of how far an earlier
@@ -93,18 +94,18 @@ func tableDefinition(p *plan.Plan, table *catalog.Table) string {
 }
 
 func column(p *plan.Plan, c *catalog.Column) string {
-	return words(p.Spell(c.Type), when(c.Required, "NOT NULL"), when(c.Autoincrement, "AUTOINCREMENT"),
-		when(c.Default != "" && !c.Autoincrement, "DEFAULT "+c.Default))
+	return words(p.Spell(c.Type), sqltext.If(c.Required, "NOT NULL"), sqltext.If(c.Autoincrement, "AUTOINCREMENT"),
+		sqltext.If(c.Default != "" && !c.Autoincrement, "DEFAULT "+c.Default))
 }
 
 func index(i *catalog.Index) string {
 	keys := make([]string, len(i.Keys))
 	for n, key := range i.Keys {
-		keys[n] = words(cmp.Or(key.Column, "an expression")+when(key.Length > 0, fmt.Sprintf("(%d)", key.Length)),
-			when(!key.DefaultClass, key.Class), when(key.Descending, "DESC"))
+		keys[n] = words(cmp.Or(key.Column, "an expression")+sqltext.If(key.Length > 0, fmt.Sprintf("(%d)", key.Length)),
+			sqltext.If(!key.DefaultClass, key.Class), sqltext.If(key.Descending, "DESC"))
 	}
-	return words(when(i.Primary, "PRIMARY KEY"), when(i.Unique && !i.Primary, "UNIQUE"), i.Method, "("+strings.Join(keys, ", ")+")",
-		when(i.Where != "", "WHERE "+i.Where))
+	return words(sqltext.If(i.Primary, "PRIMARY KEY"), sqltext.If(i.Unique && !i.Primary, "UNIQUE"), i.Method, "("+strings.Join(keys, ", ")+")",
+		sqltext.If(i.Where != "", "WHERE "+i.Where))
 }
 
 func foreignKey(p *plan.Plan, key *catalog.ForeignKey) string {
@@ -118,16 +119,9 @@ func values(labels []string) string { return fmt.Sprintf("%q", labels) }
 func words(all ...string) string {
 	var text strings.Builder
 	for _, word := range all {
-		text.WriteString(when(text.Len() > 0 && word != "", " ") + word)
+		text.WriteString(sqltext.If(text.Len() > 0 && word != "", " ") + word)
 	}
 	return text.String()
-}
-
-func when(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
 }
 
 // breaks reports whether an application that was written for the old schema may fail once the step has run.

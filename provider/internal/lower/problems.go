@@ -1,4 +1,3 @@
-// Package lower turns a Prisma schema into the catalog that Prisma would make for it.
 package lower
 
 import (
@@ -18,14 +17,22 @@ type Problems struct {
 // maxProblems keeps the report short, since it ends up in logs and in state.
 const maxProblems = 50
 
-// Problem adds one.
+// Problem notes a problem at a place in the schema.
 func (e *Problems) Problem(at psl.Position, format string, args ...any) {
 	if e.count++; e.count <= maxProblems {
 		e.lines = append(e.lines, fmt.Sprintf("%s:%d:%d: %.500s", at.File, at.Line, at.Column, fmt.Sprintf(format, args...)))
 	}
 }
 
-// Err is nil if there are none.
+// CheckText notes a NUL character in a name or a string, since SQL cannot carry one. It returns the text.
+func (e *Problems) CheckText(at psl.Position, text string) string {
+	if strings.ContainsRune(text, 0) {
+		e.Problem(at, "%q holds a NUL character", text)
+	}
+	return text
+}
+
+// Err reports all the problems, and is nil if there are none.
 func (e *Problems) Err(database string) error {
 	if len(e.lines) == 0 {
 		return nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // keyColumn is a wanted column at one end of a foreign key.
@@ -105,5 +106,5 @@ func collationOf(table plan.Pair[catalog.Table], to *catalog.Column) string {
 
 // collate says what is not the table's own collation.
 func collate(table plan.Pair[catalog.Table], collation string) string {
-	return when(collation != "" && collation != tableDetails(cmp.Or(table.From, table.To)).collation, " COLLATE "+collation)
+	return sqltext.If(collation != "" && collation != tableDetails(cmp.Or(table.From, table.To)).collation, " COLLATE "+collation)
 }

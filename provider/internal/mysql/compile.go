@@ -9,6 +9,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // statement is one of a push. Each commits by itself, and so becomes a unit.
@@ -82,7 +83,7 @@ func orphanCheck(steps []plan.Step) *program.Postcheck {
 	table := steps[0].Table.From.Name.Name
 	check := &program.Postcheck{
 		Undo: "ALTER TABLE " + quote(table) + " " +
-			join(steps, func(step plan.Step) string { return "DROP FOREIGN KEY " + quote(step.ForeignKey.To.Name) }),
+			sqltext.List(steps, func(step plan.Step) string { return "DROP FOREIGN KEY " + quote(step.ForeignKey.To.Name) }),
 		Doubt: "a foreign key was added, but is not known to hold for the older rows",
 	}
 	for _, step := range steps {

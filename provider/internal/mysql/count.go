@@ -9,6 +9,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // counter writes the queries that count rows against a plan. They use stored names, and those for
@@ -44,7 +45,7 @@ func (c counter) query(hazard plan.Hazard) string {
 			program.Some, verdict.rejected, verdict.changed, quote(table.OldName.Name), present())
 	case plan.RejectedValues:
 		accepted := slices.AppendSeq(step.Column.To.Type.Values(), maps.Keys(from.Relabeled))
-		return countWhere(table, asBytes(asText(quote(from.OldName)))+" NOT IN ("+join(accepted, func(value string) string { return fmt.Sprintf("X'%X'", value) })+")")
+		return countWhere(table, asBytes(asText(quote(from.OldName)))+" NOT IN ("+sqltext.List(accepted, func(value string) string { return fmt.Sprintf("X'%X'", value) })+")")
 	case plan.MissingValues:
 		if from == nil || step.Conversion == plan.Remake {
 			return countWhere(table, "TRUE")

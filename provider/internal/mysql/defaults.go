@@ -14,6 +14,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 const (
@@ -170,7 +171,7 @@ func binaryMeaning(t catalog.Type, sql string) string {
 	if !isConstant {
 		return sql
 	}
-	return fmt.Sprintf("X'%X'", strings.TrimRight(value, when(t.Name == "BINARY", "\x00")))
+	return fmt.Sprintf("X'%X'", strings.TrimRight(value, sqltext.If(t.Name == "BINARY", "\x00")))
 }
 
 var astral = regexp.MustCompile(`[\x{10000}-\x{10FFFF}]`)

@@ -9,6 +9,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/routine"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // To the server, an enum's value in an expression is just a string. After a rename, it would silently match no row.
@@ -80,7 +81,7 @@ func (r *preparation) readersOf(c *change, column *catalog.Column, views []view,
 		sort(storedSQL{what: "view " + v.Name, name: v.Name, text: v.Definition}, usesQualified(definition, r.qualifiers(c, definition), column))
 	}
 	for _, p := range programs {
-		object := storedSQL{what: p.String(), name: when(p.Table == "", p.Name), text: p.Text, isProgram: true}
+		object := storedSQL{what: p.String(), name: sqltext.If(p.Table == "", p.Name), text: p.Text, isProgram: true}
 		sort(object, r.usesColumn(p, c.From, column) || slices.ContainsFunc(p.Inserts, func(insert routine.Insert) bool {
 			return len(insert.Columns) == 0 && r.means(insert.Table, c.From)
 		}))

@@ -9,6 +9,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // checkForeignKeys finds the new keys that the server would refuse, and the keys that the schema does
@@ -60,7 +61,7 @@ func (r *renderer) pinned(step plan.Step) string {
 			return columnDetails(other).stored && mentions(columnDetails(other).expression, column.OldName)
 		})
 		if writes && checked || (writes || cascades) && feeds {
-			return fmt.Sprintf("%s uses %s.%s, which rules out ON DELETE %s ON UPDATE %s", cmp.Or(when(feeds, "a generated column"), "a check"), c.name(), name, key.OnDelete, key.OnUpdate)
+			return fmt.Sprintf("%s uses %s.%s, which rules out ON DELETE %s ON UPDATE %s", cmp.Or(sqltext.If(feeds, "a generated column"), "a check"), c.name(), name, key.OnDelete, key.OnUpdate)
 		}
 	}
 	return ""

@@ -14,6 +14,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // Dialect is MySQL 8.0 or later, or MariaDB.
@@ -44,7 +45,7 @@ var fixedSettings = [][2]string{
 }
 
 func assignments(format string) string {
-	return "SET " + join(fixedSettings, func(setting [2]string) string { return fmt.Sprintf(format, setting[0], setting[1]) })
+	return "SET " + sqltext.List(fixedSettings, func(setting [2]string) string { return fmt.Sprintf(format, setting[0], setting[1]) })
 }
 
 // Observe fixes the settings, and keeps the old ones on the connection for Release.

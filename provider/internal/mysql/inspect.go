@@ -7,6 +7,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // inspection assembles a live catalog from the rows of information_schema.
@@ -23,7 +24,7 @@ func (Dialect) Inspect(ctx context.Context, db session.Session, _ *catalog.Datab
 		return nil, err
 	}
 	server := servers[0]
-	variant := when(strings.Contains(server.Version, mariaDB), mariaDB)
+	variant := sqltext.If(strings.Contains(server.Version, mariaDB), mariaDB)
 	switch {
 	case server.Database == "":
 		return nil, failure.New(failure.Permanent, failure.CodeNoDatabase, "the connection names no database").WithHint("Add it to the URL, or set connection.database.")
@@ -76,9 +77,9 @@ func (in inspection) addColumn(row columnRow) error {
 	has := func(extra string) bool { return strings.Contains(row.Extra, extra) }
 	column := &catalog.Column{
 		Name: row.Name, Type: parseType(row.Type), Required: row.Nullable == "NO", Collation: row.Collation, Generated: row.Expression != "",
-		Autoincrement: has("auto_increment"), OnUpdate: when(has("on update"), currentTimestamp), Invisible: has("INVISIBLE"),
+		Autoincrement: has("auto_increment"), OnUpdate: sqltext.If(has("on update"), currentTimestamp), Invisible: has("INVISIBLE"),
 		Details: mysqlColumn{
-			declaredType: row.Type + when(row.SRID != "", " SRID "+row.SRID), declaredDefault: row.Default,
+			declaredType: row.Type + sqltext.If(row.SRID != "", " SRID "+row.SRID), declaredDefault: row.Default,
 			expression: storedExpression(row.Expression, in.variant), stored: has("STORED"), comment: row.Comment,
 		},
 	}
@@ -113,7 +114,7 @@ func (in inspection) addIndexKey(row indexKeyRow) error {
 	if n := len(table.Indexes); n == 0 || table.Indexes[n-1].Name != row.Index {
 		table.Indexes = append(table.Indexes, &catalog.Index{
 			Name: row.Index, Primary: row.Index == primaryName, Unique: !row.NonUnique,
-			Method: when(row.Method != "BTREE" && row.Method != "HASH", row.Method), ForeignMethod: row.Method == "SPATIAL",
+			Method: sqltext.If(row.Method != "BTREE" && row.Method != "HASH", row.Method), ForeignMethod: row.Method == "SPATIAL",
 		})
 	}
 	index := table.Indexes[len(table.Indexes)-1]

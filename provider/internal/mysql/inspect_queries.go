@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // listing selects from the current database's part of a view in information_schema, as text and in
@@ -12,7 +14,7 @@ func listing(view, schema string, order []string, columns ...string) string {
 	for i, column := range columns {
 		columns[i] = fmt.Sprintf("CAST(%s AS CHAR) AS c%d", column, i)
 	}
-	keys := join(order, func(key string) string {
+	keys := sqltext.List(order, func(key string) string {
 		if strings.HasSuffix(key, "_NAME") {
 			return "CAST(" + key + " AS BINARY)"
 		}
@@ -42,12 +44,12 @@ var (
 func columnsQuery(variant string) string {
 	return listing("COLUMNS", "TABLE_SCHEMA", []string{"TABLE_NAME", "ORDINAL_POSITION"},
 		"TABLE_NAME", "COLUMN_NAME", "COLUMN_TYPE", "IS_NULLABLE", "COLUMN_DEFAULT IS NOT NULL", "COLUMN_DEFAULT", "EXTRA",
-		"COLLATION_NAME", "COLUMN_COMMENT", "GENERATION_EXPRESSION", cmp.Or(when(variant == mariaDB, "''"), "SRS_ID"))
+		"COLLATION_NAME", "COLUMN_COMMENT", "GENERATION_EXPRESSION", cmp.Or(sqltext.If(variant == mariaDB, "''"), "SRS_ID"))
 }
 
 func indexesQuery(variant string) string {
 	return listing("STATISTICS", "TABLE_SCHEMA", []string{"TABLE_NAME", "INDEX_NAME", "SEQ_IN_INDEX"},
-		"TABLE_NAME", "INDEX_NAME", "NON_UNIQUE", "INDEX_TYPE", "COLUMN_NAME", "COLLATION", "SUB_PART", cmp.Or(when(variant == mariaDB, "''"), "EXPRESSION"))
+		"TABLE_NAME", "INDEX_NAME", "NON_UNIQUE", "INDEX_TYPE", "COLUMN_NAME", "COLLATION", "SUB_PART", cmp.Or(sqltext.If(variant == mariaDB, "''"), "EXPRESSION"))
 }
 
 // checksQuery lists the checks that belong to tables. MySQL has their tables in another view.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // cast is what ALTER TABLE will do to a column's values, as SQL over the old ones. Texts are compared
@@ -78,7 +79,7 @@ func stringCast(old string, from, to catalog.Type, collation string) cast {
 		// MariaDB would look through CONVERT to the number, and miss the digits that its text lacks.
 		c.changed = "CAST(" + asBytes(asText(old)) + " AS " + from.Name + ") <> " + old
 	}
-	tooLong := cmp.Or(when(large(to), "LENGTH("), "CHAR_LENGTH(") + c.value + ") > " + size
+	tooLong := cmp.Or(sqltext.If(large(to), "LENGTH("), "CHAR_LENGTH(") + c.value + ") > " + size
 	if source != familyOf(to) || large(to) && collated(to) {
 		c.rejected += " OR " + tooLong
 	} else {
@@ -108,7 +109,7 @@ func numberCast(old string, from, to catalog.Type) cast {
 		least, most := bounds(to)
 		c.rejected = fmt.Sprintf("%s NOT BETWEEN %s AND %s", c.value, least, most)
 		if to.Name == "YEAR" {
-			c.rejected = c.value + " NOT BETWEEN 1901 AND 2155" + when(source != textFamily, " AND "+old+" <> 0")
+			c.rejected = c.value + " NOT BETWEEN 1901 AND 2155" + sqltext.If(source != textFamily, " AND "+old+" <> 0")
 		}
 	case decimalFamily:
 		// A cast gives the greatest value for any that is too great, so the test has a digit to spare.
@@ -116,11 +117,11 @@ func numberCast(old string, from, to catalog.Type) cast {
 		c.rejected = fmt.Sprintf("ABS(CAST(%s AS DECIMAL(65, %d))) >= 1%s", old, max(min(scale, 64-precision+scale), 0), strings.Repeat("0", precision-scale))
 	default:
 		c.value = "CAST(" + old + " AS " + to.Name + ")"
-		c.rejected = "ABS(CAST(" + old + " AS DOUBLE)) " + cmp.Or(when(to.Name == "FLOAT", "> 3.402823466e38"), ">= 1.7976931348623157e308")
+		c.rejected = "ABS(CAST(" + old + " AS DOUBLE)) " + cmp.Or(sqltext.If(to.Name == "FLOAT", "> 3.402823466e38"), ">= 1.7976931348623157e308")
 	}
 	switch _, fromScale := sizes(from); source {
 	case textFamily:
-		c.rejected = asText(old) + " NOT REGEXP " + cmp.Or(when(target == integerFamily, wholeText), fractionText) + " OR " + c.rejected
+		c.rejected = asText(old) + " NOT REGEXP " + cmp.Or(sqltext.If(target == integerFamily, wholeText), fractionText) + " OR " + c.rejected
 		c.changed = textsDiffer(c.value, old)
 	case floatFamily:
 		c.changed = "CAST(" + c.value + " AS " + from.Name + ") <> " + old
@@ -131,7 +132,7 @@ func numberCast(old string, from, to catalog.Type) cast {
 }
 
 func timeCast(old string, from, to catalog.Type) cast {
-	name := strings.Replace(to.Name, "TIMESTAMP", "DATETIME", 1) + when(to.Size != "", "("+to.Size+")")
+	name := strings.Replace(to.Name, "TIMESTAMP", "DATETIME", 1) + sqltext.If(to.Size != "", "("+to.Size+")")
 	c := cast{value: "CAST(" + old + " AS " + name + ")"}
 	c.rejected, c.changed = c.value+" IS NULL", c.value+" <> "+old
 	if to.Name == "TIMESTAMP" {
@@ -139,7 +140,7 @@ func timeCast(old string, from, to catalog.Type) cast {
 	}
 	switch {
 	case familyOf(from) == textFamily:
-		c.rejected = asText(old) + " NOT REGEXP " + cmp.Or(when(to.Name == "TIME", timeText), dateText) + " OR " + c.rejected
+		c.rejected = asText(old) + " NOT REGEXP " + cmp.Or(sqltext.If(to.Name == "TIME", timeText), dateText) + " OR " + c.rejected
 		c.changed = textsDiffer(c.value, old)
 	case familyOf(from) != familyOf(to):
 		c.changed = "TRUE"

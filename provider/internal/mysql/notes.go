@@ -11,6 +11,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 const (
@@ -31,7 +32,7 @@ func (r *preparation) measure(ctx context.Context, db session.Session) error {
 	}
 	var results []session.Rows
 	read := func() (err error) {
-		names := join(live, func(c *change) string { return quoted(c.From.OldName.Name) })
+		names := sqltext.List(live, func(c *change) string { return quoted(c.From.OldName.Name) })
 		results, err = db.Query(ctx, listing("TABLES", "TABLE_NAME IN ("+names+") AND TABLE_SCHEMA", []string{"TABLE_NAME"},
 			"TABLE_NAME", "DATA_LENGTH + INDEX_LENGTH", "TABLE_ROWS"))
 		return err
@@ -84,7 +85,7 @@ func (r *renderer) noteStalls(b *compile.Builder) {
 // hindrance has no effect for a step that the server does at once, or beside writers.
 func (r *renderer) hindrance(c *change, step plan.Step) (what, effect string) {
 	if !c.online() {
-		return "a change to a " + tableDetails(c.From).engine + " table", when(step.Kind != plan.RenameTable, copies)
+		return "a change to a " + tableDetails(c.From).engine + " table", sqltext.If(step.Kind != plan.RenameTable, copies)
 	}
 	from, to := step.Column.From, step.Column.To
 	switch step.Kind {
@@ -95,21 +96,21 @@ func (r *renderer) hindrance(c *change, step plan.Step) (what, effect string) {
 		if step.Conversion == plan.Cast {
 			return "changing column " + to.Name, copiesHeld
 		}
-		return "changing column " + to.Name, when(to.Autoincrement && !from.Autoincrement || !r.keepsBytes(step), copies)
+		return "changing column " + to.Name, sqltext.If(to.Autoincrement && !from.Autoincrement || !r.keepsBytes(step), copies)
 	case plan.AddColumn:
 		if variantOf(r.plan.Live) != mariaDB && strings.HasPrefix(to.Default, "(") {
 			return "adding column " + to.Name, copies
 		}
-		return "adding column " + to.Name, when(to.Autoincrement, blocksWrites)
+		return "adding column " + to.Name, sqltext.If(to.Autoincrement, blocksWrites)
 	case plan.DropColumn:
 		return "dropping column " + from.Name, scansHeld
 	case plan.CreateIndex:
-		return "building index " + step.Index.To.Name, when(step.Index.To.Method != "", blocksWrites)
+		return "building index " + step.Index.To.Name, sqltext.If(step.Index.To.Method != "", blocksWrites)
 	case plan.DropIndex:
 		replaced := slices.ContainsFunc(c.indexesLeft(), func(index *catalog.Index) bool { return index.Primary })
-		return "dropping the primary key", when(step.Index.From.Primary && !replaced, copies)
+		return "dropping the primary key", sqltext.If(step.Index.From.Primary && !replaced, copies)
 	case plan.AddForeignKey:
-		return "adding foreign key " + step.ForeignKey.To.Name, when(!r.inPlace(c, step), copies)
+		return "adding foreign key " + step.ForeignKey.To.Name, sqltext.If(!r.inPlace(c, step), copies)
 	}
 	return "", ""
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // A live object is the one that the schema declares if `prisma db pull` would write it as the schema has it.
@@ -56,7 +57,7 @@ func pulledType(live *catalog.Column) (psl.Scalar, catalog.Type) {
 	case familyOf(t) == integerFamily:
 		// A pull sees UNSIGNED only at the very end, and so not before ZEROFILL.
 		return psl.Int, catalog.Type{Name: strings.Replace(strings.TrimSuffix(t.Name, unsigned), "BOOLEAN", "TINYINT", 1) +
-			when(strings.HasSuffix(declared, "unsigned"), unsigned)}
+			sqltext.If(strings.HasSuffix(declared, "unsigned"), unsigned)}
 	case declared == "longtext":
 		// That includes MariaDB's JSON.
 		return psl.String, catalog.Type{Name: "LONGTEXT"}

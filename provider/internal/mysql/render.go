@@ -9,6 +9,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // change is all that a plan does to one table.
@@ -98,7 +99,7 @@ func (c *change) alter(steps []plan.Step, clauses []string) []statement {
 	if len(clauses) == 0 {
 		return nil
 	}
-	separator := cmp.Or(when(len(clauses) > 1, "\n    "), " ")
+	separator := cmp.Or(sqltext.If(len(clauses) > 1, "\n    "), " ")
 	return []statement{{SQL: "ALTER TABLE " + quote(c.name()) + separator + strings.Join(clauses, ","+separator), Steps: steps, Tables: c.tables()}}
 }
 
@@ -108,7 +109,7 @@ func (r *renderer) renameTables() []statement {
 	if len(steps) == 0 {
 		return nil
 	}
-	pairs := join(steps, func(step plan.Step) string { return quote(step.Old.Name) + " TO " + quote(step.New.Name) })
+	pairs := sqltext.List(steps, func(step plan.Step) string { return quote(step.Old.Name) + " TO " + quote(step.New.Name) })
 	renaming := statement{SQL: "RENAME TABLE " + pairs, Steps: steps}
 	for _, step := range steps {
 		renaming.Tables = append(renaming.Tables, step.Old)
@@ -130,7 +131,7 @@ func (r *renderer) renameColumns(c *change) []statement {
 	// MariaDB rewrites its checks itself.
 	for _, k := range c.checks {
 		if clause := afterRenames(k.clause, c.From); clause != k.clause && variantOf(r.plan.Live) != mariaDB {
-			clauses = append(clauses, "DROP CHECK "+quote(k.name), "ADD CONSTRAINT "+quote(k.name)+" CHECK ("+clause+")"+when(!k.enforced, " NOT ENFORCED"))
+			clauses = append(clauses, "DROP CHECK "+quote(k.name), "ADD CONSTRAINT "+quote(k.name)+" CHECK ("+clause+")"+sqltext.If(!k.enforced, " NOT ENFORCED"))
 		}
 	}
 	return c.alter(c.of(plan.RenameColumn), clauses)
@@ -154,13 +155,13 @@ func (r *renderer) addForeignKeys(c *change, late bool) []statement {
 	inPlace := !slices.ContainsFunc(steps, func(step plan.Step) bool { return !r.inPlace(c, step) })
 	// In place, MariaDB stores RESTRICT as NO ACTION, unless it goes without saying.
 	rule := func(event, action string) string {
-		return when(!inPlace || variantOf(r.plan.Live) != mariaDB || action != "RESTRICT", " ON "+event+" "+action)
+		return sqltext.If(!inPlace || variantOf(r.plan.Live) != mariaDB || action != "RESTRICT", " ON "+event+" "+action)
 	}
 	var clauses []string
 	for i, step := range steps {
 		key := step.ForeignKey.To
 		clauses = append(clauses, fmt.Sprintf("ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s)", quote(key.Name), quoteAll(key.Columns), quote(key.Target.Name), quoteAll(key.References))+
-			rule("DELETE", key.OnDelete)+rule("UPDATE", key.OnUpdate)+when(inPlace && i == len(steps)-1, " /* the rows are checked afterwards */"))
+			rule("DELETE", key.OnDelete)+rule("UPDATE", key.OnUpdate)+sqltext.If(inPlace && i == len(steps)-1, " /* the rows are checked afterwards */"))
 	}
 	statements := c.alter(steps, clauses)
 	for i := range statements {

@@ -9,11 +9,12 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 func attributes(column *catalog.Column) string {
-	return when(column.Required, " NOT") + " NULL" + when(column.Default != "", " DEFAULT "+column.Default) +
-		when(column.OnUpdate != "", " ON UPDATE "+currentTime(column.Type)) + when(column.Autoincrement, " AUTO_INCREMENT")
+	return sqltext.If(column.Required, " NOT") + " NULL" + sqltext.If(column.Default != "", " DEFAULT "+column.Default) +
+		sqltext.If(column.OnUpdate != "", " ON UPDATE "+currentTime(column.Type)) + sqltext.If(column.Autoincrement, " AUTO_INCREMENT")
 }
 
 func (r *renderer) newColumn(table plan.Pair[catalog.Table], column *catalog.Column) string {
@@ -45,12 +46,12 @@ func (r *renderer) modify(table plan.Pair[catalog.Table], from, to *catalog.Colu
 		check = ""
 	}
 	if from.Generated {
-		sql += " GENERATED ALWAYS AS (" + afterRenames(columnDetails(from).expression, table.From) + ") " + cmp.Or(when(columnDetails(from).stored, "STORED"), "VIRTUAL") + when(to.Required, " NOT NULL")
+		sql += " GENERATED ALWAYS AS (" + afterRenames(columnDetails(from).expression, table.From) + ") " + cmp.Or(sqltext.If(columnDetails(from).stored, "STORED"), "VIRTUAL") + sqltext.If(to.Required, " NOT NULL")
 	} else {
 		sql += attributes(to)
 	}
-	return "MODIFY " + quote(to.Name) + " " + sql + when(from.Invisible, " INVISIBLE") + when(columnDetails(from).comment != "", " COMMENT "+quoted(columnDetails(from).comment)) +
-		when(check != "", " CHECK ("+afterRenames(check, table.From)+")")
+	return "MODIFY " + quote(to.Name) + " " + sql + sqltext.If(from.Invisible, " INVISIBLE") + sqltext.If(columnDetails(from).comment != "", " COMMENT "+quoted(columnDetails(from).comment)) +
+		sqltext.If(check != "", " CHECK ("+afterRenames(check, table.From)+")")
 }
 
 var (
@@ -65,7 +66,7 @@ func (r *renderer) retype(from *catalog.Column, to catalog.Type) string {
 	case width != nil && strings.HasSuffix(sql, unsigned):
 		return strings.TrimSuffix(sql, unsigned) + width[1] + unsigned + " ZEROFILL"
 	case keepsUnsigned(from, to):
-		return sql + unsigned + when(strings.HasSuffix(columnDetails(from).declaredType, "zerofill"), " ZEROFILL")
+		return sql + unsigned + sqltext.If(strings.HasSuffix(columnDetails(from).declaredType, "zerofill"), " ZEROFILL")
 	case (target == textFamily || target == bytesFamily) && to.Name != "CHAR" && to.Name != "BINARY":
 		return sql + compressed.FindString(columnDetails(from).declaredType)
 	}
@@ -83,7 +84,7 @@ func update(step plan.Step, value, condition string) statement {
 	table := step.Table.From
 	sql := "UPDATE " + quote(table.Name.Name) + " SET " + quote(step.Column.From.Name) + " = " + value
 	for _, column := range table.Columns {
-		sql += when(column.OnUpdate != "", ", "+quote(column.Name)+" = "+quote(column.Name))
+		sql += sqltext.If(column.OnUpdate != "", ", "+quote(column.Name)+" = "+quote(column.Name))
 	}
 	return statement{SQL: sql + " WHERE " + condition}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 func (r *renderer) createTable(c *change) []statement {
@@ -32,18 +33,18 @@ func (r *renderer) tableBody(table plan.Pair[catalog.Table], indexes []*catalog.
 		lines = append(lines, indexDefinition(index))
 	}
 	collation := tableDetails(cmp.Or(table.From, table.To)).collation
-	return "(\n    " + strings.Join(lines, ",\n    ") + "\n)" + when(r.rules.otherDefaultEngine, " ENGINE = "+innoDB) +
+	return "(\n    " + strings.Join(lines, ",\n    ") + "\n)" + sqltext.If(r.rules.otherDefaultEngine, " ENGINE = "+innoDB) +
 		" DEFAULT CHARACTER SET " + charsetOf(collation) + " COLLATE " + collation
 }
 
 func indexDefinition(index *catalog.Index) string {
-	keys := "(" + join(index.Keys, func(key catalog.Key) string {
-		return quote(key.Column) + when(key.Length > 0, fmt.Sprintf("(%d)", key.Length)) + when(key.Descending, " DESC")
+	keys := "(" + sqltext.List(index.Keys, func(key catalog.Key) string {
+		return quote(key.Column) + sqltext.If(key.Length > 0, fmt.Sprintf("(%d)", key.Length)) + sqltext.If(key.Descending, " DESC")
 	}) + ")"
 	if index.Primary {
 		return "PRIMARY KEY " + keys
 	}
-	return when(index.Unique, "UNIQUE ") + when(index.Method != "", index.Method+" ") + "INDEX " + quote(index.Name) + keys
+	return sqltext.If(index.Unique, "UNIQUE ") + sqltext.If(index.Method != "", index.Method+" ") + "INDEX " + quote(index.Name) + keys
 }
 
 // dropsApart reports whether the table's columns are dropped by a statement of their own, after all
@@ -111,7 +112,7 @@ func (r *renderer) mainAlter(c *change, withDrops bool) []statement {
 	for _, step := range steps {
 		switch from, to := step.Index.From, step.Index.To; step.Kind {
 		case plan.DropIndex:
-			clauses = append(clauses, cmp.Or(when(from.Primary, "DROP PRIMARY KEY"), "DROP INDEX "+quote(from.Name)))
+			clauses = append(clauses, cmp.Or(sqltext.If(from.Primary, "DROP PRIMARY KEY"), "DROP INDEX "+quote(from.Name)))
 		case plan.RenameIndex:
 			if first := slices.IndexFunc(renames, func(s plan.Step) bool { return s.Index == step.Index }); renames[first] == step {
 				clauses = append(clauses, "RENAME INDEX "+quote(from.Name)+" TO "+quote(to.Name))

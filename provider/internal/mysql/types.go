@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 type family int
@@ -121,7 +122,7 @@ func parseType(text string) catalog.Type {
 // Spell writes a type as DDL has it.
 func (Dialect) Spell(t catalog.Type) string {
 	if t.Inline != "" {
-		return "ENUM(" + join(t.Values(), quoted) + ")"
+		return "ENUM(" + sqltext.List(t.Values(), quoted) + ")"
 	}
-	return t.Name + when(t.Size != "", "("+strings.ReplaceAll(t.Size, ",", ", ")+")")
+	return t.Name + sqltext.If(t.Size != "", "("+strings.ReplaceAll(t.Size, ",", ", ")+")")
 }

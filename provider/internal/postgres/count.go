@@ -11,6 +11,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // counter writes the queries that count rows against a plan. They run before the plan's renames,
@@ -88,7 +89,7 @@ const nothing = "SELECT '0'"
 
 func (c counter) query(hazard plan.Hazard) string {
 	step := hazard.Step
-	only := when(step.Kind == plan.DropColumn && plan.DropsAlone(step.Table.From), "ONLY ")
+	only := sqltext.If(step.Kind == plan.DropColumn && plan.DropsAlone(step.Table.From), "ONLY ")
 	where := func(condition string) string {
 		return "SELECT count(*)::text FROM " + only + c.name(step.Table.From.OldName) + " WHERE " + condition
 	}
@@ -106,7 +107,7 @@ func (c counter) query(hazard plan.Hazard) string {
 		}
 		return where(c.changed(value, current, to.Type))
 	case plan.RejectedValues:
-		value, accepted := quote(from.OldName), "ARRAY["+join(c.plan.Accepted(from.Type, to.Type), literal)+"]::text[]"
+		value, accepted := quote(from.OldName), "ARRAY["+sqltext.List(c.plan.Accepted(from.Type, to.Type), literal)+"]::text[]"
 		if from.Type.List {
 			return where("EXISTS (SELECT FROM unnest(" + value + "::text[]) item WHERE item IS NOT NULL AND item <> ALL (" + accepted + "))")
 		}
@@ -138,7 +139,7 @@ func (c counter) relabelled(column *catalog.Column) (string, catalog.Type) {
 	if labels == stored {
 		return quote(column.OldName), column.Type
 	}
-	return "(" + labels + ")" + when(!column.Type.List, "[1]"), plainText(column.Type)
+	return "(" + labels + ")" + sqltext.If(!column.Type.List, "[1]"), plainText(column.Type)
 }
 
 // plainText stands in for an enum that may not exist yet. JSON reaches an enum without its quotes.
@@ -162,7 +163,7 @@ func (c counter) duplicates(table plan.Pair[catalog.Table], index *catalog.Index
 	}
 	keys := quoteAll(index.Columns())
 	return fmt.Sprintf("SELECT coalesce(sum(n), 0)::text FROM (SELECT count(*) AS n FROM %s t WHERE num_nulls(%s) = 0%s GROUP BY %s HAVING count(*) > 1) groups",
-		rows, keys, when(index.Where != "", " AND ("+index.Where+")"), keys)
+		rows, keys, sqltext.If(index.Where != "", " AND ("+index.Where+")"), keys)
 }
 
 func (c counter) orphans(step plan.Step) string {
@@ -208,7 +209,7 @@ func (c counter) future(table plan.Pair[catalog.Table], columns []string, enumsA
 		case from != nil && c.plan.Conversion(from) == plan.Cast:
 			values[i] = c.cast(quote(from.OldName), from.Type, target)
 		case from != nil && c.plan.Conversion(from) != plan.Remake:
-			values[i] = quote(from.OldName) + when(target != to.Type, "::"+c.Spell(target))
+			values[i] = quote(from.OldName) + sqltext.If(target != to.Type, "::"+c.Spell(target))
 		case to.Constant || to.Default == now:
 			values[i] = "(" + to.Default + ")::" + c.Spell(target)
 		case to.Filled():
@@ -219,5 +220,5 @@ func (c counter) future(table plan.Pair[catalog.Table], columns []string, enumsA
 		values[i] += " AS " + quote(name)
 	}
 	// Keys reach the rows of partitions, but not those of child tables.
-	return "(SELECT " + strings.Join(values, ", ") + " FROM " + when(!tableDetails(table.From).partitioned, "ONLY ") + c.name(table.From.OldName) + ")", true
+	return "(SELECT " + strings.Join(values, ", ") + " FROM " + sqltext.If(!tableDetails(table.From).partitioned, "ONLY ") + c.name(table.From.OldName) + ")", true
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 const now = "CURRENT_TIMESTAMP"
@@ -30,7 +31,7 @@ func (l *lowering) setDefault(column *catalog.Column, field *psl.Field) {
 		}
 	case psl.Literal:
 		column.Constant = true
-		column.Default = join(field.Default.Values, func(value string) string { return l.constant(field, value) })
+		column.Default = sqltext.List(field.Default.Values, func(value string) string { return l.constant(field, value) })
 		if field.List {
 			column.Default = "ARRAY[" + column.Default + "]::" + l.Spell(column.Type)
 		}
@@ -57,23 +58,8 @@ func (l *lowering) constant(field *psl.Field, value string) string {
 			value = `\x` + hex.EncodeToString(data)
 		}
 	}
-	l.text(field.Pos, value)
+	l.CheckText(field.Pos, value)
 	return literal(value)
-}
-
-func (l *lowering) predicate(index *psl.Index) string {
-	if len(index.Conditions) == 0 {
-		return l.fragment(index.Pos, index.Where)
-	}
-	terms := make([]string, len(index.Conditions))
-	for i, condition := range index.Conditions {
-		test := map[bool]string{false: " IS NULL", true: " IS NOT NULL"}[condition.Not]
-		if condition.Value != nil {
-			test = map[bool]string{false: " = ", true: " != "}[condition.Not] + l.constant(condition.Field, *condition.Value)
-		}
-		terms[i] = quote(condition.Field.Name) + test
-	}
-	return strings.Join(terms, " AND ")
 }
 
 // token matches what must be read whole, or else one character.
@@ -82,7 +68,7 @@ var token = regexp.MustCompile(`^(?s)([eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|\
 // fragment checks SQL that the schema gives verbatim. It must stay within its place in the
 // statement: one that ended the expression could add a change that the guard has not seen.
 func (l *lowering) fragment(at psl.Position, sql string) string {
-	l.text(at, sql)
+	l.CheckText(at, sql)
 	depth, whole := 0, true
 	for rest := sql; rest != "" && whole; {
 		next := token.FindString(rest)

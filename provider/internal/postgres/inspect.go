@@ -10,6 +10,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 var (
@@ -43,7 +44,7 @@ func (d Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalo
 	for _, table := range wanted.Tables {
 		in.wanted[table.Name] = true
 	}
-	namespaces := join(wanted.Namespaces, literal)
+	namespaces := sqltext.List(wanted.Namespaces, literal)
 	managed := func(query string) string { return fmt.Sprintf(query, namespaces) }
 	err := session.ReadAll(ctx, db,
 		session.Into(managed(namespacesQuery), in.addNamespace),

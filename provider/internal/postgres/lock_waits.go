@@ -9,6 +9,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // watchClient has the server end a statement whose client has died. Only on Linux can every version from 14 do so.
@@ -51,8 +52,8 @@ func (server) ExplainWait(ctx context.Context, db session.Session, tables []cata
 // blockers looks twice, so as not to blame the short transactions that had queued behind us. No tables means any.
 func blockers(ctx context.Context, db session.Session, tables []catalog.Name) string {
 	const most = 3
-	among := join(tables, func(table catalog.Name) string { return "to_regclass(" + literal(qualified(table)) + ")" })
-	query := fmt.Sprintf(holdersQuery, when(among != "", " AND c.oid IN ("+among+")"))
+	among := sqltext.List(tables, func(table catalog.Name) string { return "to_regclass(" + literal(qualified(table)) + ")" })
+	query := fmt.Sprintf(holdersQuery, sqltext.If(among != "", " AND c.oid IN ("+among+")"))
 	results, err := db.Query(ctx, query, "SELECT pg_sleep(0.05)::text", query)
 	if err != nil {
 		return ""

@@ -5,6 +5,8 @@ import (
 	"hash/crc32"
 	"slices"
 	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // The migration lock is several advisory locks, which all end with their transaction. The key of the tool that we stand in
@@ -42,7 +44,7 @@ func (d Dialect) tryLockWith(toolKey int64) string {
 	}
 	for _, namespace := range d.managedNamespaces() {
 		// Pairs of keys are a space of their own. Schemas whose checksums collide only take turns.
-		key := int32(crc32.ChecksumIEEE([]byte(clip(namespace, nameLimit))) >> 1)
+		key := int32(crc32.ChecksumIEEE([]byte(sqltext.Truncate(namespace, nameLimit))) >> 1)
 		tries = append(tries, fmt.Sprintf("pg_catalog.pg_try_advisory_xact_lock(%d, %d)", schemaKeys, key))
 	}
 	return "(" + strings.Join(tries, " AND ") + ")"

@@ -7,6 +7,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // expressionsQuery lists the expressions of a check or an index, given as a (class, object, column) row.
@@ -52,8 +53,8 @@ func (d Dialect) remade(step plan.Step) string {
 	if to.IsEnum() {
 		to = catalog.Type{Name: "TEXT", List: to.List}
 	}
-	columns := join(step.Table.From.Columns, func(c *catalog.Column) string {
-		return when(c == step.Column.From, "NULL::"+d.Spell(to)+" AS ") + quote(c.OldName)
+	columns := sqltext.List(step.Table.From.Columns, func(c *catalog.Column) string {
+		return sqltext.If(c == step.Column.From, "NULL::"+d.Spell(to)+" AS ") + quote(c.OldName)
 	})
 	return "(SELECT " + columns + " FROM " + d.name(step.Table.From.OldName) + " OFFSET 0) " + quote(step.Table.From.OldName.Name)
 }

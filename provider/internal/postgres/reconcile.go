@@ -11,6 +11,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 var (
@@ -130,7 +131,7 @@ func (d Dialect) reconcileIndexes(table plan.Pair[catalog.Table]) []question {
 				continue
 			}
 			// A stand-in for the table takes no lock, and OFFSET keeps its NULLs from being folded in.
-			columns := join(table.From.Columns, func(c *catalog.Column) string { return "NULL::" + d.Spell(c.Type) + " AS " + quote(c.Name) })
+			columns := sqltext.List(table.From.Columns, func(c *catalog.Column) string { return "NULL::" + d.Spell(c.Type) + " AS " + quote(c.Name) })
 			questions = append(questions, question{
 				live: "(" + from.Where + ")", wanted: "(" + to.Where + ")", same: func() { from.Where = to.Where },
 				from: " FROM (SELECT " + columns + " OFFSET 0) " + quote(table.To.Name.Name),

@@ -8,6 +8,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // renderer writes one plan's statements.
@@ -137,7 +138,7 @@ func (r *renderer) step(s plan.Step) {
 	case plan.RetireEnum:
 		r.move("TYPE", r.typeName, s.Enum.From.Name, s.New)
 	case plan.CreateEnum:
-		r.emit("CREATE TYPE %s AS ENUM (%s)", r.typeName(s.Enum.To.Name), join(s.Enum.To.Values, literal))
+		r.emit("CREATE TYPE %s AS ENUM (%s)", r.typeName(s.Enum.To.Name), sqltext.List(s.Enum.To.Values, literal))
 	case plan.AddEnumValue:
 		r.emit("%s", r.addEnumValue(s.Enum.To.Name, s.New.Name, s.Before))
 	case plan.CreateTable:
@@ -170,7 +171,7 @@ func (r *renderer) extension(extension plan.Pair[catalog.Extension]) {
 	from, to := extension.From, extension.To
 	if from == nil {
 		r.emit("CREATE EXTENSION IF NOT EXISTS %s%s%s", quote(to.Name),
-			when(to.Namespace != "", " WITH SCHEMA "+quote(to.Namespace)), when(to.Version != "", " VERSION "+quote(to.Version)))
+			sqltext.If(to.Namespace != "", " WITH SCHEMA "+quote(to.Namespace)), sqltext.If(to.Version != "", " VERSION "+quote(to.Version)))
 		return
 	}
 	if to.Version != "" && to.Version != from.Version {
@@ -182,12 +183,5 @@ func (r *renderer) extension(extension plan.Pair[catalog.Extension]) {
 }
 
 func (d Dialect) addEnumValue(enum catalog.Name, value, before string) string {
-	return "ALTER TYPE " + d.typeName(enum) + " ADD VALUE " + literal(value) + when(before != "", " BEFORE "+literal(before))
-}
-
-func when(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
+	return "ALTER TYPE " + d.typeName(enum) + " ADD VALUE " + literal(value) + sqltext.If(before != "", " BEFORE "+literal(before))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // columns writes steps of one kind on one table.
@@ -23,7 +24,7 @@ func (r *renderer) columns(steps []plan.Step) {
 			clauses = append(clauses, r.alterColumn(step)...)
 		}
 	}
-	target := when(steps[0].Kind == plan.DropColumn && plan.DropsAlone(table), "ONLY ") + r.name(table.Name)
+	target := sqltext.If(steps[0].Kind == plan.DropColumn && plan.DropsAlone(table), "ONLY ") + r.name(table.Name)
 	switch len(clauses) {
 	case 0:
 	case 1:
@@ -56,7 +57,7 @@ func (r *renderer) alterColumn(step plan.Step) []string {
 		add("DROP NOT NULL")
 	}
 	if retyped && !r.retypedByParent(step) {
-		add("TYPE " + r.Spell(to.Type) + when(from.Collation != "" && familyOf(to.Type) == textFamily, " COLLATE "+from.Collation) + r.using(step, newDefault))
+		add("TYPE " + r.Spell(to.Type) + sqltext.If(from.Collation != "" && familyOf(to.Type) == textFamily, " COLLATE "+from.Collation) + r.using(step, newDefault))
 		if toastable(to.Type) {
 			for _, clause := range columnDetails(from).storage {
 				add(clause)
@@ -106,7 +107,7 @@ func (r *renderer) sequenceOf(step plan.Step) catalog.Name {
 	usual := r.SequenceName(table.Name, step.Column.To.Name)
 	name := catalog.Name{Namespace: table.Namespace, Name: usual}
 	for n := 1; r.plan.Live.Others[name] != ""; n++ {
-		name.Name = suffixed(usual, strconv.Itoa(n))
+		name.Name = sqltext.WithSuffix(usual, strconv.Itoa(n), nameLimit)
 	}
 	return name
 }

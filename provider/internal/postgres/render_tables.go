@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 func (r *renderer) createTable(table *catalog.Table) {
@@ -25,7 +26,7 @@ func (d Dialect) columnDefinition(column *catalog.Column) string {
 	if column.Autoincrement {
 		spelling = serials[column.Type.Name]
 	}
-	return quote(column.Name) + " " + spelling + when(column.Required, " NOT NULL") + when(column.Default != "", " DEFAULT "+column.Default)
+	return quote(column.Name) + " " + spelling + sqltext.If(column.Required, " NOT NULL") + sqltext.If(column.Default != "", " DEFAULT "+column.Default)
 }
 
 func primaryKey(index *catalog.Index) string {
@@ -41,22 +42,22 @@ func (r *renderer) createIndex(table *catalog.Table, index *catalog.Index) {
 }
 
 func createIndex(manner, table string, index *catalog.Index) string {
-	keys := join(index.Keys, func(key catalog.Key) string {
-		return quote(key.Column) + when(key.Class != "", " "+key.Class) + when(key.Descending, " DESC")
+	keys := sqltext.List(index.Keys, func(key catalog.Key) string {
+		return quote(key.Column) + sqltext.If(key.Class != "", " "+key.Class) + sqltext.If(key.Descending, " DESC")
 	})
-	return fmt.Sprintf("CREATE %sINDEX %s%s ON %s%s(%s)%s", when(index.Unique, "UNIQUE "), manner, quote(index.Name), table,
-		when(index.Method != "", " USING "+strings.ToUpper(index.Method)+" "), keys, when(index.Where != "", " WHERE ("+index.Where+")"))
+	return fmt.Sprintf("CREATE %sINDEX %s%s ON %s%s(%s)%s", sqltext.If(index.Unique, "UNIQUE "), manner, quote(index.Name), table,
+		sqltext.If(index.Method != "", " USING "+strings.ToUpper(index.Method)+" "), keys, sqltext.If(index.Where != "", " WHERE ("+index.Where+")"))
 }
 
 func (d Dialect) addForeignKey(table *catalog.Table, key *catalog.ForeignKey) []string {
 	details, onDelete := keyDetails(key), key.OnDelete
 	if len(details.onDeleteColumns) > 0 && details.onDelete == key.OnDelete {
-		onDelete += " (" + join(details.onDeleteColumns, func(place int) string { return quote(key.Columns[place-1]) }) + ")"
+		onDelete += " (" + sqltext.List(details.onDeleteColumns, func(place int) string { return quote(key.Columns[place-1]) }) + ")"
 	}
 	sql := fmt.Sprintf("ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s)",
 		d.name(table.Name), quote(key.Name), keyColumns(key, key.Columns), d.name(key.Target), keyColumns(key, key.References))
-	sql += when(details.matchFull, " MATCH FULL") + " ON DELETE " + onDelete + " ON UPDATE " + key.OnUpdate +
-		when(details.deferral != "", " "+details.deferral) + when(key.Unchecked, " NOT VALID")
+	sql += sqltext.If(details.matchFull, " MATCH FULL") + " ON DELETE " + onDelete + " ON UPDATE " + key.OnUpdate +
+		sqltext.If(details.deferral != "", " "+details.deferral) + sqltext.If(key.Unchecked, " NOT VALID")
 	if details.comment == "" {
 		return []string{sql}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/routine"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // storedRoutine is a function or a procedure whose body the server keeps as text.
@@ -53,8 +54,8 @@ func (d Dialect) checkRoutines(ctx context.Context, db session.Session, p *plan.
 	if len(words) == 0 {
 		return nil, nil, nil
 	}
-	list := join(tables, func(name catalog.Name) string { return literal(qualified(name)) })
-	queries := []string{fmt.Sprintf(triggersQuery, list), fmt.Sprintf(routinesQuery, list, join(words, literal))}
+	list := sqltext.List(tables, func(name catalog.Name) string { return literal(qualified(name)) })
+	queries := []string{fmt.Sprintf(triggersQuery, list), fmt.Sprintf(routinesQuery, list, sqltext.List(words, literal))}
 	var relabeled []plan.Step
 	for _, step := range p.Steps {
 		if step.Kind == plan.RenameEnumValue {

@@ -8,6 +8,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/execute"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // server is the executor's way to PostgreSQL.
@@ -63,6 +64,6 @@ func (d Dialect) betweenUnits() program.Session {
 		// A division by zero stops the rest of a call that was sent as one.
 		Relock:   []string{"SELECT (1 / " + d.tryLock() + "::int)::text"},
 		KeepLock: keepLock,
-		Progress: []string{"SELECT pg_stat_clear_snapshot()::text", fmt.Sprintf(progressQuery, join(d.managedNamespaces(), literal))},
+		Progress: []string{"SELECT pg_stat_clear_snapshot()::text", fmt.Sprintf(progressQuery, sqltext.List(d.managedNamespaces(), literal))},
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 const (
@@ -61,7 +62,7 @@ func takeSurvey(ctx context.Context, db session.Session, p *plan.Plan, around de
 	if len(tables) == 0 && fitting(p.Steps, fewLocks) == len(p.Steps) {
 		return s, nil
 	}
-	results, err := db.Query(ctx, locksQuery, fmt.Sprintf(sizesQuery, join(tables, func(t *catalog.Table) string { return literal(qualified(t.OldName)) })))
+	results, err := db.Query(ctx, locksQuery, fmt.Sprintf(sizesQuery, sqltext.List(tables, func(t *catalog.Table) string { return literal(qualified(t.OldName)) })))
 	if err != nil {
 		return s, err
 	}

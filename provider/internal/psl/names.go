@@ -2,7 +2,8 @@ package psl
 
 import (
 	"strings"
-	"unicode/utf8"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 type constraintKind uint8
@@ -41,14 +42,14 @@ func (r *resolver) constraintName(at location, m *model, kind constraintKind, gi
 		r.add(at, "the name %q is longer than %d bytes", given, r.dialect.maxName)
 	}
 	if given == "" {
-		parts := []string{cut(m.out.Name, r.dialect.maxName)}
+		parts := []string{sqltext.Truncate(m.out.Name, r.dialect.maxName)}
 		for _, column := range columns {
-			parts = append(parts, cut(column.out.Name, r.dialect.maxName))
+			parts = append(parts, sqltext.Truncate(column.out.Name, r.dialect.maxName))
 		}
-		name = cut(strings.Join(parts, "_"), r.dialect.maxName-len(suffix)) + suffix
+		name = sqltext.WithSuffix(strings.Join(parts, "_"), suffix, r.dialect.maxName)
 	}
 	for _, scope := range r.dialect.scopes {
-		c := claim{kind: "constraint", namespace: cut(m.out.Namespace, r.dialect.maxName), name: name}
+		c := claim{kind: "constraint", namespace: sqltext.Truncate(m.out.Namespace, r.dialect.maxName), name: name}
 		if scope.perTable {
 			c.table = m
 		}
@@ -57,15 +58,4 @@ func (r *resolver) constraintName(at location, m *model, kind constraintKind, gi
 		}
 	}
 	return name
-}
-
-// cut shortens text to at most limit bytes, between characters.
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit]
 }

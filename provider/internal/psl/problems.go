@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // A report is bounded, since it ends up in logs and in state.
@@ -33,7 +34,7 @@ func (p *problems) add(at location, format string, args ...any) {
 	}
 	for i, arg := range args {
 		if text, ok := arg.(string); ok {
-			args[i] = cut(text, 16*maxWidth)
+			args[i] = sqltext.Truncate(text, 16*maxWidth)
 		}
 	}
 	p.kept = append(p.kept, problem{at, fmt.Sprintf(format, args...)})
@@ -50,7 +51,7 @@ func (p *problems) err() error {
 	for _, found := range p.kept {
 		at := found.position()
 		fmt.Fprintf(&report, "\n  %s:%d:%d: %s\n    %d | %s", at.File, at.Line, at.Column,
-			printable(hideCredentials(cut(found.message, 16*maxWidth))), at.Line, printable(found.excerpt()))
+			printable(hideCredentials(sqltext.Truncate(found.message, 16*maxWidth))), at.Line, printable(found.excerpt()))
 	}
 	if more := p.count - len(p.kept); more > 0 {
 		fmt.Fprintf(&report, "\n  and %d more", more)
@@ -67,7 +68,7 @@ func invalid(format string, args ...any) *failure.Error {
 
 // printable keeps a user's text short, on one line, and from driving the terminal.
 func printable(text string) string {
-	if short := cut(text, maxWidth); short != text {
+	if short := sqltext.Truncate(text, maxWidth); short != text {
 		text = short + "…"
 	}
 	return strings.Map(func(r rune) rune {

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 var (
@@ -20,7 +22,7 @@ func (l location) excerpt() string {
 	extent := l.lineSpan()
 	line := strings.TrimSpace(l.src.Text[extent.start:extent.end])
 	// Enough to match on, as less than this is shown.
-	line = cut(line, 16*maxWidth)
+	line = sqltext.Truncate(line, 16*maxWidth)
 	if l.src.inDatasource(extent) && !harmlessSetting.MatchString(line) ||
 		connectionLine.MatchString(line) || credentials.MatchString(line) {
 		return "(not shown, as it may hold a password)"

@@ -8,6 +8,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 func countQuery(p *plan.Plan, h plan.Hazard) string {
@@ -40,7 +41,7 @@ func countQuery(p *plan.Plan, h plan.Hazard) string {
 				accepted = append(accepted, enum.Values...)
 			}
 		}
-		return "SELECT count(*)" + values + " AND CAST(" + column + " AS TEXT) COLLATE BINARY NOT IN (" + join(accepted, literal) + ")"
+		return "SELECT count(*)" + values + " AND CAST(" + column + " AS TEXT) COLLATE BINARY NOT IN (" + sqltext.List(accepted, literal) + ")"
 	case plan.AlteredValues:
 		return fmt.Sprintf("SELECT CASE WHEN min(%s) = 0 THEN %d ELSE count(*) FILTER (WHERE %s) END%s", over(castTo(to.Type).fits, column), program.Some, alters(to.Type, column), values)
 	default:
@@ -68,7 +69,7 @@ func orphans(p *plan.Plan, step plan.Step) string {
 
 // future is a live table's rows as they will be, under the new names.
 func future(p *plan.Plan, table plan.Pair[catalog.Table]) string {
-	columns := each(table.From.Columns, func(from *catalog.Column) string {
+	columns := sqltext.Each(table.From.Columns, func(from *catalog.Column) string {
 		return "(" + carried(p, from, table.To.Column(from.Name)) + ")" + collate(from) + " AS " + quote(from.Name)
 	})
 	// New columns go first: of two names that differ only in case, SQLite finds the first.
@@ -88,5 +89,5 @@ func collate(column *catalog.Column) string {
 }
 
 func present(columns []string) string {
-	return strings.Join(each(columns, func(name string) string { return quote(name) + " IS NOT NULL" }), " AND ")
+	return strings.Join(sqltext.Each(columns, func(name string) string { return quote(name) + " IS NOT NULL" }), " AND ")
 }

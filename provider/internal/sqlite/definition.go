@@ -3,6 +3,8 @@ package sqlite
 import (
 	"slices"
 	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // definition is a CREATE TABLE statement in pieces. SQLite keeps checks, collations and the like
@@ -83,7 +85,7 @@ func cut(sql string, list []token, kinds []string) (head string, clauses []*clau
 		}
 		if c.kind == kindPrimary || c.kind == kindUnique {
 			parts, _ := items(own)
-			c.columns = each(parts, func(part []token) string { return bare(part)[0].name() })
+			c.columns = sqltext.Each(parts, func(part []token) string { return bare(part)[0].name() })
 		}
 		clauses = append(clauses, c)
 	}
@@ -133,11 +135,11 @@ func (d *definition) counts() bool {
 func (c *clause) String() string { return c.sql }
 
 func (c *columnDefinition) String() string {
-	parts := append([]string{quote(c.name), c.declared}, each(c.clauses, (*clause).String)...)
+	parts := append([]string{quote(c.name), c.declared}, sqltext.Each(c.clauses, (*clause).String)...)
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 
 func (d *definition) create(table string) string {
-	lines := append(each(d.columns, (*columnDefinition).String), each(d.constraints, (*clause).String)...)
+	lines := append(sqltext.Each(d.columns, (*columnDefinition).String), sqltext.Each(d.constraints, (*clause).String)...)
 	return strings.TrimSpace("CREATE TABLE " + quote(table) + " (\n    " + strings.Join(lines, ",\n    ") + "\n) " + d.options)
 }

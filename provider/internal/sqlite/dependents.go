@@ -6,6 +6,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // noteTableCasualties lists the hand-made objects that go with a dropped table.
@@ -19,7 +20,7 @@ func (r *rendering) noteTableCasualties(table *catalog.Table) {
 			lost = append(lost, "index "+index.Name)
 		}
 	}
-	lost = append(lost, each(parseDefinition(r.stored.named("table", table.OldName.Name).sql).clauses(kindCheck), (*clause).String)...)
+	lost = append(lost, sqltext.Each(parseDefinition(r.stored.named("table", table.OldName.Name).sql).clauses(kindCheck), (*clause).String)...)
 	r.note(plan.Object{Parent: table.Name}, "drop table ", lost)
 }
 

@@ -63,28 +63,13 @@ func (l *lowering) value(field *psl.Field, text string) string {
 			text = at.Format(time.DateTime) + fraction + at.Format(" -07:00")
 		}
 	}
-	return literal(l.text(field.Pos, text))
+	return literal(l.CheckText(field.Pos, text))
 }
 
-func (l *lowering) predicate(index *psl.Index) string {
-	if len(index.Conditions) == 0 {
-		return l.fragment(index.Pos, index.Where)
+// comparand spells a value in an index's predicate. There, Prisma leaves a DateTime as the schema has it.
+func (l *lowering) comparand(field *psl.Field, text string) string {
+	if field.Type == psl.DateTime {
+		return literal(l.CheckText(field.Pos, text))
 	}
-	return strings.Join(each(index.Conditions, func(c psl.Condition) string {
-		column := quote(c.Field.Name)
-		switch {
-		case c.Value == nil && c.Not:
-			return column + " IS NOT NULL"
-		case c.Value == nil:
-			return column + " IS NULL"
-		}
-		value := literal(l.text(index.Pos, *c.Value))
-		if c.Field.Type != psl.DateTime {
-			value = l.value(c.Field, *c.Value)
-		}
-		if c.Not {
-			return column + " != " + value
-		}
-		return column + " = " + value
-	}), " AND ")
+	return l.value(field, text)
 }

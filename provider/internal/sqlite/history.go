@@ -7,6 +7,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 var (
@@ -72,7 +73,7 @@ func (Dialect) CreateHistory(ctx context.Context, db session.Session) error {
 func (Dialect) WriteHistory(ctx context.Context, db session.Session, rows ...history.Row) error {
 	const last = "SELECT started_at FROM main._prisma_migrations WHERE typeof(started_at) = 'integer' ORDER BY rowid DESC LIMIT 1"
 	const started = "max(" + now + ", coalesce((" + last + "), 0) + 1)"
-	return db.Exec(ctx, each(rows, func(row history.Row) string {
+	return db.Exec(ctx, sqltext.Each(rows, func(row history.Row) string {
 		finished, logs := "NULL", "nullif("+literal(row.Logs)+", '')"
 		if row.Finished {
 			finished = started

@@ -4,25 +4,14 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+func quote(name string) string { return sqltext.Quote(`"`, name) }
 
-func quoteAll(names []string) string { return join(names, quote) }
+func quoteAll(names []string) string { return sqltext.List(names, quote) }
 
-func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-
-func each[T any](items []T, spell func(T) string) []string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = spell(item)
-	}
-	return texts
-}
-
-func join[T any](items []T, spell func(T) string) string {
-	return strings.Join(each(items, spell), ", ")
-}
+func literal(text string) string { return sqltext.Quote("'", text) }
 
 func place(name string) catalog.Name { return catalog.Name{Namespace: namespace, Name: name} }
 

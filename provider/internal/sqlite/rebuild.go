@@ -7,6 +7,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // rebuild moves a table aside, makes it anew, copies the rows, and only then restores its triggers, so that none fires.
@@ -55,7 +56,7 @@ func (r *rendering) copied(e *edit) (columns, values []string) {
 func carried(p *plan.Plan, from, to *catalog.Column) string {
 	value := quote(from.OldName)
 	if renames := valueRenames(p, from); len(renames) > 0 {
-		cases := each(renames, func(name valueRename) string { return "WHEN " + literal(name.From) + " THEN " + literal(name.To) })
+		cases := sqltext.Each(renames, func(name valueRename) string { return "WHEN " + literal(name.From) + " THEN " + literal(name.To) })
 		return "CASE " + value + " COLLATE BINARY " + strings.Join(cases, " ") + " ELSE " + value + " END"
 	}
 	if to != nil && from.Type.Name != to.Type.Name && p.Conversion(from) == plan.Cast {

@@ -10,6 +10,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // Reconcile makes the two catalogs agree wherever they mean the same, or a pull would write the live one as the schema has it.
@@ -64,7 +65,7 @@ var synonyms = strings.NewReplacer("[!][=]", "[<][>]", "[=][=]", "[=]", "[TRUE]"
 
 // canonical spells an expression without regard to space, case and quotes, and after the table's renames.
 func canonical(sql string, table *catalog.Table) string {
-	return synonyms.Replace(strings.Join(each(bare(tokens(sql)), func(t token) string {
+	return synonyms.Replace(strings.Join(sqltext.Each(bare(tokens(sql)), func(t token) string {
 		if t.text[0] == '\'' {
 			return t.text
 		}
@@ -82,7 +83,7 @@ func canonical(sql string, table *catalog.Table) string {
 func meaning(sql string, t catalog.Type) string {
 	list := bare(tokens(sql))
 	text := span(sql, list)
-	switch whole := strings.Join(each(list, func(t token) string { return fold(t.text) }), ""); {
+	switch whole := strings.Join(sqltext.Each(list, func(t token) string { return fold(t.text) }), ""); {
 	case whole == "", whole == "NULL":
 		return ""
 	case whole == currentTimestamp, whole == "DATETIME('NOW')":

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // Scratcher is a session that can open an empty database in memory. There, a name in double
@@ -81,7 +82,7 @@ func viewColumns(ctx context.Context, scratch session.Session, all objects) (col
 			continue
 		}
 		if results, err := scratch.Query(ctx, "SELECT name FROM pragma_table_info("+literal(o.name)+")"); err == nil {
-			columns = append(columns, each(results[0], func(row []string) string { return o.name + "." + row[0] })...)
+			columns = append(columns, sqltext.Each(results[0], func(row []string) string { return o.name + "." + row[0] })...)
 		}
 	}
 	return columns
@@ -100,7 +101,7 @@ func faults(ctx context.Context, scratch session.Session) (map[string]string, er
 		}
 		name, assignments := quote(o.name), ""
 		if results, err := scratch.Query(ctx, "SELECT name FROM pragma_table_info("+literal(o.name)+")"); err == nil {
-			assignments = join(results[0], func(row []string) string { return quote(row[0]) + " = NULL" })
+			assignments = sqltext.List(results[0], func(row []string) string { return quote(row[0]) + " = NULL" })
 		}
 		for i, sql := range []string{"SELECT * FROM " + name, "INSERT INTO " + name + " DEFAULT VALUES", "UPDATE " + name + " SET " + assignments, "DELETE FROM " + name} {
 			if rejected := session.Rejection(scratch.Exec(ctx, "EXPLAIN "+sql)); rejected != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // edit is a live table's definition on its way to the wanted one.
@@ -62,9 +63,9 @@ func (e *edit) discard(c *clause) {
 }
 
 func (e *edit) dropKey(index *catalog.Index) {
-	columns := join(storedKeys(e.From, index.Keys), func(key catalog.Key) string { return fold(key.Column) })
+	columns := sqltext.List(storedKeys(e.From, index.Keys), func(key catalog.Key) string { return fold(key.Column) })
 	for _, c := range e.clauses(kindPrimary, kindUnique) {
-		if (c.kind == kindPrimary) == index.Primary && join(c.columns, fold) == columns {
+		if (c.kind == kindPrimary) == index.Primary && sqltext.List(c.columns, fold) == columns {
 			e.discard(c)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // define writes a table as Prisma does.
@@ -40,7 +41,7 @@ func (c *columnDefinition) set(kind, sql string, wanted bool) {
 
 func (d *definition) addPrimaryKey(keys []catalog.Key) {
 	if len(keys) > 1 || keys[0].Descending {
-		d.constraints = append(d.constraints, &clause{kindPrimary, "PRIMARY KEY (" + join(keys, spellKey) + ")", each(keys, func(k catalog.Key) string { return k.Column })})
+		d.constraints = append(d.constraints, &clause{kindPrimary, "PRIMARY KEY (" + sqltext.List(keys, spellKey) + ")", sqltext.Each(keys, func(k catalog.Key) string { return k.Column })})
 		return
 	}
 	column, sql := d.column(keys[0].Column), "PRIMARY KEY"
@@ -64,7 +65,7 @@ func spellKey(key catalog.Key) string {
 }
 
 func createIndex(table string, index *catalog.Index) string {
-	sql := "INDEX " + quote(index.Name) + " ON " + quote(table) + "(" + join(index.Keys, spellKey) + ")"
+	sql := "INDEX " + quote(index.Name) + " ON " + quote(table) + "(" + sqltext.List(index.Keys, spellKey) + ")"
 	if index.Unique {
 		sql = "UNIQUE " + sql
 	}
@@ -92,10 +93,10 @@ func storedKeys(table *catalog.Table, keys []catalog.Key) []catalog.Key {
 
 // storedLink is a foreign key of the table under the names before the renames.
 func storedLink(live *catalog.Database, table *catalog.Table, key catalog.ForeignKey) *catalog.ForeignKey {
-	key.Columns = each(key.Columns, func(name string) string { return storedName(table, name) })
+	key.Columns = sqltext.Each(key.Columns, func(name string) string { return storedName(table, name) })
 	if i := slices.IndexFunc(live.Tables, func(t *catalog.Table) bool { return t.Name == key.Target }); i >= 0 {
 		key.Target = live.Tables[i].OldName
-		key.References = each(key.References, func(name string) string { return storedName(live.Tables[i], name) })
+		key.References = sqltext.Each(key.References, func(name string) string { return storedName(live.Tables[i], name) })
 	}
 	return &key
 }

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // sampleType is a field type, with SQL literals that fit it and a default.
@@ -120,19 +122,19 @@ func (s *sample) clone() *sample {
 func (s *sample) String() string {
 	var text strings.Builder
 	line := func(format string, args ...any) { text.WriteString(fmt.Sprintf(format, args...) + "\n") }
-	when := func(condition bool, text string) string { return map[bool]string{true: text}[condition] }
+
 	line("enum Kind {\n%s\n}", strings.Join(s.kinds, "\n"))
 	for _, model := range s.models {
 		line("model %s {\nid Int @id\nparentId Int?", model.name)
 		for _, f := range model.fields {
-			line("%s %s%s%s%s", f.name, f.kind.spelling, when(f.optional, "?"), when(f.defaulted, " @default("+f.kind.fallback+")"), when(f.unique, " @unique"))
-			line("%s", when(f.indexed, "@@index(["+f.name+"])"))
+			line("%s %s%s%s%s", f.name, f.kind.spelling, sqltext.If(f.optional, "?"), sqltext.If(f.defaulted, " @default("+f.kind.fallback+")"), sqltext.If(f.unique, " @unique"))
+			line("%s", sqltext.If(f.indexed, "@@index(["+f.name+"])"))
 		}
 		if model.parent != nil {
 			line("parent %s? @relation(%q, fields: [parentId], references: [id], onDelete: Cascade)", model.parent.name, model.name)
 		}
 		for _, child := range s.models {
-			line("%s", when(child.parent == model, fmt.Sprintf("of%[1]s %[1]s[] @relation(%[1]q)", child.name)))
+			line("%s", sqltext.If(child.parent == model, fmt.Sprintf("of%[1]s %[1]s[] @relation(%[1]q)", child.name)))
 		}
 		line("}")
 	}
