@@ -40,8 +40,8 @@ func (r rawProvider) validate(ctx context.Context, req p.CheckRequest) (p.CheckR
 	settings, known := inputs.settings(), facts{unknown: unknownPaths("", req.Inputs)}
 	loadable := !known.schemaUnknown()
 	for _, problem := range settings.Validate(known.unknown...) {
-		resp.Failures = append(resp.Failures, checkFailure(problem.Property, problem.Message))
-		loadable = loadable && !isSchemaInput(problem.Property)
+		resp.Failures = append(resp.Failures, checkFailure(problem.Input.Path(), problem.Message.String()))
+		loadable = loadable && !isSchemaInput(problem.Input.Path())
 	}
 	hash := property.New(property.Computed)
 	if loadable {

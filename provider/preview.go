@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate/local"
 )
@@ -28,7 +29,7 @@ func preview(ctx context.Context, settings migrate.Settings, old state) error {
 	if old.AppliedSchema != "" {
 		if previous, err = migrate.OpenSnapshot(old.AppliedSchema); err != nil {
 			// Only estimates need it, and the update stores a new one.
-			log.Warn(err.Error())
+			log.Warn(advice.Plain(err.Error()))
 		}
 	}
 	outcome, err := planOrEstimate(ctx, settings, source, previous, old.Status == Applied, log)

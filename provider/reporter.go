@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	p "github.com/pulumi/pulumi-go-provider"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 )
 
@@ -23,11 +24,12 @@ func newReporter(ctx context.Context) reporter {
 	return reporter{p.GetLogger(context.WithoutCancel(ctx)), factsOf(ctx).notInLogs}
 }
 
-func (r reporter) Status(line string)               { r.log.InfoStatus(r.hidden.mask(line)) }
-func (r reporter) Retry(notice migrate.RetryNotice) { r.Info(notice.String()) }
-func (r reporter) Info(message string)              { r.log.Info(r.hidden.mask(message)) }
-func (r reporter) Warn(message string)              { r.log.Warning(r.hidden.mask(message)) }
-func (r reporter) Error(message string)             { r.log.Error(r.hidden.mask(message)) }
+func (r reporter) Status(line string)                   { r.log.InfoStatus(r.hidden.mask(line)) }
+func (r reporter) Retry(notice migrate.RetryNotice)     { r.Info(notice.String()) }
+func (r reporter) Info(message string)                  { r.log.Info(r.hidden.mask(message)) }
+func (r reporter) Countdown(notice migrate.RetryNotice) { r.Status(notice.String()) }
+func (r reporter) Warn(message advice.Text)             { r.log.Warning(r.hidden.mask(message.String())) }
+func (r reporter) Error(message string)                 { r.log.Error(r.hidden.mask(message)) }
 
 func script(statements []string) string { return strings.Join(statements, ";\n") + ";" }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumi/pulumi-go-provider/infer"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate/local"
@@ -127,15 +128,15 @@ func (DatabaseMigration) Read(ctx context.Context, req infer.ReadRequest[args, s
 	drift, err := findDrift(ctx, settings, req.State, log)
 	if err != nil {
 		// The stored password may be out of date, and a failed refresh would block the `up` that fixes that.
-		log.Warn("The database was not checked for drift, and the state is kept.\n" + err.Error())
+		log.Warn(advice.New("The database was not checked for drift, and the state is kept.\n%s", err))
 		return kept, ctx.Err()
 	}
 	if kept.State.Drift = nil; len(drift) > 0 {
 		kept.State.Drift = bounded(drift)
 		if settings.MigrationsPath != "" {
-			log.Warn("The database's history differs from the applied migrations:\n" + strings.Join(kept.State.Drift, "\n"))
+			log.Warn(advice.New("The database's history differs from the applied migrations:\n%s", strings.Join(kept.State.Drift, "\n")))
 		} else {
-			log.Warn("The database has drifted from the applied schema. The next `pulumi up` plans:\n" + script(kept.State.Drift))
+			log.Warn(advice.New("The database has drifted from the applied schema. The next `pulumi up` plans:\n%s", script(kept.State.Drift)))
 		}
 	}
 	return kept, nil
@@ -160,7 +161,7 @@ func findDrift(ctx context.Context, settings migrate.Settings, current state, lo
 	}
 	if err != nil && len(drift) > 0 && failure.From(err).Kind != failure.Transient {
 		// Drift is still drift when its repair needs approval, or the rows stand in its way.
-		log.Warn("Repairing the drift will fail as things stand.\n" + err.Error())
+		log.Warn(advice.New("Repairing the drift will fail as things stand.\n%s", err))
 		return drift, nil
 	}
 	return drift, err

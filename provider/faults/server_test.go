@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 )
@@ -30,8 +31,9 @@ func TestRestart(t *testing.T) {
 // onReadOnly is a Reporter that reacts when a push is turned away by a standby.
 type onReadOnly func()
 
-func (onReadOnly) Status(string) {}
-func (onReadOnly) Warn(string)   {}
+func (onReadOnly) Status(string)                 {}
+func (onReadOnly) Countdown(migrate.RetryNotice) {}
+func (onReadOnly) Warn(advice.Text)              {}
 
 func (react onReadOnly) Retry(notice migrate.RetryNotice) {
 	if strings.Contains(notice.Reason, "25006") {

@@ -83,6 +83,7 @@ func TestTheCLIPlansAndPushesThroughTheFunction(t *testing.T) {
 	assert.Contains(t, progress, `--accept-data-loss-for "User.nickname"`)
 	_, progress = r.cli(0, "push", "", "--accept-data-loss-for", "User.nickname", "--accept-data-loss-for", "Unused")
 	assert.Equal(t, 1, strings.Count(progress, "Unused"), progress)
+	assert.Contains(t, progress, `--accept-data-loss-for: "Unused"`)
 	assert.Equal(t, [][]string{{"1"}}, dbtest.Query(t, r.url, `TABLE "User"`))
 }
 
@@ -196,6 +197,16 @@ func TestAnotherProgramIsNotTakenForARunner(t *testing.T) {
 		_, progress = r.cli(1, "push", "")
 		assert.Contains(t, progress, "does not answer as dbmigrate-lambda does", reply)
 	}
+}
+
+func TestTheReplyOfTheFirstReleaseIsStillRead(t *testing.T) {
+	r := newRunner(t)
+	r.cloud.Mount("lambda", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"status": "failed", "statements": [], "losses": [], "warnings": ["mind the gap"], "attemptCount": 1,
+			"error": {"kind": "forbidden", "message": "it would lose data", "hint": "keepRemoved: true"}, "retries": null}`)
+	}))
+	_, progress := r.cli(3, "push", "")
+	assert.Contains(t, progress, "warning: mind the gap\nforbidden: it would lose data\nkeepRemoved: true\n")
 }
 
 func TestAFunctionKilledByItsTimeoutIsCalledAgain(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
 // Identity says as whom, and where, to call. Any field may be empty.
@@ -41,7 +42,7 @@ func Open(ctx context.Context, identity Identity) (*Account, error) {
 		return nil, failure.New(failure.Permanent, "", "Can't load the AWS settings: %v", err)
 	}
 	if loaded.Region == "" {
-		return nil, failure.New(failure.Permanent, "", "No AWS region is set").WithHint("Give aws.region.")
+		return nil, failure.New(failure.Permanent, "", "No AWS region is set").WithHint("Give %s.", input.Region)
 	}
 	if identity.AssumeRoleARN != "" {
 		loaded.Credentials = sdk.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(loaded), identity.AssumeRoleARN,

@@ -15,7 +15,9 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
 // Classify sorts the error of a call. what completes "Can't ...", and action is the IAM action
@@ -40,18 +42,18 @@ func Classify(what, action string, err error) *failure.Error {
 	switch {
 	case answered && strings.HasPrefix(answer.ErrorCode(), "AccessDenied"):
 		// The update being previewed may grant the permission.
-		classified.Code, classified.Hint, classified.Premature = failure.CodeDenied, "Allow "+action+".", true
+		classified.Code, classified.Hint, classified.Premature = failure.CodeDenied, advice.New("Allow %s.", action), true
 	case answered && passing(answer.ErrorCode()), status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:
 		classified.Kind = failure.Transient
 	case answered:
 	case untrusted:
-		classified.Hint = "Behind a proxy that has its own certificate, set AWS_CA_BUNDLE."
+		classified.Hint = advice.Plain("Behind a proxy that has its own certificate, set AWS_CA_BUNDLE.")
 	case unsent, disconnected, errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		classified.Kind, why = failure.Transient, "AWS did not answer"
 		if disconnected {
 			why += " (" + network.Error() + ")"
 		}
-		classified.Hint = "From a private subnet, an AWS service needs a NAT gateway or a VPC endpoint."
+		classified.Hint = advice.Plain("From a private subnet, an AWS service needs a NAT gateway or a VPC endpoint.")
 	}
 	classified.Message = fmt.Sprintf("Can't %s: %s", what, why)
 	return classified
@@ -79,7 +81,7 @@ func (c classifiedCredentials) Retrieve(ctx context.Context) (sdk.Credentials, e
 	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
 		if call, ok := cause.(*smithy.OperationError); ok && call.ServiceID == "ec2imds" && ctx.Err() == nil { //nolint:errorlint // One call wraps another.
 			classified = failure.New(failure.Permanent, "", "No AWS credentials were found").
-				WithHint("Set AWS_PROFILE or AWS_ACCESS_KEY_ID, or give aws.profile. Those of Pulumi's AWS provider are not used.")
+				WithHint("Set AWS_PROFILE or AWS_ACCESS_KEY_ID, or give %s. Those of Pulumi's AWS provider are not used.", input.Profile)
 		}
 	}
 	return credentials, classified

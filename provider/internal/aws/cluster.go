@@ -8,6 +8,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/rds"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 )
 
@@ -69,7 +70,7 @@ func (c Cluster) Explain(failed failure.Error) error {
 	// A paused cluster is "available" too.
 	if c.Status != "available" {
 		failed.Message += " (the cluster is " + c.Status + ")"
-		failed.Waiting, failed.Hint = true, "Wait until the cluster is available."
+		failed.Waiting, failed.Hint = true, advice.Plain("Wait until the cluster is available.")
 	}
 	return &failed
 }

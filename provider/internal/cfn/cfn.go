@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 )
@@ -82,7 +83,7 @@ func (r Resource) onEvent(ctx context.Context, event Event) (start Start, err er
 func (r Resource) isComplete(ctx context.Context, event Event) (Progress, error) {
 	settings, err := r.settings(event)
 	if event.Skip != "" || event.RequestType == "Delete" {
-		r.Options.Reporter.Warn(event.Skip)
+		r.Options.Reporter.Warn(advice.Plain(event.Skip))
 		// Nothing may fail here. Dependents roll back to the hash that they had.
 		var untouched migrate.Summary
 		if source, err := migrate.Load(settings); err == nil {

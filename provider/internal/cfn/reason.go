@@ -2,10 +2,11 @@ package cfn
 
 import (
 	"encoding/json"
-	"strings"
 	"time"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
 // A response has 4,096 bytes, in which the framework also puts ids, a log's name and a stack trace.
@@ -16,12 +17,12 @@ const (
 
 // fitted cuts a failure down to a reason for the stack's events. The log gets the whole.
 func (r Resource) fitted(failed *failure.Error) error {
-	short := *failed
-	short.Message, short.Hint = clip(failed.Message, maxMessage), clip(failed.Hint, maxHint)
+	short := failure.New(failed.Kind, failed.Code, "%s", clip(failed.FullMessage(), maxMessage)).
+		WithHint("%s", clip(failed.Advice().String(), maxHint))
 	if short.Error() != failed.Error() {
-		r.Options.Reporter.Warn(failed.Error())
+		r.Options.Reporter.Warn(advice.Plain(failed.Error()))
 	}
-	return &short
+	return short
 }
 
 // clip counts bytes as JSON has them.
@@ -38,7 +39,6 @@ func clip(text string, limit int) string {
 
 // outOfBudget replaces the loop's last words, which count only this poll.
 func outOfBudget(last failure.Error, budget time.Duration) error {
-	_, advice, _ := strings.Cut(last.Hint, "\n")
-	last.Hint = strings.TrimSpace("Gave up after " + budget.String() + ", at the limit of retry.budget. Deploy again, or raise the limit.\n" + advice)
+	last.Resume = advice.New("Gave up after %s, at the limit of %s. Deploy again, or raise the limit.", budget, input.Budget)
 	return &last
 }

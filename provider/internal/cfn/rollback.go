@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
@@ -21,7 +22,9 @@ func (r Resource) rollingBack(ctx context.Context, stackID string) (string, erro
 	if err != nil {
 		unread := *failure.From(err)
 		unread.Message = "Nothing was pushed, since this update may be a rollback. " + unread.Message
-		return "", unread.WithHint("%s\nIf the stack's rollback stops here, go on with `aws cloudformation continue-update-rollback`.", unread.Hint)
+		unread.Hint = advice.Join("\n", unread.Hint,
+			advice.Plain("If the stack's rollback stops here, go on with `aws cloudformation continue-update-rollback`."))
+		return "", &unread
 	}
 	if strings.Contains(status, "ROLLBACK") {
 		return "The stack is rolling back (" + status + "), so the database keeps the schema that it has.", nil

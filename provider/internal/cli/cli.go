@@ -9,7 +9,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate/local"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/version"
@@ -46,9 +46,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	out := newPrinter(chosen.shared().JSON, stdout, stderr)
 	settings, options := chosen.shared().settings(parsed), migrate.Options{Reporter: out, OpenFile: local.OpenFile}
 	if err = chosen.complete(&settings, &options, parsed); err == nil {
-		if err = settings.Validate().Err(); err != nil {
-			err = failure.New(failure.Permanent, "", "%s", inFlags(failure.From(err).Message))
-		}
+		err = settings.Validate().Err(advice.Flags)
 	}
 	if err != nil {
 		return out.finish(migrate.Summarize(false, migrate.Outcome{}, err))

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 )
 
@@ -17,7 +17,9 @@ type printer struct {
 	asJSON bool
 	// Reporter writes to standard error.
 	migrate.Reporter
-	last string
+	// Every line lasts here, so a repeated status or a countdown would read as one more retry. Of these two, one is the last line.
+	lastStatus string
+	lastWait   migrate.RetryNotice
 	// success words a summary that has no error.
 	success func(migrate.Summary) string
 }
@@ -30,35 +32,42 @@ func newPrinter(asJSON bool, stdout, stderr io.Writer) *printer {
 	return p
 }
 
-// Status skips repeats and countdowns: here every line lasts, so they would read as more retries.
 func (p *printer) Status(line string) {
-	if subject(line) != p.last && line != "" {
+	if line != p.lastStatus && line != "" {
 		p.Reporter.Status(line)
 	}
-	p.last = subject(line)
+	p.lastStatus, p.lastWait = line, migrate.RetryNotice{}
 }
 
 func (p *printer) Retry(notice migrate.RetryNotice) {
 	p.Reporter.Retry(notice)
-	p.last = subject(notice.String())
+	p.lastStatus, p.lastWait = "", withoutTimes(notice)
 }
 
-func subject(line string) string {
-	before, _, _ := strings.Cut(line, ", retrying in ")
-	return before
+func (p *printer) Countdown(notice migrate.RetryNotice) {
+	if withoutTimes(notice) != p.lastWait {
+		p.Reporter.Countdown(notice)
+	}
+	p.lastStatus, p.lastWait = "", withoutTimes(notice)
 }
+
+func withoutTimes(notice migrate.RetryNotice) migrate.RetryNotice {
+	notice.Delay, notice.Left = 0, 0
+	return notice
+}
+
+func (p *printer) Warn(message advice.Text) { p.Reporter.Warn(advice.Plain(message.In(advice.Flags))) }
 
 type plainLines struct{ io.Writer }
 
-func (w plainLines) Status(line string)               { fmt.Fprintln(w, line) }
-func (w plainLines) Retry(notice migrate.RetryNotice) { fmt.Fprintln(w, notice) }
-func (w plainLines) Warn(message string)              { fmt.Fprintln(w, "warning:", message) }
+func (w plainLines) Status(line string)                   { fmt.Fprintln(w, line) }
+func (w plainLines) Retry(notice migrate.RetryNotice)     { fmt.Fprintln(w, notice) }
+func (w plainLines) Countdown(notice migrate.RetryNotice) { fmt.Fprintln(w, notice) }
+func (w plainLines) Warn(message advice.Text)             { fmt.Fprintln(w, "warning:", message) }
 
 // finish prints the summary and returns the exit code.
 func (p *printer) finish(summary migrate.Summary) int {
-	if summary.Error != nil {
-		summary.Error.Hint = inFlags(summary.Error.Hint)
-	}
+	summary = summary.In(advice.Flags)
 	var err error
 	if p.asJSON {
 		err = writeJSON(p.stdout, summary)
@@ -67,7 +76,7 @@ func (p *printer) finish(summary migrate.Summary) int {
 		defer p.Reporter.Status(p.lastWords(summary))
 	}
 	if err != nil {
-		p.Warn("can't write the result: " + err.Error())
+		p.Warn(advice.New("can't write the result: %v", err))
 		return exitFailed
 	}
 	return exitCode(summary)

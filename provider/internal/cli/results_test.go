@@ -10,12 +10,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 )
 
 func TestJSONInPiecesIsTheEncodersOwn(t *testing.T) {
 	for _, statements := range [][]string{{}, {""}, {"a[] < \"b\"\n\xff", strings.Repeat("é€😀\u2028", pieceSize)}} {
-		summary := migrate.Summary{Status: migrate.Changes, Statements: statements, Warnings: []string{"[]"}}
+		summary := migrate.Summary{Status: migrate.Changes, Statements: statements, Warnings: []advice.Text{advice.Plain("[]")}}
 		var whole, pieces strings.Builder
 		encoder := json.NewEncoder(&whole)
 		encoder.SetEscapeHTML(false)

@@ -5,6 +5,7 @@ package compile
 import (
 	"slices"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
@@ -180,7 +181,8 @@ func (b *Builder) Finish(findings Findings) *program.Program {
 		p.DroppedObjects = append(p.DroppedObjects, program.DroppedObject{Name: name, Description: dropped.Change, Object: dropped.What})
 		p.Changes = append(p.Changes, program.NewChange("drop hand-made object", name, dropped.What))
 	}
-	p.Obstacles, p.Warnings, p.Kept = findings.Obstacles, slices.Concat(findings.Warnings, b.plan.HiddenValues()), b.plan.Kept
+	p.Obstacles, p.Kept = findings.Obstacles, b.plan.Kept
+	p.Warnings = slices.Concat(advice.PlainAll(findings.Warnings), b.plan.HiddenValues())
 	stalled := map[string]bool{}
 	for _, stall := range p.Stalls {
 		stalled[stall.Change] = true

@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
 // The TLS modes, with libpq's meanings.
@@ -79,8 +82,8 @@ func (p Params) Address() string { return Server{p.Host, p.Port}.String() }
 
 // Problem is one thing wrong with a connection's settings.
 type Problem struct {
-	// Property is "databaseUrl" or "connection.<field>".
-	Property, Message string
+	Input   *input.Input
+	Message advice.Text
 	// Missing is set when a value is absent rather than wrong.
 	Missing bool
 }
@@ -89,19 +92,20 @@ type Problem struct {
 // and the fallbacks supply, in their order, what neither has.
 func Resolve(rawURL string, fields Fields, fallbacks ...Fields) (Params, []Problem) {
 	if rawURL == "" && fields == (Fields{}) && len(fallbacks) == 0 {
-		return Params{}, []Problem{{"databaseUrl", "give the database, as databaseUrl or connection", true}}
+		ways := advice.Either("databaseUrl or connection", "--url, $DATABASE_URL or --host")
+		return Params{}, []Problem{{input.DatabaseURL, advice.New("give the database, as %s", ways), true}}
 	}
 	problems := fields.problems()
 	var params Params
 	if rawURL != "" {
 		var err error
 		if params, err = parseURL(rawURL); err != nil {
-			return Params{}, append(problems, Problem{Property: "databaseUrl", Message: "P1013 " + err.Error()})
+			return Params{}, append(problems, Problem{Input: input.DatabaseURL, Message: advice.New("P1013 %s", err)})
 		}
 	}
 	if Provider(rawURL) == SQLite {
 		if fields != (Fields{}) {
-			problems = append(problems, Problem{Property: "connection", Message: "does not apply to a file: URL"})
+			problems = append(problems, Problem{Input: input.Connection, Message: advice.Plain("does not apply to a file: URL")})
 		}
 		return params, problems
 	}
@@ -117,26 +121,31 @@ func Resolve(rawURL string, fields Fields, fallbacks ...Fields) (Params, []Probl
 	}
 	params.Fields = params.Or(Defaults(Provider(rawURL))).Or(Fields{Port: Defaults(PostgreSQL).Port, SSLMode: Prefer})
 	params.Host = strings.Trim(params.Host, "[]")
-	for _, field := range [][2]string{{"host", params.Host}, {"database", params.Database}, {"username", params.Username}} {
-		if field[1] == "" {
-			problems = append(problems, Problem{"connection." + field[0], "no " + field[0] + " is given, here or in databaseUrl", true})
+	for _, given := range []field{{input.Host, params.Host}, {input.Database, params.Database}, {input.Username, params.Username}} {
+		if given.value == "" {
+			problems = append(problems, Problem{given.input, advice.New("no %s is given, here or in %s", given.input.Name, input.DatabaseURL), true})
 		}
 	}
 	return params, problems
 }
 
+type field struct {
+	input *input.Input
+	value string
+}
+
 func (f Fields) problems() []Problem {
 	var problems []Problem
-	check := func(name string, ok bool, message string) {
+	check := func(in *input.Input, ok bool, message string) {
 		if !ok {
-			problems = append(problems, Problem{Property: "connection." + name, Message: message})
+			problems = append(problems, Problem{Input: in, Message: advice.Plain(message)})
 		}
 	}
-	check("host", validHost(f.Host), "must be one host name, address or socket folder, with no scheme, port or spaces")
-	check("port", f.Port >= 0 && f.Port <= 65535, "must be from 1 to 65535")
-	check("sslMode", f.SSLMode == "" || slices.Contains(sslModes, f.SSLMode), "must be one of "+strings.Join(sslModes, ", "))
-	for _, field := range [][2]string{{"database", f.Database}, {"username", f.Username}, {"password", f.Password}} {
-		check(field[0], !strings.Contains(field[1], "\x00"), "must not hold a NUL character")
+	check(input.Host, validHost(f.Host), "must be one host name, address or socket folder, with no scheme, port or spaces")
+	check(input.Port, f.Port >= 0 && f.Port <= 65535, "must be from 1 to 65535")
+	check(input.SSLMode, f.SSLMode == "" || slices.Contains(sslModes, f.SSLMode), "must be one of "+strings.Join(sslModes, ", "))
+	for _, given := range []field{{input.Database, f.Database}, {input.Username, f.Username}, {input.Password, f.Password}} {
+		check(given.input, !strings.Contains(given.value, "\x00"), "must not hold a NUL character")
 	}
 	return problems
 }

@@ -86,9 +86,9 @@ func TestBadURLsNameTheCauseAndNotThePassword(t *testing.T) {
 	} {
 		_, problems := Resolve(raw, Fields{})
 		require.Len(t, problems, 1, raw)
-		assert.Equal(t, "databaseUrl", problems[0].Property)
-		assert.Contains(t, problems[0].Message, want, raw)
-		assert.NotContains(t, problems[0].Message, "hunter2", raw)
+		assert.Equal(t, "databaseUrl", problems[0].Input.Path())
+		assert.Contains(t, problems[0].Message.String(), want, raw)
+		assert.NotContains(t, problems[0].Message.String(), "hunter2", raw)
 	}
 }
 
@@ -167,7 +167,7 @@ func TestAllProblemsOfFieldsAreGiven(t *testing.T) {
 	_, problems := Resolve("", Fields{Host: "h:5432", Port: -1, SSLMode: "on"})
 	var got []string
 	for _, problem := range problems {
-		got = append(got, fmt.Sprint(problem.Property, " ", problem.Missing))
+		got = append(got, fmt.Sprint(problem.Input.Path(), " ", problem.Missing))
 	}
 	assert.Equal(t, []string{
 		"connection.host false", "connection.port false", "connection.sslMode false", "connection.database true", "connection.username true",

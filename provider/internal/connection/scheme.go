@@ -5,6 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
 // The providers that a URL can name, as a schema spells them.
@@ -30,6 +33,11 @@ func scheme(rawURL string) string {
 // Provider is the one that a URL is for, or nothing.
 func Provider(rawURL string) string { return schemes[scheme(rawURL)] }
 
+// advisedError is an error that names a setting. As an argument of advice.New, it keeps each front's spelling.
+type advisedError struct{ advice.Text }
+
+func (e advisedError) Error() string { return e.String() }
+
 func wrongScheme(raw string) error {
 	switch name := scheme(raw); {
 	case strings.HasPrefix(raw, `"`), strings.HasPrefix(raw, "'"):
@@ -37,7 +45,8 @@ func wrongScheme(raw string) error {
 	case name == "prisma", name == "prisma+postgres":
 		return errors.New("a Prisma Accelerate URL cannot change a schema; give the direct postgresql:// URL")
 	case name == "sqlserver", name == "mongodb", name == "mongodb+srv":
-		return errors.New("the builtin engine does not cover a URL that starts with " + name + `:; with no other connection setting, engine: "prisma" takes it`)
+		return advisedError{advice.New("the builtin engine does not cover a URL that starts with %s:; with no other connection setting, %s takes it",
+			name, input.Engine.Is("prisma"))}
 	}
 	return errors.New("the URL must start with file:, mysql://, postgres:// or postgresql://")
 }

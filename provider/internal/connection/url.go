@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
 // net/url is not used to split a URL: it rejects passwords that Prisma takes, such as those with
@@ -16,7 +19,8 @@ var (
 	urlParts = regexp.MustCompile(`(?s)^([A-Za-z][A-Za-z0-9+.-]*)://(?:([^/?#]*)@)?([^/?#]*)(?:/([^?#]*))?(?:\?([^#]*))?(?:#(.*))?$`)
 	escape   = regexp.MustCompile(`%[0-9A-Fa-f]{2}`)
 
-	errUnescaped    = errors.New(`the URL is malformed; in a password, write "/" as %2F, "?" as %3F and "#" as %23, or give it as connection.password`)
+	errUnescaped = advisedError{advice.New("%s, or give it as %s",
+		`the URL is malformed; in a password, write "/" as %2F, "?" as %3F and "#" as %23`, input.Password)}
 	errMisplacedTLS = errors.New(`the URL has a TLS parameter out of place; write "?" before the first, "&" between them, and "#" as %23`)
 )
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
@@ -105,7 +106,7 @@ func (e *Executor) Apply(ctx context.Context, db session.Session) (program.Resul
 	result.Statements = e.journal.committed
 	if a.sought && a.holder == nil {
 		result.Warnings = append(result.Warnings,
-			"No second connection was to be had, so the migration lock was not held between the push's transactions.")
+			advice.Plain("No second connection was to be had, so the migration lock was not held between the push's transactions."))
 	}
 	return result, nil
 }

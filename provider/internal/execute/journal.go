@@ -48,12 +48,12 @@ func (j *journal) settle(planned []string) {
 func (j *journal) explain(err error) error {
 	explained := *failure.From(err)
 	if len(j.committed) > 0 {
-		explained.Message += "\nThese statements had already been committed:" + program.Bulleted(j.committed)
+		explained.WithDetail("These statements had already been committed:%s", program.Bulleted(j.committed))
 	}
 	if n := len(j.unanswered); n == 1 {
-		explained.Message += "\nThis statement got no answer, and may have been committed:" + program.Bulleted(j.unanswered)
+		explained.WithDetail("This statement got no answer, and may have been committed:%s", program.Bulleted(j.unanswered))
 	} else if n > 1 {
-		explained.Message += "\nThese statements got no answer, and may have been committed:" + program.Bulleted(j.unanswered)
+		explained.WithDetail("These statements got no answer, and may have been committed:%s", program.Bulleted(j.unanswered))
 	}
 	return &explained
 }

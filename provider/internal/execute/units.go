@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -165,11 +166,11 @@ func (a *attempt) rejected(ctx context.Context, unit program.Unit, place int, er
 	if unit.Mode == program.Transaction {
 		where = "The transaction was rolled back at:"
 	}
-	explained.Message += "\n" + where + program.Bulleted(strings.Split(statement.SQL, "\n"))
+	explained.WithDetail("%s%s", where, program.Bulleted(strings.Split(statement.SQL, "\n")))
 	// A cause that the classifier knows, such as a missing privilege, is not the statement's fault.
-	explained.Hint = cmp.Or(explained.Hint, statement.Hint)
+	explained.Hint = cmp.Or(explained.Hint, advice.Plain(statement.Hint))
 	if unit.Mode == program.Autocommit {
-		explained.Hint = strings.TrimSpace(explained.Hint + "\nOnce the cause is gone, the next push goes on from here.")
+		explained.Hint = advice.Join("\n", explained.Hint, advice.Plain("Once the cause is gone, the next push goes on from here."))
 	}
 	if unit.Undo != "" && ctx.Err() == nil {
 		// If this fails, the work is left to the next push.

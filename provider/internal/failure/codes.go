@@ -1,5 +1,7 @@
 package failure
 
+import "github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
+
 // Prisma's codes for the failures that more than one package raises or acts on.
 const (
 	CodeCredentials  = "P1000"
@@ -29,7 +31,7 @@ func Blocked(who string) *Error {
 	if e.Waiting = true; who != "" {
 		e.Message += "; in the way: " + who
 	}
-	return e.WithHint("End that transaction, or let the migration queue for longer with lockTimeout.")
+	return e.WithHint("End that transaction, or let the migration queue for longer with %s.", input.LockTimeout)
 }
 
 // HasCode reports whether err is classified with the code. err may be nil.

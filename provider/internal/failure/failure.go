@@ -4,6 +4,8 @@ package failure
 import (
 	"errors"
 	"fmt"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 )
 
 // Kind decides whether an error is retried.
@@ -24,8 +26,11 @@ type Error struct {
 	// Code is Prisma's code for the same failure, if it has one.
 	Code    string
 	Message string
-	// Hint is the next step.
-	Hint string
+	// Detail has further lines, on what was running and what was left behind. They stay when the retry loop
+	// words a cancelled attempt anew.
+	Detail string
+	// Hint is the next step. Resume comes before it, and is the retry loop's own advice on how to go on.
+	Hint, Resume advice.Text
 	// Asleep marks a server that is unreachable or starting, which is worth probing.
 	// An overloaded one is not.
 	Asleep bool
@@ -44,26 +49,41 @@ func New(kind Kind, code, format string, args ...any) *Error {
 	return &Error{Kind: kind, Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-// WithHint sets the next step and returns e.
+// WithHint sets the next step and returns e. A setting is given as an argument, as in [advice.New].
 func (e *Error) WithHint(format string, args ...any) *Error {
-	e.Hint = fmt.Sprintf(format, args...)
+	e.Hint = advice.New(format, args...)
 	return e
 }
 
-// Reason is the code and the message.
+// WithDetail adds a line to Detail and returns e.
+func (e *Error) WithDetail(format string, args ...any) *Error {
+	e.Detail = lines(e.Detail, fmt.Sprintf(format, args...))
+	return e
+}
+
+// FullMessage is the message and its detail.
+func (e *Error) FullMessage() string { return lines(e.Message, e.Detail) }
+
+// Advice is all that the user is advised to do.
+func (e *Error) Advice() advice.Text { return advice.Join("\n", e.Resume, e.Hint) }
+
+func lines(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + "\n" + second
+}
+
+// Reason is the code, the message and its detail.
 func (e *Error) Reason() string {
 	if e.Code == "" {
-		return e.Message
+		return e.FullMessage()
 	}
-	return e.Code + " " + e.Message
+	return e.Code + " " + e.FullMessage()
 }
 
 func (e *Error) Error() string {
-	text := string(e.Kind) + ": " + e.Reason()
-	if e.Hint != "" {
-		text += "\n" + e.Hint
-	}
-	return text
+	return lines(string(e.Kind)+": "+e.Reason(), e.Advice().String())
 }
 
 func (e *Error) Unwrap() error { return e.Cause }

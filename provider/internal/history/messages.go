@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
@@ -32,7 +33,7 @@ const (
 
 func needsBaseline() error {
 	return failure.New(failure.Permanent, codeNotEmpty, "the database has tables but no migration history, so nothing was changed").
-		WithHint("Check that it is the right database. Then set baseline to the last migration that it already has.")
+		WithHint("Check that it is the right database. Then set %s to the last migration that it already has.", input.Baseline)
 }
 
 func (d *Deploy) baselineNote(tense string) string {
@@ -104,23 +105,24 @@ func (s *script) inDoubt() string {
 }
 
 func (s *script) unknownOutcome(cause error) error {
-	return failure.New(failure.Permanent, codeFailed, "migration %s was cut short, and will not be run again blindly: %s\n%s",
-		s.Name, s.mask.message(failure.From(cause).Message), s.inDoubt()).
+	return failure.New(failure.Permanent, codeFailed, "migration %s was cut short, and will not be run again blindly: %s",
+		s.Name, s.mask.message(failure.From(cause).Message)).WithDetail("%s", s.inDoubt()).
 		WithHint("See what became of the statement.\n%s", repairHint(s.Name))
 }
 
 func (s *script) stateLost() error {
 	return failure.New(failure.Permanent, codeFailed,
-		"migration %s was cut short, and can't go on: what the statement at line %d set was lost with its connection.\n%s",
-		s.Name, s.lingering.Line, s.committed()).WithHint("%s", repairHint(s.Name))
+		"migration %s was cut short, and can't go on: what the statement at line %d set was lost with its connection.",
+		s.Name, s.lingering.Line).WithDetail("%s", s.committed()).WithHint("%s", repairHint(s.Name))
 }
 
 // interrupted names the migration in an error that is not its script's fault.
 func (s *script) interrupted(err error) error {
 	named := *failure.From(err)
-	named.Message = s.mask.message(named.Message) + "\nThat was in migration " + s.Name + "."
+	named.Message = s.mask.message(named.Message)
+	named.WithDetail("That was in migration %s.", s.Name)
 	if s.done > 0 && s.done < s.statements.count {
-		named.Message += " The statements before " + s.locate(s.done) + " were committed."
+		named.Detail += " The statements before " + s.locate(s.done) + " were committed."
 	}
 	return &named
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
@@ -29,7 +30,7 @@ func (d *Deploy) parse(db session.Session, m Migration) (*script, error) {
 		case statement.Copy != nil && !copies:
 			return failure.New(failure.Permanent, codeFailed, "migration %s was not run: line %d has a COPY FROM stdin, "+
 				"which the Data API cannot feed", m.Name, statement.Line).
-				WithHint("Make the dump with pg_dump --inserts, or deploy over a connection, as aws.runnerFunction does.")
+				WithHint("Make the dump with pg_dump --inserts, or deploy over a connection, as %s does.", input.RunnerFunction)
 		}
 		return nil
 	})

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
@@ -10,7 +11,7 @@ var (
 	// down is a host that has no server to pass the statement to. Probes watch for its return.
 	down = failure.Error{Kind: failure.Transient, Code: failure.CodeUnreachable, Asleep: true, Cause: session.ErrNotRun}
 	// busy is a host under load, to which probes would add.
-	busy = failure.Error{Kind: failure.Transient, Hint: "The server has no connection to spare.", Cause: session.ErrNotRun}
+	busy = failure.Error{Kind: failure.Transient, Hint: advice.Plain("The server has no connection to spare."), Cause: session.ErrNotRun}
 	// unsteady is a host that counts failed logins, so that probes would have it block all clients.
 	unsteady = failure.Error{Kind: failure.Transient, Code: failure.CodeUnreachable, Cause: session.ErrNotRun}
 	// lost is a host whose own connection broke, perhaps after the statement ran.
@@ -24,7 +25,7 @@ var (
 )
 
 func permanent(code, hint string) failure.Error {
-	return failure.Error{Kind: failure.Permanent, Code: code, Hint: hint}
+	return failure.Error{Kind: failure.Permanent, Code: code, Hint: advice.Plain(hint)}
 }
 
 const (

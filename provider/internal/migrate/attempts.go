@@ -3,10 +3,13 @@ package migrate
 import (
 	"context"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
+
+var notCreating = advice.Either("createDatabase is false", "--no-create-database was given")
 
 // Apply brings the database to the source, under retries. A transient error means that the retries ran out or
 // ctx ended, so that a later run may still succeed.
@@ -48,11 +51,11 @@ func (m *Migration) plan(ctx context.Context, attempt *retry.Attempt, database *
 	db, err := attempt.Connect(ctx, database.Connect)
 	if failure.HasCode(err, failure.CodeNoDatabase) {
 		outcome, _, err := m.engine.estimate(&Source{})
-		next := "A push will create it."
+		next := advice.Plain("A push will create it.")
 		if !m.settings.createsDatabase() {
-			next = "A push will fail unless something else creates it, as createDatabase is false."
+			next = advice.New("A push will fail unless something else creates it, as %s.", notCreating)
 		}
-		outcome.Warnings, outcome.DatabaseMissing = append(outcome.Warnings, database.String()+" does not exist. "+next), true
+		outcome.Warnings, outcome.DatabaseMissing = append(outcome.Warnings, advice.New("%s does not exist. %s", database, next)), true
 		return outcome, err
 	}
 	if err != nil {
@@ -71,7 +74,7 @@ func (m *Migration) connectOrCreate(ctx context.Context, attempt *retry.Attempt,
 		return nil, failure.From(err).WithHint("Check the name. A missing database has no history to repair.")
 	}
 	if !m.settings.createsDatabase() {
-		return nil, failure.From(err).WithHint("Check the name, or create the database: createDatabase is false.")
+		return nil, failure.From(err).WithHint("Check the name, or create the database: %s.", notCreating)
 	}
 	admin, err := attempt.Connect(ctx, database.ConnectToServer)
 	if err != nil {
@@ -83,7 +86,7 @@ func (m *Migration) connectOrCreate(ctx context.Context, attempt *retry.Attempt,
 		return nil, err
 	}
 	if created {
-		m.report.Warn(database.String() + " did not exist, so it was created. If that name is a typo, drop it.")
+		m.report.Warn(advice.New("%s did not exist, so it was created. If that name is a typo, drop it.", database))
 	}
 	return attempt.Connect(ctx, database.Connect)
 }

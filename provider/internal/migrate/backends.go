@@ -10,6 +10,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql"
 	mysqlsocket "github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql/socket"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres"
@@ -70,7 +71,7 @@ func (m *Migration) chooseBackend() error {
 		}
 	case !covered:
 		return failure.New(failure.Permanent, "", "the builtin engine does not cover the provider %q", declared).
-			WithHint(`Have the project's own Prisma CLI do the work, with engine: "prisma".`)
+			WithHint("Have the project's own Prisma CLI do the work, with %s.", input.Engine.Is(Prisma))
 	case declared != "" && declared != m.provider:
 		code, what := failure.CodeBadURL, "the schema"
 		if m.source.folder != nil {

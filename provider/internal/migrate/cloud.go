@@ -6,8 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
 // AWS says what to ask of AWS. While it is zero, nothing of AWS is loaded or called.
@@ -49,18 +51,21 @@ func (a AWS) identity() aws.Identity {
 // problems quotes no value, since a secret's text is easily given in place of its ARN.
 func (a AWS) problems(params connection.Params, unknown []string) Problems {
 	var problems Problems
-	check := func(name string, wrong bool, message string) {
+	check := func(in *input.Input, wrong bool, format string, args ...any) {
 		if wrong {
-			problems = append(problems, Problem{"aws." + name, message})
+			problems = append(problems, Problem{in, advice.New(format, args...)})
 		}
 	}
-	check("clusterArn", a.ClusterARN != "" && !clusterARN.MatchString(a.ClusterARN), "must be a cluster's ARN: arn:aws:rds:REGION:ACCOUNT:cluster:NAME")
-	check("secretArn", a.SecretARN != "" && !secretARN.MatchString(a.SecretARN), "must be the ARN or the name of a secret in Secrets Manager")
-	check("assumeRoleArn", a.AssumeRoleARN != "" && !roleARN.MatchString(a.AssumeRoleARN), "must be a role's ARN: arn:aws:iam::ACCOUNT:role/NAME")
+	check(input.ClusterARN, a.ClusterARN != "" && !clusterARN.MatchString(a.ClusterARN),
+		"must be a cluster's ARN: arn:aws:rds:REGION:ACCOUNT:cluster:NAME")
+	check(input.SecretARN, a.SecretARN != "" && !secretARN.MatchString(a.SecretARN),
+		"must be the ARN or the name of a secret in Secrets Manager")
+	check(input.AssumeRoleARN, a.AssumeRoleARN != "" && !roleARN.MatchString(a.AssumeRoleARN),
+		"must be a role's ARN: arn:aws:iam::ACCOUNT:role/NAME")
 	noCluster := a.ClusterARN == "" && !slices.Contains(unknown, "aws.clusterArn")
-	check("dataApi", a.DataAPI && noCluster, "needs aws.clusterArn")
-	check("snapshotBeforeDataLoss", a.SnapshotBeforeDataLoss && noCluster, "needs aws.clusterArn")
-	check("iamAuth", a.IAMAuth && a.DataAPI, "cannot go with aws.dataApi, which logs in with a secret")
-	check("iamAuth", a.IAMAuth && params.SSLMode == connection.Disable, "needs TLS, which the connection turns off")
+	check(input.DataAPI, a.DataAPI && noCluster, "needs %s", input.ClusterARN)
+	check(input.SnapshotBeforeDataLoss, a.SnapshotBeforeDataLoss && noCluster, "needs %s", input.ClusterARN)
+	check(input.IAMAuth, a.IAMAuth && a.DataAPI, "cannot go with %s, which logs in with a secret", input.DataAPI)
+	check(input.IAMAuth, a.IAMAuth && params.SSLMode == connection.Disable, "needs TLS, which the connection turns off")
 	return problems
 }

@@ -3,6 +3,7 @@ package migrate
 import (
 	"context"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
@@ -100,5 +101,6 @@ func (e deployEngine) estimate(previous *Source) (Outcome, bool, error) {
 }
 
 func deployed(result history.Result) Outcome {
-	return Outcome{Result: program.Result{Statements: result.Statements, Warnings: result.Warnings}, Migrations: result.Migrations, Drift: result.Drift}
+	ran := program.Result{Statements: result.Statements, Warnings: advice.PlainAll(result.Warnings)}
+	return Outcome{Result: ran, Migrations: result.Migrations, Drift: result.Drift}
 }

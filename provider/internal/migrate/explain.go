@@ -3,9 +3,10 @@ package migrate
 import (
 	"context"
 	"slices"
-	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
 
@@ -22,24 +23,28 @@ func (m *Migration) explain(ctx context.Context, attempt *retry.Attempt, err err
 	m.warnUndescribed()
 	failed := *failure.From(err)
 	if failed.Code == failure.CodeUnreachable && !m.settings.AWS.DataAPI && !m.admitted.Load() {
-		failed.Hint = "The cluster is available, so what is missing may be a network path. Check that its security groups admit this " +
-			"machine, and that its subnets can be reached from here. With aws.dataApi, no path is needed."
+		failed.Hint = advice.New("The cluster is available, so what is missing may be a network path. Check that its security groups admit this "+
+			"machine, and that its subnets can be reached from here. With %s, no path is needed.", input.DataAPI)
 		if m.cloud.cluster.Instances == 0 {
-			failed.Hint += "\nThe cluster has no instance: make the migration depend on its writer."
+			failed.Hint = advice.New("%s\nThe cluster has no instance: make the migration depend on its writer.", failed.Hint)
 		}
 	}
 	return m.cloud.cluster.Explain(failed)
 }
 
-func (m *Migration) incomplete(lacks []string) error {
-	hint := "Give " + strings.Join(lacks, ", ") + "."
+func (m *Migration) incomplete(lacks []*input.Input) error {
+	var names []advice.Text
+	for _, in := range lacks {
+		names = append(names, advice.New("%s", in))
+	}
+	hint := advice.New("Give %s.", advice.Join(", ", names...))
 	if m.cloud.undescribed != nil {
 		denied := *failure.From(m.cloud.undescribed)
 		return denied.WithHint("%s Or else: %s", denied.Hint, hint)
 	}
 	unknown := failure.New(failure.Permanent, "", "AWS does not say all that it takes to connect").WithHint("%s", hint)
 	// The update being previewed may have RDS manage the password.
-	unknown.Premature = slices.Equal(lacks, []string{"aws.secretArn"})
+	unknown.Premature = slices.Equal(lacks, []*input.Input{input.SecretARN})
 	// A new cluster gets its endpoint and its secret while it is being made.
 	if m.cloud.cluster.Status == "creating" {
 		unknown.Kind = failure.Transient
@@ -55,7 +60,8 @@ func (m *Migration) explainLogin(rejected failure.Error) error {
 		return rejected.WithHint("Check that the cluster has IAM authentication on, that the user has the role rds_iam, and that the caller is allowed rds-db:connect.")
 	case m.cloud.cluster.ARN != "" && m.cloud.secret == "" && m.given.Password == "":
 		rejected.Premature = true
-		return rejected.WithHint("RDS does not manage this cluster's password. Give aws.secretArn, aws.iamAuth or connection.password.")
+		return rejected.WithHint("RDS does not manage this cluster's password. Give %s, %s or %s.",
+			input.SecretARN, input.IAMAuth, input.Password)
 	}
 	return &rejected
 }
@@ -71,7 +77,7 @@ func (m *Migration) explainSecret(unread failure.Error) error {
 func (m *Migration) warnUndescribed() {
 	if m.cloud.undescribed != nil && !m.cloud.warned {
 		m.cloud.warned = true
-		m.report.Warn(failure.From(m.cloud.undescribed).Message +
-			"\nWithout rds:DescribeDBClusters, a cluster that is stopped or still being made looks like one that sleeps.")
+		m.report.Warn(advice.New("%s\nWithout rds:DescribeDBClusters, a cluster that is stopped or still being made looks like one that sleeps.",
+			failure.From(m.cloud.undescribed).Message))
 	}
 }

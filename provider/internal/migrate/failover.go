@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -175,7 +176,8 @@ func noHost(failures []error) error {
 	}
 	return &failure.Error{
 		Kind: failure.Transient, Code: failure.CodeUnreachable, Message: strings.Join(reasons, "; "), Asleep: asleep,
-		Hint: "That passes after a failover. If it lasts, check the URL's hosts and its target_session_attrs.", Cause: errors.Join(failures...),
+		Hint:  advice.Plain("That passes after a failover. If it lasts, check the URL's hosts and its target_session_attrs."),
+		Cause: errors.Join(failures...),
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
 
@@ -119,14 +120,14 @@ func (m *Migration) gather(ctx context.Context) (connection.Params, error) {
 		defaults.Database = cmp.Or(defaults.Database, connection.Defaults(string(m.provider)).Database)
 	}
 	params, problems := m.resolve(connection.Fields{Host: cluster.Host, Port: cluster.Port}, secret, defaults)
-	var lacks []string
+	var lacks []*input.Input
 	for _, problem := range problems {
-		if !options.DataAPI || problem.Property == "connection.database" {
-			lacks = append(lacks, problem.Property)
+		if !options.DataAPI || problem.Input == input.Database {
+			lacks = append(lacks, problem.Input)
 		}
 	}
 	if m.cloud.secret == "" && options.DataAPI {
-		lacks = append(lacks, "aws.secretArn")
+		lacks = append(lacks, input.SecretARN)
 	}
 	if len(lacks) > 0 {
 		return params, m.incomplete(lacks)

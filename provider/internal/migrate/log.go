@@ -1,6 +1,10 @@
 package migrate
 
-import "log/slog"
+import (
+	"log/slog"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
+)
 
 // Log is a Reporter that writes structured lines.
 type Log struct{ *slog.Logger }
@@ -14,5 +18,8 @@ func (l Log) Retry(notice RetryNotice) {
 		"delayMs", notice.Delay.Milliseconds(), "leftMs", notice.Left.Milliseconds(), "code", notice.Code)
 }
 
+// Countdown implements Reporter.
+func (l Log) Countdown(notice RetryNotice) { l.Status(notice.String()) }
+
 // Warn implements Reporter.
-func (l Log) Warn(message string) { l.Logger.Warn(message) }
+func (l Log) Warn(message advice.Text) { l.Logger.Warn(message.String()) }

@@ -9,6 +9,7 @@ package migrate
 import (
 	"sync/atomic"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
@@ -54,7 +55,7 @@ func New(settings Settings, source *Source, options Options) (*Migration, error)
 }
 
 func (m *Migration) prepare() (err error) {
-	if err = m.settings.runProblems().Err(); err != nil {
+	if err = m.settings.runProblems().Err(advice.Inputs); err != nil {
 		return err
 	}
 	if err = m.chooseBackend(); err != nil {
@@ -92,7 +93,7 @@ func (m *Migration) aim() error {
 		warnings = prismaWarnings(m.settings.DatabaseURL)
 	}
 	for _, warning := range warnings {
-		m.report.Warn(warning)
+		m.report.Warn(advice.Plain(warning))
 	}
 	if m.settings.AWS != (AWS{}) {
 		return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
@@ -29,8 +30,9 @@ type reporter struct {
 	onStatus func(line string)
 }
 
-func (r *reporter) Retry(notice migrate.RetryNotice) { r.retries = append(r.retries, notice) }
-func (r *reporter) Warn(message string)              { r.warnings = append(r.warnings, message) }
+func (r *reporter) Retry(notice migrate.RetryNotice)     { r.retries = append(r.retries, notice) }
+func (r *reporter) Countdown(notice migrate.RetryNotice) { r.Status(notice.String()) }
+func (r *reporter) Warn(message advice.Text)             { r.warnings = append(r.warnings, message.String()) }
 func (r *reporter) Status(line string) {
 	if r.onStatus != nil {
 		r.onStatus(line)
@@ -193,7 +195,7 @@ func TestPreview(t *testing.T) {
 		require.NoError(t, err)
 		assert.Contains(t, outcome.Estimated, "from the last applied schema, because "+why)
 		assert.Contains(t, strings.Join(outcome.Statements, ""), "DROP COLUMN")
-		assert.Contains(t, strings.Join(outcome.Warnings, ""), "nickname")
+		assert.Contains(t, fmt.Sprint(outcome.Warnings), "nickname")
 	}
 }
 

@@ -23,7 +23,7 @@ func TestValidate(t *testing.T) {
 	} {
 		var got []string
 		for _, problem := range c.settings.Validate(c.unknown...) {
-			got = append(got, problem.Property)
+			got = append(got, problem.Input.Path())
 		}
 		assert.Equal(t, c.want, got, name)
 	}

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 )
@@ -48,7 +50,7 @@ func (s *Source) unchecked() *Source {
 // warnOfDoubt tells of a config that could list external tables, where no setting stands in. A runner gives the warning itself.
 func (m *Migration) warnOfDoubt() {
 	if doubt := m.source.ownership.TablesDoubt; doubt != "" && len(m.settings.IgnoreTables) == 0 && m.settings.AWS.RunnerFunction == "" {
-		m.report.Warn("Prisma's setting " + doubt + ". Every model is pushed, and a table is dropped only if it is approved by name.")
+		m.report.Warn(advice.New("Prisma's setting %s. Every model is pushed, and a table is dropped only if it is approved by name.", doubt))
 	}
 }
 
@@ -67,21 +69,21 @@ func (s *Source) checkDrops(dropped []plan.Dropped, approved []string) error {
 		unread[strings.ToLower(declared.Name)] = append(unread[strings.ToLower(declared.Name)], declared)
 	}
 	var lines, labels []string
-	hint := ""
+	var hint advice.Text
 	for _, d := range dropped {
-		kind, setting, why := "table", "ignoreTables", s.ownership.TablesDoubt
+		kind, setting, why := "table", input.IgnoreTables, s.ownership.TablesDoubt
 		if d.Enum {
-			kind, setting, why = "enum", "ignoreEnums", s.ownership.EnumsDoubt
+			kind, setting, why = "enum", input.IgnoreEnums, s.ownership.EnumsDoubt
 		}
-		advice := fmt.Sprintf("If it is external:  %s: [%q]", setting, d.Label)
+		cure := advice.New("If it is external:  %s", setting.Is([]string{d.Label}))
 		for _, declared := range unread[strings.ToLower(d.Name.Name)] {
 			if declared.Enum == d.Enum && (declared.Namespace == "" || declared.Namespace == d.Name.Namespace) {
-				why, advice = declared.File+" declares it, and was not read", wholeFolderHint
+				why, cure = declared.File+" declares it, and was not read", wholeFolderHint
 			}
 		}
 		if why != "" {
 			lines = append(lines, fmt.Sprintf("drop %s %s: %s", kind, d.Label, why))
-			labels, hint = append(labels, fmt.Sprintf("%q", d.Label)), advice
+			labels, hint = append(labels, d.Label), cure
 		}
 	}
 	if len(lines) == 0 {
@@ -89,13 +91,12 @@ func (s *Source) checkDrops(dropped []plan.Dropped, approved []string) error {
 	}
 	const refusal = "this push would drop what the project may want kept, so nothing was changed"
 	return failure.New(failure.Forbidden, "", "%s%s", refusal, firstLines(lines)).
-		WithHint("%s\nTo drop it:  acceptDataLossFor: [%s]", hint, strings.Join(labels[:min(len(labels), maxListed)], ", "))
+		WithHint("%s\nTo drop it:  %s", hint, input.AcceptDataLossFor.Is(labels[:min(len(labels), maxListed)]))
 }
 
-const (
-	wholeFolderHint = "To read the whole schema, give its folder as schemaPath."
-	maxListed       = 20
-)
+const maxListed = 20
+
+var wholeFolderHint = advice.New("To read the whole schema, give its folder as %s.", input.SchemaPath)
 
 // refusePart stands in for checkDrops under the prisma engine, whose plan cannot be seen before it runs.
 func (s *Source) refusePart() error {
@@ -107,7 +108,7 @@ func (s *Source) refusePart() error {
 		return nil
 	}
 	return failure.New(failure.Permanent, "", "%s is only part of the schema, and Prisma would drop the rest%s", s.path, firstLines(lines)).
-		WithHint(wholeFolderHint + " If those files are not meant to be pushed, move them out of it.")
+		WithHint("%s If those files are not meant to be pushed, move them out of it.", wholeFolderHint)
 }
 
 func firstLines(lines []string) string {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
@@ -27,7 +28,7 @@ func (m *Migration) Preview(ctx context.Context, previous *Source) (Outcome, err
 		case failure.From(err).Kind == failure.Transient:
 			why = fmt.Sprintf("the database did not answer within %s (%s)", m.limits.previewWait, outcome.Record.LastError)
 		case m.updateMayGrant(err):
-			m.report.Warn(outcome.Record.LastError + "\nThe update will fail, unless it first creates this role or grants what it lacks.")
+			m.report.Warn(advice.New("%s\nThe update will fail, unless it first creates this role or grants what it lacks.", outcome.Record.LastError))
 			why = "the database does not let us in yet"
 		case failure.From(err).Premature:
 			why = fmt.Sprintf("the database does not let us in yet (%s)", outcome.Record.LastError)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
@@ -86,5 +87,5 @@ func (m *Migration) applyWithPrisma(ctx context.Context, attempt *retry.Attempt,
 		m.report.learn(prismacli.Secrets(url)...)
 	}
 	result, err := m.prisma.Apply(ctx, url)
-	return Outcome{Result: program.Result{Warnings: result.Warnings}, Migrations: result.Migrations}, err
+	return Outcome{Result: program.Result{Warnings: advice.PlainAll(result.Warnings)}, Migrations: result.Migrations}, err
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismaconfig"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 )
@@ -67,13 +68,14 @@ func (s *Source) takeExternal(config prismaconfig.Config, settings Settings) err
 		return nil
 	}
 	for _, list := range []struct {
-		name, setting string
-		certainty     prismaconfig.Certainty
-		replaced      bool
-		doubt         *string
+		name      string
+		setting   *input.Input
+		certainty prismaconfig.Certainty
+		replaced  bool
+		doubt     *string
 	}{
-		{"tables.external", "ignoreTables", config.Tables.Certainty, len(settings.IgnoreTables) > 0, &s.ownership.TablesDoubt},
-		{"enums.external", "ignoreEnums", config.Enums.Certainty, len(settings.IgnoreEnums) > 0, &s.ownership.EnumsDoubt},
+		{"tables.external", input.IgnoreTables, config.Tables.Certainty, len(settings.IgnoreTables) > 0, &s.ownership.TablesDoubt},
+		{"enums.external", input.IgnoreEnums, config.Enums.Certainty, len(settings.IgnoreEnums) > 0, &s.ownership.EnumsDoubt},
 	} {
 		if list.certainty == prismaconfig.Computed && !list.replaced {
 			return config.Refusal(list.name).WithHint("Write the names there as strings, or give them in %s.", list.setting)

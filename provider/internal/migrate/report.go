@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
@@ -20,8 +21,10 @@ type Reporter interface {
 	Status(line string)
 	// Retry is called once for each retry, and is meant to last. The notice prints as one line.
 	Retry(notice RetryNotice)
+	// Countdown is the status while a retry is waited for.
+	Countdown(notice RetryNotice)
 	// Warn is meant to last.
-	Warn(message string)
+	Warn(message advice.Text)
 }
 
 // RetryNotice is a failed attempt and the wait that follows it.
@@ -36,7 +39,7 @@ type scrubber struct {
 	to      Reporter
 	secrets []string
 	// warnings are all that have gone out.
-	warnings []string
+	warnings []advice.Text
 }
 
 func newScrubber(settings Settings, to Reporter) *scrubber {
@@ -81,7 +84,8 @@ func (s *scrubber) script(script string) string {
 
 func (s *scrubber) failure(err error) *failure.Error {
 	clean := *failure.From(err)
-	clean.Message, clean.Hint = s.text(clean.Message), s.text(clean.Hint)
+	clean.Message, clean.Detail = s.text(clean.Message), s.text(clean.Detail)
+	clean.Hint, clean.Resume = clean.Hint.Map(s.text), clean.Resume.Map(s.text)
 	return &clean
 }
 
@@ -98,18 +102,25 @@ func (s *scrubber) Retry(notice RetryNotice) {
 	}
 }
 
-func (s *scrubber) Warn(message string) {
-	s.warnings = append(s.warnings, s.text(message))
+func (s *scrubber) Countdown(notice RetryNotice) {
 	if s.to != nil {
-		s.to.Warn(s.text(message))
+		notice.Reason = s.text(notice.Reason)
+		s.to.Countdown(notice)
+	}
+}
+
+func (s *scrubber) Warn(message advice.Text) {
+	s.warnings = append(s.warnings, message.Map(s.text))
+	if s.to != nil {
+		s.to.Warn(message.Map(s.text))
 	}
 }
 
 // warnAll reports the warnings, and scrubs them in place.
-func (s *scrubber) warnAll(warnings []string) {
+func (s *scrubber) warnAll(warnings []advice.Text) {
 	for i, warning := range warnings {
 		s.Warn(warning)
-		warnings[i] = s.text(warning)
+		warnings[i] = warning.Map(s.text)
 	}
 }
 

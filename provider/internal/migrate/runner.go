@@ -1,10 +1,12 @@
 package migrate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
@@ -31,6 +33,36 @@ type JobReply struct {
 	Summary
 	Retries   []RetryNotice `json:"retries"`
 	Premature bool          `json:"premature,omitempty"`
+	// HintAsFlags and WarningsAsFlags are the command line's spelling, where that differs. A warning is keyed by its place.
+	// A function of an earlier release sends neither.
+	HintAsFlags     string         `json:"hintAsFlags,omitempty"`
+	WarningsAsFlags map[int]string `json:"warningsAsFlags,omitempty"`
+}
+
+func newReply(summary Summary, retries []RetryNotice) JobReply {
+	reply := JobReply{Summary: summary.Within(aws.MaxPayload), Retries: retries, WarningsAsFlags: map[int]string{}}
+	if err := summary.Err(); err != nil {
+		reply.Premature = failure.From(err).Premature
+		if hint := summary.Error.Hint; hint.In(advice.Flags) != hint.String() {
+			reply.HintAsFlags = hint.In(advice.Flags)
+		}
+	}
+	for i, warning := range summary.Warnings {
+		if warning.In(advice.Flags) != warning.String() {
+			reply.WarningsAsFlags[i] = warning.In(advice.Flags)
+		}
+	}
+	return reply
+}
+
+// restoreSpellings undoes what JSON did to the hint and the warnings, which is to keep only their first spelling.
+func (r *JobReply) restoreSpellings() {
+	if r.Error != nil {
+		r.Error.Hint = advice.Either(r.Error.Hint.String(), cmp.Or(r.HintAsFlags, r.Error.Hint.String()))
+	}
+	for i, warning := range r.Warnings {
+		r.Warnings[i] = advice.Either(warning.String(), cmp.Or(r.WarningsAsFlags[i], warning.String()))
+	}
 }
 
 // credible keeps another function's {"status": "ok"} from passing for an applied schema.
@@ -64,6 +96,7 @@ func (m *Migration) delegate(ctx context.Context, loop retry.Loop, planning bool
 	if err != nil {
 		return m.conclude(Outcome{}, tally, err)
 	}
+	reply.restoreSpellings()
 	for _, notice := range reply.Retries {
 		loop.Observer.Retry(notice)
 	}
@@ -105,13 +138,13 @@ func (j Job) Run(ctx context.Context, defaults Settings, options Options) JobRep
 		source, err = OpenSnapshot(j.Source)
 	}
 	if err != nil {
-		return JobReply{Summary: Summarize(j.Planning, Outcome{Record: j.Record}, err)}
+		return newReply(Summarize(j.Planning, Outcome{Record: j.Record}, err), nil)
 	}
 	recorder := &retryRecorder{Reporter: newScrubber(settings, options.Reporter)}
 	options.Reporter, options.Record, options.PasswordChanged, options.Started = recorder, j.Record, j.PasswordChanged, j.Started
 	options.Repair = j.Repair
 	summary := source.run(ctx, j.Planning, settings.OrDatabaseOf(defaults), options)
-	return JobReply{Summary: summary.Within(aws.MaxPayload), Retries: recorder.notices, Premature: summary.premature}
+	return newReply(summary, recorder.notices)
 }
 
 type retryRecorder struct {

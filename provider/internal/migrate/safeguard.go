@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 )
 
@@ -35,12 +36,11 @@ func (m *Migration) safeguard(ctx context.Context) error {
 			if failed.Kind != failure.Transient {
 				m.snapshotID = ""
 			}
-			failed.Message += "\nNothing is dropped without the snapshot."
-			return &failed
+			return failed.WithDetail("Nothing is dropped without the snapshot.")
 		}
 		m.snapshotID = m.cloud.snapshot
 		if snapshot.Ready {
-			m.report.Warn("The snapshot " + m.snapshotID + " holds the data that this push discards. It stays until you delete it.")
+			m.report.Warn(advice.New("The snapshot %s holds the data that this push discards. It stays until you delete it.", m.snapshotID))
 			return nil
 		}
 		m.report.Status(fmt.Sprintf("Waiting for the snapshot %s: %d%%", m.snapshotID, snapshot.Percent))

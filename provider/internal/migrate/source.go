@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 )
@@ -38,7 +39,7 @@ func Load(settings Settings) (*Source, error) {
 }
 
 func load(settings Settings) (*Source, error) {
-	err := settings.sourceProblems(nil).Err()
+	err := settings.sourceProblems(nil).Err(advice.Inputs)
 	source := newSource()
 	switch {
 	case err != nil:

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 )
@@ -24,7 +25,7 @@ type Summary struct {
 	Status          string         `json:"status"`
 	Statements      []string       `json:"statements"`
 	Losses          []program.Loss `json:"losses"`
-	Warnings        []string       `json:"warnings"`
+	Warnings        []advice.Text  `json:"warnings"`
 	SchemaHash      string         `json:"schemaHash,omitempty"`
 	DatabaseMissing bool           `json:"databaseMissing,omitempty"`
 	// Partial says that a failed push may have left some of its changes.
@@ -36,7 +37,8 @@ type Summary struct {
 	Record
 	Error *SummaryError `json:"error,omitempty"`
 
-	premature bool
+	// failed is what Error was made from. A summary that came as JSON has none.
+	failed *failure.Error
 }
 
 // SummaryError is the public part of a failure.
@@ -44,7 +46,7 @@ type SummaryError struct {
 	Kind    failure.Kind `json:"kind"`
 	Code    string       `json:"code,omitempty"`
 	Message string       `json:"message"`
-	Hint    string       `json:"hint,omitempty"`
+	Hint    advice.Text  `json:"hint,omitzero"`
 }
 
 // Summarize takes what Plan or Apply returned.
@@ -53,7 +55,7 @@ func Summarize(planning bool, outcome Outcome, err error) Summary {
 		Status:          Applied,
 		Statements:      append([]string{}, outcome.Statements...),
 		Losses:          append([]program.Loss{}, outcome.Losses...),
-		Warnings:        append([]string{}, outcome.Warnings...),
+		Warnings:        append([]advice.Text{}, outcome.Warnings...),
 		SchemaHash:      outcome.SchemaHash,
 		DatabaseMissing: outcome.DatabaseMissing,
 		Record:          outcome.Record,
@@ -68,8 +70,8 @@ func Summarize(planning bool, outcome Outcome, err error) Summary {
 	switch {
 	case err != nil:
 		failed := failure.From(err)
-		s.Status, s.Error = Failed, &SummaryError{failed.Kind, failed.Code, failed.Message, failed.Hint}
-		s.premature = failed.Premature
+		s.Status, s.Error = Failed, &SummaryError{failed.Kind, failed.Code, failed.FullMessage(), failed.Advice()}
+		s.failed = failed
 		if !planning {
 			// A failed run lists what it committed in its message.
 			s.Statements = []string{}
@@ -90,7 +92,21 @@ func (s Summary) Err() error {
 	if s.Error == nil {
 		return nil
 	}
+	if s.failed != nil {
+		return s.failed
+	}
 	return &failure.Error{Kind: s.Error.Kind, Code: s.Error.Code, Message: s.Error.Message, Hint: s.Error.Hint}
+}
+
+// In returns the summary with its hint and warnings in one front's spelling.
+func (s Summary) In(spelling advice.Spelling) Summary {
+	s.Warnings = append([]advice.Text{}, advice.PlainAll(advice.Spell(s.Warnings, spelling))...)
+	if s.Error != nil {
+		spelled := *s.Error
+		spelled.Hint = advice.Plain(spelled.Hint.In(spelling))
+		s.Error, s.failed = &spelled, nil
+	}
+	return s
 }
 
 // Within cuts the statements short, so that the summary fits a reply of that many bytes.

@@ -11,6 +11,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/dataapi"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
@@ -96,7 +97,7 @@ func (m *Migration) openFile(params connection.Params) (Transport, string, error
 	switch {
 	case params.Host != "":
 		return nil, "", failure.New(failure.Permanent, failure.CodeBadURL, "the provider is %q, which has no server", m.provider).
-			WithHint("Give databaseUrl, as in file:./dev.db.")
+			WithHint("Give %s, as in file:./dev.db.", input.DatabaseURL)
 	case m.options.OpenFile == nil:
 		return nil, "", failure.New(failure.Permanent, "", "SQLite is left out of this program").WithHint("Use the dbmigrate command, or the Pulumi resource.")
 	}

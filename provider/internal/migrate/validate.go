@@ -1,35 +1,35 @@
 package migrate
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
 
 // Problem is one thing wrong with the settings.
 type Problem struct {
-	// Property is a path of public names, such as "retry.budget".
-	Property string
-	Message  string
+	Input   *input.Input
+	Message advice.Text
 }
 
 // Problems are all that is wrong with the settings.
 type Problems []Problem
 
 // Err returns the problems as one permanent failure, or nil if there are none.
-func (p Problems) Err() error {
+func (p Problems) Err(spelling advice.Spelling) error {
 	if len(p) == 0 {
 		return nil
 	}
 	lines := make([]string, len(p))
 	for i, problem := range p {
-		lines[i] = problem.Property + ": " + problem.Message
+		lines[i] = advice.New("%s: %s", problem.Input, problem.Message).In(spelling)
 	}
 	return failure.New(failure.Permanent, "", "%s", strings.Join(lines, "\n"))
 }
@@ -45,19 +45,20 @@ func (s Settings) Validate(unknown ...string) Problems {
 var SourceInputs = []string{"schemaPath", "schemaText", "migrationsPath"}
 
 func (s Settings) sourceProblems(unknown []string) Problems {
-	var given []string
+	var given []*input.Input
+	sources := []*input.Input{input.SchemaPath, input.SchemaText, input.MigrationsPath}
 	for i, value := range []string{s.SchemaPath, s.SchemaText, s.MigrationsPath} {
 		if value != "" || slices.Contains(unknown, SourceInputs[i]) {
-			given = append(given, SourceInputs[i])
+			given = append(given, sources[i])
 		}
 	}
 	switch len(given) {
 	case 0:
-		return Problems{{"schemaPath", "give the schema, as schemaPath or schemaText, or else migrationsPath"}}
+		return Problems{{input.SchemaPath, advice.New("give the schema, as %s or %s, or else %s", sources[0], sources[1], sources[2])}}
 	case 1:
 		return nil
 	}
-	return Problems{{given[1], "give either " + given[0] + " or " + given[1] + ", not both"}}
+	return Problems{{given[1], advice.New("give either %s or %s, not both", given[0], given[1])}}
 }
 
 func (s Settings) runProblems(unknown ...string) Problems {
@@ -70,17 +71,17 @@ func (s Settings) runProblems(unknown ...string) Problems {
 	for _, problem := range found {
 		mayArrive := s.AWS.locates() || slices.ContainsFunc(unknown, func(path string) bool {
 			return slices.Contains([]string{"databaseUrl", "connection", "aws", "aws.clusterArn", "aws.secretArn", "aws.runnerFunction"}, path) ||
-				path == problem.Property || problem.Property == "databaseUrl" && strings.HasPrefix(path, "connection.")
+				path == problem.Input.Path() || problem.Input == input.DatabaseURL && strings.HasPrefix(path, "connection.")
 		})
 		if !problem.Missing || !mayArrive {
-			problems = append(problems, Problem{problem.Property, problem.Message})
+			problems = append(problems, Problem{problem.Input, problem.Message})
 		}
 	}
 	for i, patterns := range [][]string{s.IgnoreTables, s.IgnoreEnums} {
 		for _, pattern := range patterns {
 			if plan.CheckPattern(pattern) != nil {
-				property := []string{"ignoreTables", "ignoreEnums"}[i]
-				problems = append(problems, Problem{property, fmt.Sprintf(`%q is not a pattern such as "audit_*" or "logs.*"`, pattern)})
+				property := []*input.Input{input.IgnoreTables, input.IgnoreEnums}[i]
+				problems = append(problems, Problem{property, advice.New(`%q is not a pattern such as "audit_*" or "logs.*"`, pattern)})
 			}
 		}
 	}
@@ -97,7 +98,7 @@ func (s Settings) createsDatabase() bool { return s.CreateDatabase == nil || *s.
 // Budget is retry.budget, or its default.
 func (s Settings) Budget() (time.Duration, error) {
 	parsed, problems := s.limits()
-	return parsed.Budget, problems.Err()
+	return parsed.Budget, problems.Err(advice.Inputs)
 }
 
 // limits are Retry and LockTimeout, parsed and with defaults.
@@ -112,21 +113,22 @@ func (s Settings) limits() (limits, Problems) {
 	var problems Problems
 	if r.MaxAttempts != nil {
 		if parsed.MaxAttempts = *r.MaxAttempts; parsed.MaxAttempts < 1 {
-			problems = append(problems, Problem{"retry.maxAttempts", "must be at least 1"})
+			problems = append(problems, Problem{input.MaxAttempts, advice.Plain("must be at least 1")})
 		}
 	}
 	for _, field := range []struct {
-		name, text string
-		value      *time.Duration
-		least      time.Duration
+		name  *input.Input
+		text  string
+		value *time.Duration
+		least time.Duration
 	}{
-		{"retry.initialDelay", r.InitialDelay, &parsed.InitialDelay, time.Millisecond},
-		{"retry.maxDelay", r.MaxDelay, &parsed.MaxDelay, time.Millisecond},
-		{"retry.budget", r.Budget, &parsed.Budget, time.Millisecond},
-		{"retry.connectTimeout", r.ConnectTimeout, &parsed.ConnectTimeout, time.Millisecond},
-		{"retry.attemptTimeout", r.AttemptTimeout, &parsed.AttemptTimeout, time.Millisecond},
-		{"retry.previewWait", r.PreviewWait, &parsed.previewWait, 0},
-		{"lockTimeout", s.LockTimeout, &parsed.lockTimeout, 0},
+		{input.InitialDelay, r.InitialDelay, &parsed.InitialDelay, time.Millisecond},
+		{input.MaxDelay, r.MaxDelay, &parsed.MaxDelay, time.Millisecond},
+		{input.Budget, r.Budget, &parsed.Budget, time.Millisecond},
+		{input.ConnectTimeout, r.ConnectTimeout, &parsed.ConnectTimeout, time.Millisecond},
+		{input.AttemptTimeout, r.AttemptTimeout, &parsed.AttemptTimeout, time.Millisecond},
+		{input.PreviewWait, r.PreviewWait, &parsed.previewWait, 0},
+		{input.LockTimeout, s.LockTimeout, &parsed.lockTimeout, 0},
 	} {
 		if field.text == "" {
 			continue
@@ -134,9 +136,9 @@ func (s Settings) limits() (limits, Problems) {
 		value, err := time.ParseDuration(field.text)
 		switch {
 		case err != nil:
-			problems = append(problems, Problem{field.name, fmt.Sprintf(`%q is not a duration such as "500ms", "30s" or "5m"`, field.text)})
+			problems = append(problems, Problem{field.name, advice.New(`%q is not a duration such as "500ms", "30s" or "5m"`, field.text)})
 		case value < field.least:
-			problems = append(problems, Problem{field.name, "must be at least " + field.least.String()})
+			problems = append(problems, Problem{field.name, advice.New("must be at least %s", field.least)})
 		default:
 			*field.value = value
 		}

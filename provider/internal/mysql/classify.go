@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/hosts"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -37,10 +38,13 @@ func refusedAsReadOnly(rejection *session.Error) bool {
 
 func classifyNumber(rejection *session.Error) failure.Error {
 	permanent := func(code, hint string) failure.Error {
-		return failure.Error{Kind: failure.Permanent, Code: code, Hint: hint}
+		return failure.Error{Kind: failure.Permanent, Code: code, Hint: advice.Plain(hint)}
 	}
 	if refusedAsReadOnly(rejection) {
-		return failure.Error{Kind: failure.Transient, Asleep: true, Hint: "That passes after a failover. If it lasts, the host is a reader: use the writer's."}
+		return failure.Error{
+			Kind: failure.Transient, Asleep: true,
+			Hint: advice.Plain("That passes after a failover. If it lasts, the host is a reader: use the writer's."),
+		}
 	}
 	switch rejection.Number {
 	case 1045, 1698:
@@ -66,7 +70,7 @@ func classifyNumber(rejection *session.Error) failure.Error {
 		return permanent("", "Raise the server's max_allowed_packet, or shorten the statement.")
 
 	case 1040, 1135, 1203, 1226:
-		return failure.Error{Kind: failure.Transient, Hint: "The server has no connection to spare."}
+		return failure.Error{Kind: failure.Transient, Hint: advice.Plain("The server has no connection to spare.")}
 	// Shutting down, a cluster's node that is not ready, offline mode, and a proxy that has no server.
 	case 1047, 1053, 3032, 2002, 2003, 9001, 9002, 9501:
 		return failure.Error{Kind: failure.Transient, Code: failure.CodeUnreachable, Asleep: true}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
@@ -27,9 +28,11 @@ func (Dialect) Inspect(ctx context.Context, db session.Session, _ *catalog.Datab
 	variant := sqltext.If(strings.Contains(server.Version, mariaDB), mariaDB)
 	switch {
 	case server.Database == "":
-		return nil, failure.New(failure.Permanent, failure.CodeNoDatabase, "the connection names no database").WithHint("Add it to the URL, or set connection.database.")
+		return nil, failure.New(failure.Permanent, failure.CodeNoDatabase, "the connection names no database").
+			WithHint("Add it to the URL, or set %s.", input.Database)
 	case variant != mariaDB && strings.HasPrefix(server.Version, "5."):
-		return nil, failure.New(failure.Permanent, "", "the builtin engine needs MySQL 8.0 or later, and the server is %s", server.Version).WithHint(`Use engine: "prisma".`)
+		return nil, failure.New(failure.Permanent, "", "the builtin engine needs MySQL 8.0 or later, and the server is %s", server.Version).
+			WithHint("Use %s.", input.Engine.Is("prisma"))
 	}
 	in := inspection{variant: variant, tables: map[string]*catalog.Table{}, Database: &catalog.Database{
 		FoldsTables: server.LowerCaseTableNames != 0, FoldsColumns: true, Others: map[catalog.Name]string{},

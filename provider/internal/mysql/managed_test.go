@@ -77,7 +77,7 @@ func TestServerThatGeneratesPrimaryKeys(t *testing.T) {
 		d.Converge(t, db, manyToMany("Tone")+"model K {\na Int @unique\nb Int?\n}", renaming("Mood", "Tone"))
 		assert.Equal(t, [][]string{{"1", "2", "1"}}, d.Query(t, "SELECT A, B, (SELECT my_row_id FROM K) FROM _SongToTone"))
 		result := d.Converge(t, db, manyToMany("Tone")+"model L {\na Int @id\n}", renaming("K", "L"))
-		assert.Contains(t, strings.Join(result.Warnings, "\n"), "L.my_row_id")
+		assert.Contains(t, fmt.Sprint(result.Warnings), "L.my_row_id")
 		assert.Equal(t, [][]string{{"7"}}, d.Query(t, "SELECT * FROM L"))
 		requireRefusal(t, d, db, manyToMany("Tone")+"model L {\na Int @unique\n}", "table L cannot lose its primary key")
 	}
@@ -120,5 +120,5 @@ func TestRoutineThatCannotBeReadGetsAWarning(t *testing.T) {
 	db := d.Open(t)
 	d.Converge(t, db, model("a Int?"), push.Options{})
 	dbtest.Exec(t, server.URL(d.Query(t, "SELECT DATABASE()")[0][0]), "CREATE PROCEDURE theirs() SELECT a FROM T")
-	assert.Contains(t, strings.Join(d.Converge(t, db, model(""), push.Options{}).Warnings, "\n"), "procedure theirs was not checked")
+	assert.Contains(t, fmt.Sprint(d.Converge(t, db, model(""), push.Options{}).Warnings), "procedure theirs was not checked")
 }

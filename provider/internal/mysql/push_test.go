@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
@@ -64,7 +65,7 @@ func TestEstimateNeedsNoDatabase(t *testing.T) {
 	result, err := d.New(t, model("e E")+"\nenum E {\nA\nB\n}", push.Options{}).Estimate(d.Catalog(t, model("e E\nx Int")+"\nenum E {\nA\n}"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"ALTER TABLE `T` MODIFY `e` ENUM('A', 'B') NOT NULL", "ALTER TABLE `T` DROP COLUMN `x`"}, result.Statements)
-	assert.Equal(t, []string{"drop column T.x may lose data; the push will be refused if it does"}, result.Warnings)
+	assert.Equal(t, []string{"drop column T.x may lose data; the push will be refused if it does"}, advice.Spell(result.Warnings, advice.Inputs))
 }
 
 func TestVerbatimSQLStaysInItsPlace(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
 // historyTable is Prisma's record of versioned migrations.
@@ -46,7 +47,7 @@ func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan,
 		if what, taken := live.Others[table.Name]; taken && !p.ignored(table.Name) {
 			label := wanted.Label(table.Name)
 			return nil, failure.New(failure.Permanent, "", "the schema has a model for %s, which in the database is a %s", label, what).
-				WithHint("Declare it with `view`, drop it by hand, or leave it alone with ignoreTables: [%q]", label)
+				WithHint("Declare it with `view`, drop it by hand, or leave it alone with %s", input.IgnoreTables.Is([]string{label}))
 		}
 	}
 	return p, p.checkDrops()

@@ -1,12 +1,13 @@
 package plan
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
 // checkUndoneRenames stops a push that would put a new, empty table or column in the place of a renamed one. With
@@ -22,8 +23,8 @@ func (p *Plan) checkUndoneRenames() error {
 				if !live.has(added) && live.has(kept) && !wanted.has(kept) {
 					return failure.New(failure.Permanent, "", "renames: the schema has %s again, but its values are in %s, where the rename put them",
 						p.Label(added), p.Label(kept)).
-						WithHint("To move them back, turn the entry around: renames: {%q: %q}\nTo start %s empty, remove the entry.",
-							p.Label(kept), p.Label(added), p.Label(added))
+						WithHint("To move them back, turn the entry around: %s\nTo start %s empty, remove the entry.",
+							input.Renames.Is(map[string]string{p.Label(kept): p.Label(added)}), p.Label(added))
 				}
 			}
 		}
@@ -33,14 +34,14 @@ func (p *Plan) checkUndoneRenames() error {
 
 // HiddenValues warns of each table or column that KeepRemoved leaves beside a new one that resembles it, as when a
 // release that renamed it is rolled back.
-func (p *Plan) HiddenValues() []string {
+func (p *Plan) HiddenValues() []advice.Text {
 	if !p.options.KeepRemoved {
 		return nil
 	}
-	var warnings []string
+	var warnings []advice.Text
 	warn := func(added, kept Object) {
-		warnings = append(warnings, fmt.Sprintf("%s starts empty, and keepRemoved leaves %s beside it. If that has its values, they are hidden: "+
-			"use renames: {%q: %q}", p.Label(added), p.Label(kept), p.Label(kept), p.Label(added)))
+		warnings = append(warnings, advice.New("%s starts empty, and %s leaves %s beside it. If that has its values, they are hidden: use %s",
+			p.Label(added), input.KeepRemoved, p.Label(kept), input.Renames.Is(map[string]string{p.Label(kept): p.Label(added)})))
 	}
 	kept := slices.DeleteFunc(slices.Clone(p.Live.Tables), func(t *catalog.Table) bool { return t.Foreign || p.tables[t.Name].To != nil })
 	for _, step := range p.Steps {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/hosts"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -35,27 +36,36 @@ func classifyState(rejection *session.Error) failure.Error {
 	case state == "28000" && says("pg_hba.conf", "connection is insecure", "requires tls", "client certificate"):
 		return failure.Error{
 			Kind: failure.Permanent, Code: failure.CodeDenied,
-			Hint: "Check that the server admits this user from this machine, and whether it needs TLS or a client certificate.",
+			Hint: advice.Plain("Check that the server admits this user from this machine, and whether it needs TLS or a client certificate."),
 		}
 	case strings.HasPrefix(state, "28"):
-		return failure.Error{Kind: failure.Permanent, Code: failure.CodeCredentials, Hint: "Check the user name and the password."}
+		return failure.Error{
+			Kind: failure.Permanent, Code: failure.CodeCredentials,
+			Hint: advice.Plain("Check the user name and the password."),
+		}
 	case state == "3D000":
 		return failure.Error{Kind: failure.Permanent, Code: failure.CodeNoDatabase}
 	case state == "42501":
-		return failure.Error{Kind: failure.Permanent, Code: failure.CodeDenied, Hint: "Grant the privilege, or connect as the owner."}
+		return failure.Error{
+			Kind: failure.Permanent, Code: failure.CodeDenied,
+			Hint: advice.Plain("Grant the privilege, or connect as the owner."),
+		}
 	case state == "57014":
 		return failure.Error{
 			Kind: failure.Permanent, Code: failure.CodeQueryTimeout,
-			Hint: "Check statement_timeout for this user and database, and whether someone cancelled the statement.",
+			Hint: advice.Plain("Check statement_timeout for this user and database, and whether someone cancelled the statement."),
 		}
 	case state == "25P04":
-		return failure.Error{Kind: failure.Permanent, Code: failure.CodeQueryTimeout, Hint: "Check transaction_timeout for this user and database."}
+		return failure.Error{
+			Kind: failure.Permanent, Code: failure.CodeQueryTimeout,
+			Hint: advice.Plain("Check transaction_timeout for this user and database."),
+		}
 	// PgBouncer gives 08P01 to all its errors. The server gives it to a statement with a stray $1.
 	case state == "08P01" && (rejection.Routine != "" || says("quota")):
 		return failure.Error{Kind: failure.Permanent}
 
 	case state == "53300":
-		return failure.Error{Kind: failure.Transient, Hint: "The server has no connection to spare."}
+		return failure.Error{Kind: failure.Transient, Hint: advice.Plain("The server has no connection to spare.")}
 	case state == "57P03":
 		return failure.Error{Kind: failure.Transient, Code: failure.CodeUnreachable, Asleep: true}
 	case state == "57P01", state == "57P02", strings.HasPrefix(state, "08"):
@@ -63,11 +73,17 @@ func classifyState(rejection *session.Error) failure.Error {
 	case state == "57P05", state == "25P03":
 		return failure.Error{Kind: failure.Transient, Code: failure.CodeClosed}
 	case state == "25006":
-		return failure.Error{Kind: failure.Transient, Hint: "That passes after a failover. If it lasts, the host is a reader: use the writer's."}
+		return failure.Error{
+			Kind: failure.Transient,
+			Hint: advice.Plain("That passes after a failover. If it lasts, the host is a reader: use the writer's."),
+		}
 	case state == "55P03":
 		return *failure.Blocked("")
 	case state == "53200" && says("shared memory"):
-		return failure.Error{Kind: failure.Transient, Hint: "The server's table of locks is full. If that lasts, raise max_locks_per_transaction."}
+		return failure.Error{
+			Kind: failure.Transient,
+			Hint: advice.Plain("The server's table of locks is full. If that lasts, raise max_locks_per_transaction."),
+		}
 	// Two tenants made or changed one shared object at once. The other has committed, so the next try sees its work.
 	case state == "23505" && says(catalogNameIndexes...), state == "XX000" && says("tuple concurrently"):
 		return failure.Error{Kind: failure.Transient, Waiting: true}

@@ -5,8 +5,10 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/hosts"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
 const resolveHint = "Prisma records a migration before it runs it, so a failure or a cut connection leaves it marked as failed. See how much of it the database has.\n" +
@@ -69,14 +71,14 @@ func classify(report string, mentions func(string) bool, seen *progress) *failur
 		}
 	}
 	problem := failure.New(failure.Permanent, code, "%s", resetOffer.ReplaceAllString(message, ""))
-	problem.Hint = hints[code]
+	problem.Hint = advice.Plain(hints[code])
 	if code == failure.CodeUnreachable || code == failure.CodeTimedOut || code == failure.CodeClosed {
 		// A server whose lock is held is wide awake.
 		problem.Kind, problem.Asleep = failure.Transient, !strings.Contains(message, "advisory lock")
 		// It is shown on every retry, so it is one line.
 		problem.Message = strings.TrimSuffix(strings.Join(strings.Fields(serverAdvice.ReplaceAllString(message, "")), " "), ".")
 	} else if code == "" && (len(seen.started) > 0 || strings.Contains(message, "with migration_name=")) {
-		problem.Hint = resolveHint
+		problem.Hint = advice.Plain(resolveHint)
 	}
 	return problem
 }
@@ -96,7 +98,8 @@ func refusal(message string, losses []string) *failure.Error {
 	switch {
 	case strings.HasPrefix(message, "Use the --accept-data-loss flag"):
 		lines := append([]string{"Prisma warns that this push may lose data, so nothing was changed"}, losses...)
-		return failure.New(failure.Forbidden, "", "%s", strings.Join(lines, "\n  ")).WithHint("To push anyway:  acceptDataLoss: true")
+		return failure.New(failure.Forbidden, "", "%s", strings.Join(lines, "\n  ")).
+			WithHint("To push anyway:  %s", input.AcceptDataLoss.Is(true))
 	case strings.HasPrefix(message, "Prisma Migrate detected that it was invoked by"):
 		// The rest of Prisma's text instructs the agent, and is not passed on.
 		who, _, _ := strings.Cut(message, "\n")

@@ -71,8 +71,8 @@ func TestAResetIsNotSuggested(t *testing.T) {
 func TestACutDeploySaysHowToGoOn(t *testing.T) {
 	result, got := failing(t, schema, "Applying migration `1_a`\nApplying migration `2_b`\n", "Error: P1017: Server has closed the connection.")
 	assert.Equal(t, []string{"1_a"}, result.Migrations)
-	assert.Contains(t, got.Message, "Migration 2_b was under way")
-	assert.Contains(t, got.Hint, "prisma migrate resolve --rolled-back")
+	assert.Contains(t, got.Reason(), "Migration 2_b was under way")
+	assert.Contains(t, got.Hint.String(), "prisma migrate resolve --rolled-back")
 }
 
 func TestATransientFailureIsOneLine(t *testing.T) {

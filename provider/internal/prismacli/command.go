@@ -8,10 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
-const installHint = "Install Prisma 5, 6 or 7 in the project, as with `npm install --save-dev prisma@7`, or name it with prismaCommand. It is never downloaded for you."
+var installHint = advice.New("Install Prisma 5, 6 or 7 in the project, as with `npm install --save-dev prisma@7`, or name it with %s. "+
+	"It is never downloaded for you.", input.PrismaCommand)
 
 // reservedFlags would choose another database or schema, or lose data behind acceptDataLoss's back.
 var reservedFlags = []string{"--url", "--schema", "--config", "--force-reset", "--accept-data-loss"}
@@ -28,16 +31,16 @@ func findCommand(given []string, folders ...string) ([]string, error) {
 		}
 	}
 	return nil, failure.New(failure.Permanent, "", "no Prisma CLI was found: there is no node_modules/.bin/prisma in or above %s",
-		strings.Join(slices.Compact(folders), " or ")).WithHint(installHint)
+		strings.Join(slices.Compact(folders), " or ")).WithHint("%s", installHint)
 }
 
 func checkCommand(command []string) error {
 	if _, err := exec.LookPath(command[0]); err != nil {
 		return failure.New(failure.Permanent, "", "cannot run the Prisma CLI: %v", err).
-			WithHint("prismaCommand is a list of words, and no shell reads it. %s", installHint)
+			WithHint("%s is a list of words, and no shell reads it. %s", input.PrismaCommand, installHint)
 	}
 	if downloads(command) {
-		return failure.New(failure.Permanent, "", "prismaCommand would download a Prisma CLI").WithHint(installHint)
+		return failure.New(failure.Permanent, "", "prismaCommand would download a Prisma CLI").WithHint("%s", installHint)
 	}
 	// What comes before "--" belongs to a launcher, as in `doppler run --config prd -- prisma`.
 	for _, word := range slices.Backward(command) {

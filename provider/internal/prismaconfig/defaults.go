@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 )
 
@@ -19,28 +21,28 @@ var usualPlaces = []string{"prisma/schema.prisma", "schema.prisma", "prisma/sche
 func (c Config) SchemaPath() (string, error) {
 	switch {
 	case c.Schema.Certainty != Literal:
-		return "", c.Refusal("schema").WithHint("Give the schema's own path as schemaPath.")
+		return "", c.Refusal("schema").WithHint("Give the schema's own path as %s.", input.SchemaPath)
 	case c.Schema.Value != "":
 		return Shown(c.Schema.Value), nil
 	}
 	found := slices.IndexFunc(usualPlaces, func(place string) bool { return exists(filepath.Join(c.Root, place)) })
 	if found < 0 {
 		return "", failure.New(failure.Permanent, "", "no schema is at %s", strings.Join(usualPlaces, ", ")).
-			WithHint("Name it with schemaPath.")
+			WithHint("Name it with %s.", input.SchemaPath)
 	}
 	return Shown(filepath.Join(c.Root, usualPlaces[found])), nil
 }
 
 // MigrationsPath is the project's migrations folder: the one that it names, or else the one beside its schema.
 func (c Config) MigrationsPath() (string, error) {
-	const hint = "Give the folder's own path as migrationsPath."
+	hint := advice.New("Give the folder's own path as %s.", input.MigrationsPath)
 	switch {
 	case c.Migrations.Certainty != Literal:
-		return "", c.Refusal("migrations.path").WithHint(hint)
+		return "", c.Refusal("migrations.path").WithHint("%s", hint)
 	case c.Migrations.Value != "":
 		return Shown(c.Migrations.Value), nil
 	case c.Schema.Certainty != Literal:
-		return "", c.Refusal("schema").WithHint("The migrations are beside the schema. " + hint)
+		return "", c.Refusal("schema").WithHint("The migrations are beside the schema. %s", hint)
 	}
 	usual := filepath.Join(c.Root, "prisma", "migrations")
 	places := []string{usual, filepath.Join(c.Root, "prisma", "schema", "migrations")}

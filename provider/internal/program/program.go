@@ -3,6 +3,7 @@
 package program
 
 import (
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 )
@@ -19,7 +20,7 @@ type Program struct {
 	// Stalls say what will rewrite or block a large table.
 	Stalls []Stall `json:"stalls,omitempty"`
 	// Warnings name what may not work afterwards.
-	Warnings []string `json:"warnings,omitempty"`
+	Warnings []advice.Text `json:"warnings,omitempty"`
 	// Kept describes what keepRemoved leaves in place.
 	Kept    []string `json:"kept,omitempty"`
 	Units   []Unit   `json:"units"`

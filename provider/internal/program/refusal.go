@@ -3,10 +3,10 @@ package program
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 )
 
@@ -21,7 +21,7 @@ func (r *Review) Refusal() error {
 
 func (r *Review) impossible() error {
 	var rows [][2]string
-	var hints []string
+	var hints []advice.Text
 	for i, guard := range r.Guards {
 		count := r.Counts[i]
 		if count == 0 || guard.Risk.Loses() && count != Some {
@@ -29,8 +29,8 @@ func (r *Review) impossible() error {
 		}
 		finding, hint := diagnose(guard, count)
 		rows = append(rows, [2]string{guard.Description, finding})
-		for _, line := range []string{hint, guard.Rename.hint()} {
-			if line != "" && !slices.Contains(hints, line) {
+		for _, line := range []advice.Text{hint, guard.Rename.hint()} {
+			if !slices.Contains(hints, line) {
 				hints = append(hints, line)
 			}
 		}
@@ -40,8 +40,8 @@ func (r *Review) impossible() error {
 		return nil
 	}
 	if len(r.Obstacles) > 0 {
-		hints = append(hints, "Change or drop the objects that are in the way: a push never drops them for you.",
-			"Where an object must change along with its table, make both changes by hand, then push again.")
+		hints = append(hints, advice.Plain("Change or drop the objects that are in the way: a push never drops them for you.\n"+
+			"Where an object must change along with its table, make both changes by hand, then push again."))
 	}
 	// A renamed required column looks like an impossible add, and its drop holds the way out.
 	for _, loss := range r.Losses() {
@@ -50,36 +50,38 @@ func (r *Review) impossible() error {
 		}
 	}
 	return failure.New(failure.Permanent, "", "what the database holds makes this push impossible, so %s%s",
-		r.outcome("it was not applied"), Bulleted(lines)).WithHint("%s", strings.Join(hints, "\n"))
+		r.outcome("it was not applied"), Bulleted(lines)).WithHint("%s", advice.Join("\n", hints...))
 }
 
-func diagnose(guard Guard, count int64) (finding, hint string) {
+func diagnose(guard Guard, count int64) (finding string, hint advice.Text) {
 	switch {
 	case count == Some:
-		return "holds values that the new type rejects", "Correct the values that do not fit, then push again."
+		return "holds values that the new type rejects", advice.Plain("Correct the values that do not fit, then push again.")
 	case guard.RemovesValues:
-		return "still used by " + Counted(count, "row"), "Update those rows first, or leave the enum value in place with keepRemoved: true"
+		return "still used by " + Counted(count, "row"),
+			advice.New("Update those rows first, or leave the enum value in place with %s", input.KeepRemoved.Is(true))
 	case guard.Risk == plan.RejectedValues:
-		return Counted(count, "value") + " not in the enum", "Correct the values that do not fit, then push again."
+		return Counted(count, "value") + " not in the enum", advice.Plain("Correct the values that do not fit, then push again.")
 	case guard.Risk == plan.MissingValues:
-		return Counted(count, "row") + " would be NULL", "Push the column as optional, fill it, then make it required. " +
-			"A new column can have a @default instead, but not uuid() or cuid(), which the database does not know."
+		return Counted(count, "row") + " would be NULL", advice.Plain("Push the column as optional, fill it, then make it required. " +
+			"A new column can have a @default instead, but not uuid() or cuid(), which the database does not know.")
 	case guard.Risk == plan.Duplicates:
-		return Counted(count, "row") + " with duplicate values", "Remove the duplicates, then push again."
+		return Counted(count, "row") + " with duplicate values", advice.Plain("Remove the duplicates, then push again.")
 	default:
-		return Counted(count, "row") + " with no parent", "Correct or remove the rows that have no parent, then push again."
+		return Counted(count, "row") + " with no parent", advice.Plain("Correct or remove the rows that have no parent, then push again.")
 	}
 }
 
 func (r *Review) forbidden() error {
 	var rows [][2]string
-	var names, renames []string
+	var names []string
+	var renames []advice.Text
 	keepable := false
 	for _, loss := range r.Losses() {
 		if loss.Approved {
 			continue
 		}
-		rows, names = append(rows, [2]string{loss.Change, loss.Extent()}), append(names, strconv.Quote(loss.Name))
+		rows, names = append(rows, [2]string{loss.Change, loss.Extent()}), append(names, loss.Name)
 		keepable = keepable || loss.risk == plan.DroppedRows || loss.risk == plan.DroppedValues
 		if loss.rename != nil {
 			renames = append(renames, loss.rename.hint())
@@ -88,13 +90,14 @@ func (r *Review) forbidden() error {
 	if len(rows) == 0 {
 		return nil
 	}
-	var hints []string
+	var hints []advice.Text
 	if keepable {
-		hints = append(hints, "To leave it in place:   keepRemoved: true")
+		hints = append(hints, advice.New("To leave it in place:   %s", input.KeepRemoved.Is(true)))
 	}
-	hints = append(hints, "To accept the loss:     acceptDataLossFor: ["+strings.Join(names, ", ")+"]   (acceptDataLoss: true accepts any)")
+	hints = append(hints,
+		advice.New("To accept the loss:     %s   (%s accepts any)", input.AcceptDataLossFor.Is(names), input.AcceptDataLoss.Is(true)))
 	return failure.New(failure.Forbidden, "", "this push would lose data, so %s%s", r.outcome("nothing was changed"), Bulleted(aligned(rows))).
-		WithHint("%s", strings.Join(append(hints, renames...), "\n"))
+		WithHint("%s", advice.Join("\n", append(hints, renames...)...))
 }
 
 // outcome is untouched, unless some of the program has run.
@@ -105,9 +108,9 @@ func (r *Review) outcome(untouched string) string {
 	return untouched
 }
 
-func (r *Rename) hint() string {
+func (r *Rename) hint() advice.Text {
 	if r == nil {
-		return ""
+		return advice.Text{}
 	}
-	return fmt.Sprintf("%-22s  renames: {%q: %q}", fmt.Sprintf("If it is now %q:", r.NewName), r.From, r.To)
+	return advice.New("%-22s  %s", fmt.Sprintf("If it is now %q:", r.NewName), input.Renames.Is(map[string]string{r.From: r.To}))
 }

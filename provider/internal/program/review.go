@@ -1,10 +1,11 @@
 package program
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 )
 
@@ -85,9 +86,9 @@ func (r *Review) Unproven(place int, evenApproved bool) bool {
 
 // Result is what a push did, or would do.
 type Result struct {
-	Statements []string `json:"statements"`
-	Warnings   []string `json:"warnings,omitempty"`
-	Losses     []Loss   `json:"losses,omitempty"`
+	Statements []string      `json:"statements"`
+	Warnings   []advice.Text `json:"warnings,omitempty"`
+	Losses     []Loss        `json:"losses,omitempty"`
 	// Partial comes with an error after which the database may have some of the changes.
 	Partial bool `json:"partial,omitempty"`
 	// Program is the last one that was made.
@@ -98,7 +99,7 @@ type Result struct {
 func (r *Review) Result() Result {
 	result := Result{Statements: SQL(r.Units...), Losses: r.Losses(), Program: r.Program}
 	warn := func(format string, args ...any) {
-		result.Warnings = append(result.Warnings, fmt.Sprintf(format, args...))
+		result.Warnings = append(result.Warnings, advice.New(format, args...))
 	}
 	for _, stall := range r.Stalls {
 		warn("%s", stall.Message)
@@ -110,10 +111,10 @@ func (r *Review) Result() Result {
 		}
 	}
 	for _, entry := range r.Approvals.unused(r.Program) {
-		warn("acceptDataLossFor: %q matches no loss in this push, and can be removed", entry)
+		warn("%s: %q matches no loss in this push, and can be removed", input.AcceptDataLossFor, entry)
 	}
 	if len(r.Kept) > 0 && len(result.Statements) > 0 {
-		warn("keepRemoved leaves in place:%s", Bulleted(r.Kept))
+		warn("%s leaves in place:%s", input.KeepRemoved, Bulleted(r.Kept))
 	}
 	return result
 }
@@ -129,7 +130,7 @@ func (r *Review) Estimate() Result {
 		if r.Approvals.cover(guard.Name) {
 			consequence = "that is approved"
 		}
-		result.Warnings = append(result.Warnings, fmt.Sprintf("%s may lose data; %s", guard.Description, consequence))
+		result.Warnings = append(result.Warnings, advice.New("%s may lose data; %s", guard.Description, consequence))
 	}
 	return result
 }

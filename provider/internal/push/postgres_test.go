@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres"
@@ -132,7 +133,7 @@ func TestEstimateWarnsAndDoesNotFail(t *testing.T) {
 	assert.Equal(t, []string{
 		"drop column T.a may lose data; the push will be refused if it does",
 		"drop column T.b may lose data; that is approved",
-	}, result.Warnings)
+	}, advice.Spell(result.Warnings, advice.Inputs))
 
 	result, err = p.Estimate(nil)
 	require.NoError(t, err)

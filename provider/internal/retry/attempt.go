@@ -3,10 +3,10 @@ package retry
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
@@ -55,19 +55,11 @@ func (r *run) attempt(ctx context.Context, try func(context.Context, *Attempt) e
 	defer cancel()
 	err := try(limited, &Attempt{r, r.Server.address})
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		return failure.New(failure.Transient, failure.CodeQueryTimeout, "The attempt took longer than %s, and was stopped%s", r.AttemptTimeout, details(err)).
-			WithHint("If the change needs more time, raise retry.attemptTimeout.")
+		// The attempt's own message only echoes the cancellation.
+		return failure.New(failure.Transient, failure.CodeQueryTimeout, "The attempt took longer than %s, and was stopped", r.AttemptTimeout).
+			WithDetail("%s", failure.From(err).Detail).WithHint("If the change needs more time, raise %s.", input.AttemptTimeout)
 	}
 	return err
-}
-
-// details is a stopped attempt's message without its first line. That line only echoes the
-// cancellation, while the rest says what was running and what had been committed.
-func details(err error) string {
-	if _, rest, found := strings.Cut(failure.From(err).Message, "\n"); found {
-		return "\n" + rest
-	}
-	return ""
 }
 
 // takeTurn waits until the server has room for one more of our attempts. Queueing behind

@@ -2,11 +2,12 @@ package retry
 
 import (
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"time"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
 // statusEvery is how often a long wait refreshes its status line.
@@ -67,7 +68,7 @@ func (l Loop) Run(ctx context.Context, try func(context.Context, *Attempt) error
 			return r.tally, nil
 		}
 		if ctx.Err() != nil {
-			return r.tally, interrupted(ctx, previous, details(err))
+			return r.tally, interrupted(ctx, previous, failure.From(err).Detail)
 		}
 		previous = failure.From(err)
 		if !r.pause(ctx, previous) && ctx.Err() == nil {
@@ -120,7 +121,7 @@ func (r *run) wait(ctx context.Context, notice Notice, probe bool) {
 		defer r.Server.watch(r.Probe, silence, wake)()
 	}
 	for notice.Delay > 0 && ctx.Err() == nil {
-		r.Observer.Status(notice.String())
+		r.Observer.Countdown(notice)
 		r.Clock.Sleep(ctx, min(notice.Delay, statusEvery))
 		notice.Delay, notice.Left = end.Sub(r.Clock.Now()), r.left()
 	}
@@ -145,25 +146,21 @@ func (r *run) giveUp(last *failure.Error) error {
 	if last.Kind != failure.Transient {
 		return last
 	}
-	limit := "retry.budget"
+	limit := input.Budget
 	if r.waitingFor == "" && r.tally.Count-r.Earlier >= r.MaxAttempts {
-		limit = "retry.maxAttempts"
+		limit = input.MaxAttempts
 	}
 	final := *last
-	final.Hint = fmt.Sprintf("Gave up after attempt %d and %s, at the limit of %s. Run again to go on, or raise the limit.",
+	final.Resume = advice.New("Gave up after attempt %d and %s, at the limit of %s. Run again to go on, or raise the limit.",
 		r.tally.Count, brief(r.Clock.Now().Sub(r.start)), limit)
-	if last.Hint != "" {
-		final.Hint += "\n" + last.Hint
-	}
 	return &final
 }
 
-func interrupted(ctx context.Context, previous *failure.Error, more string) error {
-	stopped := failure.New(failure.Transient, "", "interrupted (%v)", context.Cause(ctx)).WithHint("Run again to go on.")
+func interrupted(ctx context.Context, previous *failure.Error, detail string) error {
+	stopped := failure.New(failure.Transient, "", "interrupted (%v)", context.Cause(ctx)).WithDetail("%s", detail)
 	if previous != nil {
 		stopped.Message += " after " + previous.Reason()
 	}
-	stopped.Message += more
-	stopped.Cause = ctx.Err()
+	stopped.Resume, stopped.Cause = advice.Plain("Run again to go on."), ctx.Err()
 	return stopped
 }

@@ -18,8 +18,9 @@ type log struct {
 	notices  []Notice
 }
 
-func (l *log) Status(line string)  { l.statuses = append(l.statuses, line) }
-func (l *log) Retry(notice Notice) { l.notices = append(l.notices, notice) }
+func (l *log) Status(line string)      { l.statuses = append(l.statuses, line) }
+func (l *log) Countdown(notice Notice) { l.Status(notice.String()) }
+func (l *log) Retry(notice Notice)     { l.notices = append(l.notices, notice) }
 
 func (l *log) delays() (seconds []float64) {
 	for _, notice := range l.notices {
@@ -138,7 +139,7 @@ func TestAnInterruptionStillSaysWhatWasCommitted(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	_, err := loop.Run(ctx, func(context.Context, *Attempt) error {
 		cancel()
-		return errors.New("canceling statement\nCommitted: ALTER TYPE")
+		return failure.New(failure.Transient, "", "canceling statement").WithDetail("Committed: ALTER TYPE")
 	})
-	assert.Equal(t, "interrupted (context canceled)\nCommitted: ALTER TYPE", failure.From(err).Message)
+	assert.Equal(t, "interrupted (context canceled)\nCommitted: ALTER TYPE", failure.From(err).Reason())
 }

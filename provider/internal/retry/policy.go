@@ -57,6 +57,8 @@ type Observer interface {
 	// Retry is called once for each failure that will be retried. A repeated wait for the same
 	// thing, which uses up no attempt, is told only once.
 	Retry(notice Notice)
+	// Countdown is the status during a wait. It is called at the start, and again as the time passes.
+	Countdown(notice Notice)
 }
 
 // Notice is a failed attempt and the wait that follows it.

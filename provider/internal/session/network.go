@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
 var system = net.Dialer{KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 10 * time.Second, Interval: 5 * time.Second, Count: 4}}
@@ -55,7 +56,7 @@ func Lost(address, why string, cause error) *failure.Error {
 // TLSFailure is the failure of a handshake that the network did not break.
 func TLSFailure(err error) *failure.Error {
 	return failure.New(failure.Permanent, failure.CodeTLS, "Error opening a TLS connection: %v", err).
-		WithHint("Check the host's name, and give the server's CA as connection.caCert or the URL's sslrootcert.")
+		WithHint("Check the host's name, and give the server's CA as %s or the URL's sslrootcert.", input.CACert)
 }
 
 // NoTLS is the failure of a server without TLS, where the connection's settings need it.

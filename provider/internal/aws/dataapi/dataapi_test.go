@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/dataapi"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/dataapi/dataapitest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
@@ -159,8 +160,8 @@ func TestFaultsAreClassifiedAndNeverRetried(t *testing.T) {
 		{400, "BadRequestException", "Communications link failure", failure.Error{Kind: transient, Code: "P1001", Asleep: true}},
 		{400, "ThrottlingException", "", failure.Error{Kind: transient}},
 		{500, "InternalServerErrorException", "", failure.Error{Kind: transient}},
-		{400, "HttpEndpointNotEnabledException", "", failure.Error{Kind: permanent, Hint: "aws rds enable-http-endpoint --resource-arn " + clusterARN}},
-		{403, "AccessDeniedException", "", failure.Error{Kind: permanent, Code: "P1010", Hint: "rds-data:ExecuteStatement"}},
+		{400, "HttpEndpointNotEnabledException", "", failure.Error{Kind: permanent, Hint: advice.Plain("aws rds enable-http-endpoint --resource-arn " + clusterARN)}},
+		{403, "AccessDeniedException", "", failure.Error{Kind: permanent, Code: "P1010", Hint: advice.Plain("rds-data:ExecuteStatement")}},
 		{400, "InvalidSecretException", "", failure.Error{Kind: permanent, Code: "P1000"}},
 		{400, "DatabaseErrorException", `FATAL: password authentication failed for user "app"`, failure.Error{Kind: permanent, Code: "P1000"}},
 		{400, "DatabaseErrorException", "ERROR: deadlock detected (SQLSTATE 40P01)", failure.Error{Kind: transient}},
@@ -172,7 +173,7 @@ func TestFaultsAreClassifiedAndNeverRetried(t *testing.T) {
 		_, err := database.Connect(t.Context())
 		require.Error(t, err)
 		got := failure.From(err)
-		assert.Contains(t, got.Hint, c.want.Hint)
+		assert.Contains(t, got.Hint.String(), c.want.Hint.String())
 		assert.Equal(t, c.want, failure.Error{Kind: got.Kind, Code: got.Code, Asleep: got.Asleep, Waiting: got.Waiting, Hint: c.want.Hint}, c.code)
 		assert.Len(t, api.Calls(), before+1, c.code)
 		assert.Equal(t, !c.want.Asleep, database.Probe(t.Context()), c.code)

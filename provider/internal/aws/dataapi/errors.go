@@ -6,6 +6,7 @@ import (
 
 	"github.com/aws/smithy-go"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -72,11 +73,11 @@ func (d *Database) classify(err error) error {
 	case code == "InvalidResourceStateException", code == "SecretsErrorException" && says("timed out"):
 		general.Kind = failure.Transient
 	case code == "InvalidSecretException":
-		general.Code, general.Hint = failure.CodeCredentials, "Check the user name and the password in "+d.target.SecretARN+"."
+		general.Code, general.Hint = failure.CodeCredentials, advice.New("Check the user name and the password in %s.", d.target.SecretARN)
 	case code == "SecretsErrorException":
-		general.Hint = "Check that " + d.target.SecretARN + " exists, and that the caller may read and decrypt it."
+		general.Hint = advice.New("Check that %s exists, and that the caller may read and decrypt it.", d.target.SecretARN)
 	case code == "ForbiddenException":
-		general.Code, general.Hint = failure.CodeDenied, "Allow "+actions+"."
+		general.Code, general.Hint = failure.CodeDenied, advice.New("Allow %s.", actions)
 	}
 	return general
 }

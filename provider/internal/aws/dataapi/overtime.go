@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
@@ -49,7 +50,7 @@ func (s *Session) await(ctx context.Context, sql string) error {
 			return &failure.Error{
 				Kind: failure.Transient, Cause: errUntold,
 				Message: "A statement outlived its Data API call and then failed, which undid it",
-				Hint:    "The cause is in the cluster's log. A further attempt reports it.",
+				Hint:    advice.Plain("The cause is in the cluster's log. A further attempt reports it."),
 			}
 		case seen && s.transaction != "":
 			// While the statement runs this is refused or queued, but keeps the transaction from expiring.

@@ -12,6 +12,7 @@ import (
 	driver "github.com/go-sql-driver/mysql"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
@@ -32,7 +33,7 @@ func connectFailure(address string, err error) *failure.Error {
 		return session.NoTLS()
 	case errors.Is(err, driver.ErrCleartextPassword):
 		return failure.New(failure.Permanent, failure.CodeTLS, "The server asks for this user's password in clear text, which is sent only where TLS is required").
-			WithHint("Set sslmode=verify-full, or for an IAM user aws.iamAuth.")
+			WithHint("Set sslmode=verify-full, or for an IAM user %s.", input.IAMAuth)
 	case errors.Is(err, driver.ErrMalformPkt), errors.Is(err, driver.ErrPktSync), errors.Is(err, driver.ErrOldProtocol):
 		return failure.New(failure.Permanent, "", "What answers at %s is not MySQL", address).WithHint("Check the host and port.")
 	// Most of crypto/tls's own errors have no type.

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/txtar"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 )
@@ -79,7 +80,7 @@ func runCase(t *testing.T, d Database, parts map[string]string) string {
 		result := d.Converge(t, db, after, options(t, parts["options"]))
 		require.Equal(t, planned.Statements, result.Statements)
 		said.result(result)
-		requireLines(t, strings.Join(append(result.Statements, result.Warnings...), "\n"), parts["says"])
+		requireLines(t, strings.Join(append(result.Statements, advice.Spell(result.Warnings, advice.Inputs)...), "\n"), parts["says"])
 	}
 	if parts["check"] != "" {
 		var rows strings.Builder

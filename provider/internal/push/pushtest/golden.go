@@ -27,7 +27,7 @@ func (s *transcript) result(result program.Result) {
 		s.WriteString(statement + ";\n")
 	}
 	for _, warning := range result.Warnings {
-		s.comment("warning", warning)
+		s.comment("warning", warning.String())
 	}
 }
 
