@@ -24,6 +24,11 @@ linters:
           deny:
             - pkg: github.com/pulumi
               desc: only the Pulumi resource may import Pulumi, so that the other fronts stay small
+        product:
+          files: ["!$test", "!**/testsupport/**", "!**/*test/**", "!**/provider/e2e/**"]
+          deny:
+            - pkg: github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport
+              desc: the stand-ins are for tests
   exclusions:
     presets: [std-error-handling]
 

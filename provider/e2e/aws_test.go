@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/awstest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
 )
 
 func TestAClusterAloneAndASnapshotBeforeALoss(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/e2e/snippets"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/awstest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }

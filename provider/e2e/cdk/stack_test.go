@@ -17,9 +17,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/awstest"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws/lambdatest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/lambdatest"
 )
 
 type props = map[string]any
