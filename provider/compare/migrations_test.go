@@ -12,6 +12,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismatest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push/pushtest"
@@ -29,9 +30,9 @@ func prismaMigrate(t *testing.T, url, project, verb string) string {
 
 func ourDeploy(t *testing.T, url, project string) history.Result {
 	t.Helper()
-	folder, err := history.Read(filepath.Join(project, "migrations"))
+	folder, err := formats.Read(filepath.Join(project, "migrations"))
 	require.NoError(t, err)
-	deploy, err := history.New(postgres.Dialect{}, folder, history.Options{})
+	deploy, err := formats.NewDeploy(postgres.Dialect{}, folder, history.Options{})
 	require.NoError(t, err)
 	result, err := deploy.Apply(t.Context(), pushtest.OpenPostgres(t, url))
 	require.NoError(t, err)

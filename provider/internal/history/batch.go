@@ -8,57 +8,67 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-// A driver copies all that one call sends, so a call holds no more than this, unless it is one statement.
+// A driver copies all that one call sends, so a call holds no more than this, unless it is a single statement.
 const (
 	batchStatements = 4096
 	batchBytes      = 1 << 20
 )
 
-// ours is the place of a statement that is not the script's, or of an error that is no one statement's.
-const ours = -1
+// notInScript is the index of a statement that we added, or of an error that no one statement caused.
+const notInScript = -1
 
-// batch is statements that have yet to be sent, each with its place in the script.
+// batch is statements that have yet to be sent, each with its index in the script.
 type batch struct {
-	sql    []string
-	places []int
-	size   int
+	sql     []string
+	indexes []int
+	size    int
 }
 
-func (b *batch) add(sql string, place int) {
-	b.sql, b.places, b.size = append(b.sql, sql), append(b.places, place), b.size+len(sql)
+func (b *batch) add(index int, statements ...string) {
+	for _, sql := range statements {
+		b.sql, b.indexes, b.size = append(b.sql, sql), append(b.indexes, index), b.size+len(sql)
+	}
 }
 
-// flush returns, with an error, the place of the statement that the server rejected.
+func (b *batch) hasRoom(size int) bool {
+	return len(b.sql) < batchStatements && b.size+size <= batchBytes
+}
+
+// flush sends the statements. With an error, it returns the index of the one that the server rejected.
 func (b *batch) flush(ctx context.Context, db session.Session) (at int, err error) {
 	err = db.Exec(ctx, b.sql...)
 	if rejection, rejected := errors.AsType[*session.Error](err); rejected {
-		return b.places[rejection.Index], err
+		return b.indexes[rejection.Index], err
 	}
-	b.sql, b.places, b.size = b.sql[:0], b.places[:0], 0
-	return ours, err
+	b.sql, b.indexes, b.size = b.sql[:0], b.indexes[:0], 0
+	return notInScript, err
 }
 
-// sendStep runs the setup and then a step's statements, in the open transaction. It returns what flush does.
-func (s *script) sendStep(ctx context.Context, db session.Session, setup []string, next step) (at int, err error) {
+// sendStep runs a step's statements between two lists of our own, in as few calls as it can. It returns what flush does.
+func (s *script) sendStep(ctx context.Context, db session.Session, before []string, next step, after []string) (at int, err error) {
 	var unsent batch
-	for _, sql := range setup {
-		unsent.add(sql, ours)
-	}
-	for place := next.from; place < next.to; place++ {
-		statement := s.statements.at(place)
-		if statement.Copy != nil || len(unsent.sql) >= batchStatements || unsent.size+len(statement.SQL) > batchBytes {
+	unsent.add(notInScript, before...)
+	for index := next.from; index < next.to; index++ {
+		statement := s.statements.at(index)
+		if statement.Copy != nil || !unsent.hasRoom(len(statement.SQL)) {
 			if at, err := unsent.flush(ctx, db); err != nil {
 				return at, err
 			}
 		}
 		if statement.Copy != nil {
-			// A script with a COPY is parsed only for a session that can feed it.
+			// parse has refused a COPY for a session that cannot feed it.
 			if err := db.Traits().CopyFrom(ctx, statement.SQL, strings.NewReader(statement.Copy.Rows)); err != nil {
-				return place, err
+				return index, err
 			}
 		} else if statement.SQL != "" {
-			unsent.add(statement.SQL, place)
+			unsent.add(index, statement.SQL)
 		}
 	}
+	if !unsent.hasRoom(0) {
+		if at, err := unsent.flush(ctx, db); err != nil {
+			return at, err
+		}
+	}
+	unsent.add(notInScript, after...)
 	return unsent.flush(ctx, db)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
@@ -22,10 +24,12 @@ import (
 type observed struct {
 	session.Session
 	work   int
+	calls  [][]string
 	before func(sql string)
 }
 
 func (o *observed) Exec(ctx context.Context, statements ...string) error {
+	o.calls = append(o.calls, slices.Clone(statements))
 	if o.work += len(statements); o.before != nil && len(statements) > 0 {
 		o.before(statements[len(statements)-1])
 	}
@@ -111,11 +115,11 @@ func liveHeap() int {
 }
 
 func (d *discarding) Exec(ctx context.Context, statements ...string) error {
-	if len(statements) == 0 || !strings.Contains(statements[len(statements)-1], "bulk") {
-		return d.Session.Exec(ctx, statements...)
+	own := slices.DeleteFunc(slices.Clone(statements), func(sql string) bool { return strings.Contains(sql, "bulk") })
+	if len(own) < len(statements) {
+		d.heaviest, d.largestCall = max(d.heaviest, liveHeap()), max(d.largestCall, len(statements))
 	}
-	d.heaviest, d.largestCall = max(d.heaviest, liveHeap()), max(d.largestCall, len(statements))
-	return nil
+	return d.Session.Exec(ctx, own...)
 }
 
 func (d *discarding) Traits() session.Traits {
@@ -136,9 +140,9 @@ func TestAScriptIsHeldOnlyOnce(t *testing.T) {
 			var before, after runtime.MemStats
 			idle := liveHeap()
 			runtime.ReadMemStats(&before)
-			read, err := history.Read(dir)
+			read, err := formats.Read(dir)
 			require.NoError(t, err)
-			deploy, err := history.New(f.Dialect.(history.Dialect), read, history.Options{})
+			deploy, err := formats.NewDeploy(f.Dialect.(history.Dialect), read, history.Options{})
 			require.NoError(t, err)
 			result, err := deploy.Apply(t.Context(), db)
 			require.NoError(t, err)
@@ -164,11 +168,11 @@ func writeScript(t *testing.T, dir, name, script string) (path string) {
 
 func TestAFolderPastTheLimitIsRefusedUnread(t *testing.T) {
 	dir := t.TempDir()
-	require.NoError(t, os.Truncate(writeScript(t, dir, "1", ""), history.MaxSize))
+	require.NoError(t, os.Truncate(writeScript(t, dir, "1", ""), formats.MaxSize))
 	writeScript(t, dir, "2", ";")
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	_, err := history.Read(dir)
+	_, err := formats.Read(dir)
 	runtime.ReadMemStats(&after)
 	require.ErrorContains(t, err, "limit of 256 MiB")
 	assert.Less(t, int(after.TotalAlloc-before.TotalAlloc), 1<<20)

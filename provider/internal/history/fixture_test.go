@@ -11,6 +11,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push/pushtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -60,7 +61,7 @@ func overBoth(t *testing.T, test func(*testing.T, *fixture)) {
 }
 
 func (f *fixture) deploy(migrations *history.Folder) *history.Deploy {
-	d, err := history.New(f.dialect, migrations, f.options)
+	d, err := formats.NewDeploy(f.dialect, migrations, f.options)
 	require.NoError(f.t, err)
 	return d
 }

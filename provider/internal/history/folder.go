@@ -11,14 +11,16 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 )
 
-// Folder is a Prisma migrations folder.
+// Folder is a folder of migrations. Its JSON is kept in users' state, so the names of its fields there must not change.
 type Folder struct {
-	// Provider is from migration_lock.toml, and empty without one.
+	// Format names the format that read it. It is empty for Prisma's.
+	Format string `json:"format,omitempty"`
+	// Provider is the kind of database that the folder says it is for, or else empty.
 	Provider   psl.Provider `json:"provider,omitempty"`
 	Migrations []Migration  `json:"migrations"`
 }
 
-// Hash is of the names and scripts, whatever their line ends and encodings. An outline has the same.
+// Hash covers the names and scripts, whatever their line ends and encodings. A folder and its outline have the same hash.
 func (f *Folder) Hash() string {
 	var all strings.Builder
 	for _, m := range f.Migrations {
@@ -29,18 +31,18 @@ func (f *Folder) Hash() string {
 
 // Outline is the folder without its scripts. It can be planned, but not applied.
 func (f *Folder) Outline() *Folder {
-	outline := &Folder{Provider: f.Provider, Migrations: slices.Clone(f.Migrations)}
+	outline := &Folder{Format: f.Format, Provider: f.Provider, Migrations: slices.Clone(f.Migrations)}
 	for i, m := range outline.Migrations {
 		outline.Migrations[i].Script, outline.Migrations[i].listing = "", comment(m.Name)+"\n"
 	}
 	return outline
 }
 
-// WriteJSON writes the folder with its scripts, in pieces. json.Unmarshal reads it back.
+// WriteJSON writes the folder with its scripts, and makes no copy of them. json.Unmarshal reads it back.
 func (f *Folder) WriteJSON(to io.Writer) error {
 	// The writer keeps its first error for Flush.
 	out := bufio.NewWriter(to)
-	fields, _ := json.Marshal(Folder{Provider: f.Provider, Migrations: []Migration{}}) // Plain values, going to memory.
+	fields, _ := json.Marshal(Folder{Format: f.Format, Provider: f.Provider, Migrations: []Migration{}}) // Strings always marshal.
 	_, _ = out.Write(bytes.TrimSuffix(fields, []byte("]}")))
 	for i, m := range f.Migrations {
 		if i > 0 {
@@ -52,7 +54,7 @@ func (f *Folder) WriteJSON(to io.Writer) error {
 	return out.Flush()
 }
 
-// index is -1 for a name that the folder lacks.
-func (f *Folder) index(name string) int {
+// Index returns the position of a migration, or -1 if the folder lacks it.
+func (f *Folder) Index(name string) int {
 	return slices.IndexFunc(f.Migrations, func(m Migration) bool { return m.Name == name })
 }

@@ -12,13 +12,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 )
 
 func TestRead(t *testing.T) {
 	dir := t.TempDir()
-	_, err := history.Read(dir)
+	_, err := formats.Read(dir)
 	require.ErrorContains(t, err, "holds no migration")
 	require.NoError(t, os.CopyFS(dir, fstest.MapFS{
 		"2_b/migration.sql":   {Data: []byte("caf\xe9")},
@@ -26,7 +27,7 @@ func TestRead(t *testing.T) {
 		".idea/notes":         {},
 		"migration_lock.toml": {Data: []byte("\uFEFF# note\r\nprovider = \"postgresql\"\r\n")},
 	}))
-	read, err := history.Read(dir)
+	read, err := formats.Read(dir)
 	require.NoError(t, err)
 	assert.Equal(t, psl.PostgreSQL, read.Provider)
 	require.Len(t, read.Migrations, 2)
@@ -39,7 +40,7 @@ func TestRead(t *testing.T) {
 	assert.Equal(t, *read, decoded)
 
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "3_c"), 0o750))
-	_, err = history.Read(dir)
+	_, err = formats.Read(dir)
 	requireCode(t, err, "P3015", "3_c")
 }
 
@@ -50,7 +51,7 @@ func TestReadSortsAsPrismaDoes(t *testing.T) {
 		files[name+"/migration.sql"] = &fstest.MapFile{}
 	}
 	require.NoError(t, os.CopyFS(dir, files))
-	read, err := history.Read(dir)
+	read, err := formats.Read(dir)
 	require.NoError(t, err)
 	var names []string
 	for _, m := range read.Migrations {
@@ -65,13 +66,13 @@ func TestHashIsOfContent(t *testing.T) {
 }
 
 func TestEstimate(t *testing.T) {
-	d, err := history.New(postgres.Dialect{}, folder("a\r\n", "b", "c;"), history.Options{})
+	d, err := formats.NewDeploy(postgres.Dialect{}, folder("a\r\n", "b", "c;"), history.Options{})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"m1", "m2", "m3"}, d.Estimate(nil).Migrations)
 	result := d.Estimate(folder("a\n", "other").Outline())
 	assert.Equal(t, []string{"-- m3\nc"}, result.Statements)
 	assert.Len(t, result.Warnings, 1)
 
-	_, err = history.New(postgres.Dialect{}, folder("a"), history.Options{Baseline: "m2"})
+	_, err = formats.NewDeploy(postgres.Dialect{}, folder("a"), history.Options{Baseline: "m2"})
 	requireCode(t, err, "P3017", "m2")
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push/pushtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -104,7 +104,7 @@ func TestMySQLScriptGivesWayToAReader(t *testing.T) {
 	overMySQL(t, func(t *testing.T, f *fixture) {
 		dbtest.Exec(t, f.mysql.URL(""), "GRANT PROCESS ON *.* TO "+path.Base(f.URL))
 		attempt := func(scripts ...string) error {
-			deploy, err := history.New(mysql.Dialect{LockTimeout: impatience}, folder(append([]string{table}, scripts...)...), f.options)
+			deploy, err := formats.NewDeploy(mysql.Dialect{LockTimeout: impatience}, folder(append([]string{table}, scripts...)...), f.options)
 			require.NoError(t, err)
 			return f.attempt(deploy)
 		}
@@ -125,7 +125,7 @@ func TestMySQLScriptGivesWayToAReader(t *testing.T) {
 func TestMySQLScriptThatSetSomethingKeepsItsOwnLimit(t *testing.T) {
 	dbtest.EachMySQL(t, func(t *testing.T, server *dbtest.MySQLServer) {
 		f := onMySQL(t, server)
-		deploy, err := history.New(mysql.Dialect{LockTimeout: impatience}, folder("CREATE TABLE a SELECT @@lock_wait_timeout AS n",
+		deploy, err := formats.NewDeploy(mysql.Dialect{LockTimeout: impatience}, folder("CREATE TABLE a SELECT @@lock_wait_timeout AS n",
 			"SET lock_wait_timeout = 7; CREATE TABLE b SELECT @@lock_wait_timeout AS n", "CREATE TABLE c SELECT @@lock_wait_timeout AS n"), f.options)
 		require.NoError(t, err)
 		require.NoError(t, f.attempt(deploy))

@@ -7,7 +7,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
-// masker keeps passwords out of all that quotes a script: results, messages and the history's logs.
+// masker keeps passwords out of everything that quotes a script: results, messages and the history's notes.
 type masker struct {
 	// folder reads the scripts only once something is to be shown. It reads the applied ones too, since a pending one may
 	// hand a password to a routine of theirs.
@@ -28,11 +28,11 @@ func newMasker(syntax sqlscan.Dialect, f *Folder, scrub func(string) string) mas
 	})}
 }
 
-// sql is for a whole script or statement.
+// sql masks a whole script or statement.
 func (m masker) sql(sql string) string { return m.scrub(m.folder().SQL(sql)) }
 
-// quote masks before it cuts, as a part of a password would not be known for one.
+// quote shortens a statement for a message. It masks first, since a part of a password would not be recognised.
 func (m masker) quote(statement string) string { return indented(m.sql(statement), "  ", quoteLimit) }
 
-// message is for what a server or an earlier deploy said, which may repeat a part of a script.
+// message masks what a server or an earlier deploy said, which may repeat a part of a script.
 func (m masker) message(text string) string { return m.scrub(m.folder().Message(text)) }

@@ -1,18 +1,14 @@
 package history
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
-// Prisma's codes.
+// These are Prisma's codes, which every format uses.
 const (
 	codeNotEmpty       = "P3005"
 	codeAlreadyApplied = "P3008"
@@ -25,31 +21,30 @@ const (
 
 const (
 	nameHint = "Give the whole name of the migration's folder, such as 20240101120000_init."
-	// pausedFormat starts the logs of a row from which any later deploy may go on.
-	pausedFormat = "dbmigrate has committed the first %d statements,"
 	// quoteLimit is the most characters of a statement that a message shows.
 	quoteLimit = 400
 )
 
-func needsBaseline() error {
+// NeedsBaseline is the refusal of a database that has tables but no history.
+func NeedsBaseline() error {
 	return failure.New(failure.Permanent, codeNotEmpty, "the database has tables but no migration history, so nothing was changed").
 		WithHint("Check that it is the right database. Then set %s to the last migration that it already has.", input.Baseline)
 }
 
-func (d *Deploy) baselineNote(tense string) string {
+func (d *Deploy) baselineWarning(tense string) string {
 	return fmt.Sprintf("The migrations up to %s %s recorded as applied, without being run.", d.options.Baseline, tense)
 }
 
-func (d *Deploy) earlierFailure(rows []Row) error {
+func (d *Deploy) earlierFailure(records []Record) error {
 	message := "the history has a migration that failed or was cut short, so no more will be applied"
-	for _, row := range rows {
-		message += "\n  " + row.Name
-		if logs := strings.TrimSpace(row.Logs); logs != "" {
-			message += indented(d.mask.message(logs), "    ", 4*quoteLimit)
+	for _, record := range records {
+		message += "\n  " + record.Name
+		if text := strings.TrimSpace(record.Note.Text); text != "" {
+			message += indented(d.mask.message(text), "    ", 4*quoteLimit)
 		}
 	}
-	return failure.New(failure.Permanent, codeEarlierFailure, "%s", message).
-		WithHint("If a deploy is still running, wait for it. Otherwise see what the migration left in the database.\n%s", repairHint(rows[0].Name))
+	return failure.New(failure.Permanent, codeEarlierFailure, "%s", message).WithHint(
+		"If a deploy is still running, wait for it. Otherwise see what the migration left in the database.\n%s", repairHint(records[0].Name))
 }
 
 func repairHint(name string) string {
@@ -57,23 +52,52 @@ func repairHint(name string) string {
 		"Or finish it by hand, then:                dbmigrate resolve --applied %[1]q", name)
 }
 
+func (s Status) warnings() (warnings []string) {
+	var notInFolder []string
+	for _, difference := range s.Differences {
+		switch difference.Kind {
+		case Edited:
+			warnings = append(warnings, fmt.Sprintf(
+				"Migration %s was edited after it was applied. The edit will not be run: put it in a new migration.", difference.Name))
+		case NotInFolder:
+			notInFolder = append(notInFolder, difference.Name)
+		}
+	}
+	if len(notInFolder) > 0 {
+		warnings = append(warnings, "The database has migrations that the folder lacks: "+strings.Join(notInFolder, ", "))
+	}
+	return append(warnings, s.Warnings...)
+}
+
+var driftWording = map[DifferenceKind]string{
+	NotApplied:    " has not been applied",
+	PartlyApplied: " has been applied in part",
+	Edited:        " was edited after it was applied",
+}
+
+func (s Status) drift() (comments []string) {
+	for _, difference := range s.Differences {
+		if wording, isDrift := driftWording[difference.Kind]; isDrift {
+			comments = append(comments, comment(difference.Name+wording))
+		}
+	}
+	for _, record := range s.Failed {
+		comments = append(comments, comment(record.Name+" failed"))
+	}
+	return comments
+}
+
+var oneLine = strings.NewReplacer("\n", " ", "\r", " ")
+
+// comment writes a SQL comment of one line, so that a name with a line break in it cannot become SQL.
+func comment(text string) string { return "-- " + oneLine.Replace(text) }
+
+// indented puts a text on new lines with an indent, and cuts it at a number of characters.
 func indented(text, indent string, limit int) string {
 	if short := firstCharacters(text, limit); short != text {
 		text = short + " ..."
 	}
 	return strings.NewReplacer("\r\n", "\n"+indent, "\r", "\n"+indent, "\n", "\n"+indent).Replace("\n" + text)
-}
-
-func (s *script) locate(at int) string { return fmt.Sprintf("line %d", s.statements.at(at).Line) }
-
-// rejected names the line that the server points at.
-func (s *script) rejected(at int, rejection *session.Error, cause error) *scriptFailure {
-	statement := s.statements.at(at)
-	line := statement.Line + sqlscan.CountLineEnds(firstCharacters(statement.SQL, rejection.Position-1))
-	if statement.Copy != nil && rejection.CopyLine > 0 {
-		line = statement.Copy.Line + rejection.CopyLine - 1
-	}
-	return &scriptFailure{script: s, where: fmt.Sprintf("line %d", line), statement: statement.SQL, cause: cause}
 }
 
 func firstCharacters(text string, count int) string {
@@ -83,93 +107,4 @@ func firstCharacters(text string, count int) string {
 		}
 	}
 	return text
-}
-
-func (s *script) paused(done int) string {
-	return fmt.Sprintf(pausedFormat+" and nothing from %s on.", done, s.locate(done))
-}
-
-func (s *script) committed() string {
-	switch s.done {
-	case 0:
-		return "Nothing else of the script was committed."
-	case s.statements.count:
-		return "All of the script was committed."
-	}
-	return fmt.Sprintf("The statements before %s were committed, and the later ones were not.", s.locate(s.done))
-}
-
-func (s *script) inDoubt() string {
-	return fmt.Sprintf("The statement at %s runs outside a transaction. It may have finished, failed halfway, or still be running:%s\n%s",
-		s.locate(s.done), s.mask.quote(s.statements.at(s.done).SQL), s.committed())
-}
-
-func (s *script) unknownOutcome(cause error) error {
-	return failure.New(failure.Permanent, codeFailed, "migration %s was cut short, and will not be run again blindly: %s",
-		s.Name, s.mask.message(failure.From(cause).Message)).WithDetail("%s", s.inDoubt()).
-		WithHint("See what became of the statement.\n%s", repairHint(s.Name))
-}
-
-func (s *script) stateLost() error {
-	return failure.New(failure.Permanent, codeFailed,
-		"migration %s was cut short, and can't go on: what the statement at line %d set was lost with its connection.",
-		s.Name, s.lingering.Line).WithDetail("%s", s.committed()).WithHint("%s", repairHint(s.Name))
-}
-
-// interrupted names the migration in an error that is not its script's fault.
-func (s *script) interrupted(err error) error {
-	named := *failure.From(err)
-	named.Message = s.mask.message(named.Message)
-	named.WithDetail("That was in migration %s.", s.Name)
-	if s.done > 0 && s.done < s.statements.count {
-		named.Detail += " The statements before " + s.locate(s.done) + " were committed."
-	}
-	return &named
-}
-
-// permanentRejection does not blame a script for a statement that we cancelled.
-func permanentRejection(ctx context.Context, err error) *session.Error {
-	if rejection, ok := errors.AsType[*session.Error](err); ok && ctx.Err() == nil && failure.From(err).Kind == failure.Permanent {
-		return rejection
-	}
-	return nil
-}
-
-// scriptFailure is the server's rejection of a script, which the history has yet to be told of.
-type scriptFailure struct {
-	script           *script
-	where, statement string
-	alone            bool
-	cause            error
-}
-
-func (f *scriptFailure) Error() string { return f.logs() }
-
-func (f *scriptFailure) untouched() bool { return f.script.done == 0 && !f.alone }
-
-func (f *scriptFailure) logs() string {
-	text := fmt.Sprintf("migration %s failed at %s: %s", f.script.Name, f.where, f.script.mask.message(failure.From(f.cause).Message))
-	if f.statement != "" {
-		text += f.script.mask.quote(f.statement)
-	}
-	switch {
-	case f.untouched():
-		return text + "\nThe script was rolled back, and changed nothing."
-	case f.alone:
-		text += "\nThat statement ran outside a transaction, so it may have left something, such as an invalid index or a part of its work."
-	}
-	return text + "\n" + f.script.committed()
-}
-
-// explain is given the error, if any, of recording the failure.
-func (f *scriptFailure) explain(unrecorded error) error {
-	explained := failure.New(failure.Permanent, codeFailed, "%s", f.logs())
-	explained.Cause = f.cause
-	switch {
-	case unrecorded != nil && f.untouched():
-		return explained.WithHint("Fix the script or the data, and deploy again.")
-	case f.untouched():
-		return explained.WithHint("Fix the script or the data. Then, before you deploy again:   dbmigrate resolve --rolled-back %q", f.script.Name)
-	}
-	return explained.WithHint("%s", repairHint(f.script.Name))
 }

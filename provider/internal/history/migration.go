@@ -22,30 +22,33 @@ const (
 	prefixLength = 12
 )
 
-// Migration is one folder of a migrations folder.
+// Migration is one script of a folder.
 type Migration struct {
 	Name string `json:"name"`
+	// Version is set by a format that orders or records its scripts by something other than their names.
+	Version string `json:"version,omitempty"`
 	// Script is the file's text, as UTF-8 without a byte order mark.
 	Script string `json:"-"`
-	// Checksum is Prisma's of the file. Prisma cannot read UTF-16, so for that it is Prisma's of the file once saved as UTF-8.
+	// Checksum is what the history records. It is the file's SHA-256, unless the format replaces it.
+	// Other tools cannot read UTF-16, so for such a file it is that of the same text saved as UTF-8.
 	Checksum string `json:"checksum"`
-	// Content is the checksum with LF line ends and no byte order mark.
+	// Content is the SHA-256 of the text with LF line ends and no byte order mark.
 	Content string `json:"content"`
-	// Alike are the starts of the checksums that the same script may have been recorded with.
-	Alike []string `json:"alike"`
+	// Equivalents are the first characters of the checksums that the same script has when it is saved in other forms.
+	Equivalents []string `json:"alike"`
 
 	// listing is the script under a comment with its name. Script is a part of it, so a large script is held only once.
 	listing string
 }
 
-// NewMigration takes a file's content.
+// NewMigration is ReadMigration for a file's content.
 func NewMigration(name, file string) Migration {
-	m, _ := readMigration(name, strings.NewReader(file), len(file)) // Reading a string cannot fail.
+	m, _ := ReadMigration(name, strings.NewReader(file), len(file)) // Reading a string cannot fail.
 	return m
 }
 
-// readMigration decodes a file of about the given size, and computes its checksums.
-func readMigration(name string, file io.Reader, size int) (Migration, error) {
+// ReadMigration decodes a file of about the given size, and computes its checksums.
+func ReadMigration(name string, file io.Reader, size int) (Migration, error) {
 	m, stored := Migration{Name: name}, sha256.New()
 	if err := m.decode(io.TeeReader(file, stored), size); err != nil {
 		return m, err
@@ -64,8 +67,8 @@ func readMigration(name string, file io.Reader, size int) (Migration, error) {
 		for _, b := range sum[:prefixLength] {
 			unpadded = fmt.Appendf(unpadded, "%x", b)
 		}
-		m.addAlike(hex.EncodeToString(sum))
-		m.addAlike(string(unpadded))
+		m.addEquivalent(hex.EncodeToString(sum))
+		m.addEquivalent(string(unpadded))
 	}
 	m.Checksum = hex.EncodeToString(asStored)
 	if m.Checksum == m.Content {
@@ -73,7 +76,7 @@ func readMigration(name string, file io.Reader, size int) (Migration, error) {
 	}
 	if plain := sumAs("", m.Script, "", ""); !bytes.Equal(asStored, plain) && !bytes.Equal(asStored, sumAs(bom, m.Script, "", "")) {
 		// The file is UTF-16.
-		m.addAlike(m.Checksum)
+		m.addEquivalent(m.Checksum)
 		m.Checksum = hex.EncodeToString(plain)
 	}
 	return m, nil
@@ -90,14 +93,14 @@ func (m *Migration) decode(file io.Reader, size int) error {
 	return err
 }
 
-func (m *Migration) addAlike(sum string) {
-	if prefix := sum[:prefixLength]; !slices.Contains(m.Alike, prefix) {
-		m.Alike = append(m.Alike, prefix)
+func (m *Migration) addEquivalent(sum string) {
+	if prefix := sum[:prefixLength]; !slices.Contains(m.Equivalents, prefix) {
+		m.Equivalents = append(m.Equivalents, prefix)
 	}
 }
 
-// sumAs is the SHA-256 of a text after a mark, and with other line ends, without a copy of the text. A CR before an LF
-// is part of the line's end. With no line end to replace, the text stays as it is.
+// sumAs is the SHA-256 that a text would have with a byte order mark and other line ends. It makes no copy of the text.
+// A CR before an LF is part of the line's end. If lineEnd is empty, the line ends stay as they are.
 func sumAs(mark, text, lineEnd, newLineEnd string) []byte {
 	hash := sha256.New()
 	// Writing to a hash cannot fail.
@@ -119,18 +122,19 @@ func sumAs(mark, text, lineEnd, newLineEnd string) []byte {
 
 func checksum(text string) string { return hex.EncodeToString(sumAs("", text, "", "")) }
 
-func (m Migration) matches(recorded string) bool {
-	return recorded == m.Checksum || slices.Contains(m.Alike, recorded[:min(len(recorded), prefixLength)])
+// Matches reports whether a recorded checksum is that of this script, in any of the forms in which it may have been saved.
+func (m Migration) Matches(recorded string) bool {
+	return recorded == m.Checksum || slices.Contains(m.Equivalents, recorded[:min(len(recorded), prefixLength)])
 }
 
 var emptyChecksum = checksum("")
 
-// outlined reports whether the script was left out.
-func (m Migration) outlined() bool { return m.Script == "" && m.Content != emptyChecksum }
+// lacksScript reports whether the migration is from a folder's Outline.
+func (m Migration) lacksScript() bool { return m.Script == "" && m.Content != emptyChecksum }
 
 // writeJSON writes the script as base64, since JSON's strings hold only UTF-8, and makes no copy of it.
 func (m Migration) writeJSON(out *bufio.Writer) {
-	fields, _ := json.Marshal(m) // Plain values, going to memory.
+	fields, _ := json.Marshal(m) // Strings always marshal.
 	_, _ = out.Write(bytes.TrimSuffix(fields, []byte("}")))
 	if m.Script != "" {
 		_, _ = out.WriteString(`,"script":"`)

@@ -13,6 +13,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push/pushtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -41,7 +42,7 @@ func overMySQL(t *testing.T, test func(*testing.T, *fixture)) {
 }
 
 func (f *fixture) mysqlDeploy(scripts ...string) *history.Deploy {
-	d, err := history.New(mysql.Dialect{}, folder(scripts...), f.options)
+	d, err := formats.NewDeploy(mysql.Dialect{}, folder(scripts...), f.options)
 	require.NoError(f.t, err)
 	return d
 }

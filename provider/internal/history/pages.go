@@ -7,27 +7,27 @@ import (
 	"sort"
 )
 
-// A page ends at whichever of these it reaches first.
+// A page ends at whichever of these limits it reaches first.
 const (
 	pageStatements = 1024
 	pageBytes      = 1 << 20
 )
 
-// statementList gives a script's statements by their places. It keeps one page of them, and splits
+// statementList gives a script's statements by their indexes. It keeps one page of them, and splits
 // the script again for another, so its memory does not grow with their number.
 type statementList struct {
 	count int
 	pages []page
-	// loaded is the statements from place first on.
+	// loaded is the page in memory, and first is the index of its first statement.
 	loaded []Statement
 	first  int
 }
 
 type page struct {
-	// first is the place of its first statement, and splitter stands before that.
+	// first is the index of its first statement, and splitter stands just before that statement.
 	first    int
 	splitter Splitter
-	// ordinary says that all its statements are.
+	// ordinary says that all its statements are ordinary.
 	ordinary bool
 }
 
@@ -64,36 +64,36 @@ func (l *statementList) load(first int, splitter Splitter) (err error) {
 	return err
 }
 
-func (l *statementList) pageOf(place int) int {
-	return sort.Search(len(l.pages), func(i int) bool { return l.pages[i].first > place }) - 1
+func (l *statementList) pageOf(index int) int {
+	return sort.Search(len(l.pages), func(i int) bool { return l.pages[i].first > index }) - 1
 }
 
-func (l *statementList) at(place int) Statement {
-	if place < l.first || place >= l.first+len(l.loaded) {
-		wanted := l.pages[l.pageOf(place)]
+func (l *statementList) at(index int) Statement {
+	if index < l.first || index >= l.first+len(l.loaded) {
+		wanted := l.pages[l.pageOf(index)]
 		// These statements have been split once, so the only error can be the script's end.
 		_ = l.load(wanted.first, wanted.splitter.Clone())
 	}
-	return l.loaded[place-l.first]
+	return l.loaded[index-l.first]
 }
 
-// notable yields the statements from one place up to another, but passes over ordinary pages.
-func (l *statementList) notable(from, to int) iter.Seq2[int, Statement] {
+// skippingOrdinary yields the statements from one index up to another, but skips the pages that have only ordinary ones.
+func (l *statementList) skippingOrdinary(from, to int) iter.Seq2[int, Statement] {
 	return func(yield func(int, Statement) bool) {
-		for i, place := l.pageOf(from), from; place < to; i++ {
+		for i, index := l.pageOf(from), from; index < to; i++ {
 			end := to
 			if i+1 < len(l.pages) {
 				end = min(to, l.pages[i+1].first)
 			}
-			for ; place < end && !l.pages[i].ordinary; place++ {
-				if !yield(place, l.at(place)) {
+			for ; index < end && !l.pages[i].ordinary; index++ {
+				if !yield(index, l.at(index)) {
 					return
 				}
 			}
-			place = end
+			index = end
 		}
 	}
 }
 
-// note keeps notable from passing over a statement.
-func (l *statementList) note(place int) { l.pages[l.pageOf(place)].ordinary = false }
+// neverSkip makes skippingOrdinary yield a statement.
+func (l *statementList) neverSkip(index int) { l.pages[l.pageOf(index)].ordinary = false }

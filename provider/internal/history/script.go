@@ -1,119 +1,133 @@
 package history
 
+import "time"
+
 // script is a migration that is being run.
 type script struct {
-	Migration
+	Pending
 	statements *statementList
 	mask       masker
-	// breaks are the statements before which the server has asked for a commit, and
-	// lone are those that it has refused in a transaction.
-	breaks, lone map[int]bool
-	row          Row
+	started    time.Time
 	progress
-	// committing says that the latest write got as far as its COMMIT, so a finished row is this deploy's work.
-	committing bool
-	// witnessed is what is known about a lone statement, while the row says that it is in doubt.
-	witnessed *testimony
+
+	// commitBefore and runAlone have the indexes of the statements for which the server has asked for that workaround.
+	commitBefore, runAlone map[int]bool
+
+	// recordExists says that the history has a record of this run, and ownsRecord that this deploy has written to it.
+	recordExists, ownsRecord bool
+	// commitUnanswered says that the latest transaction got as far as its COMMIT, and may or may not have committed.
+	commitUnanswered bool
+	// lastAlone is what this deploy saw of the latest statement outside a transaction. It is nil if the outcome is unknown.
+	lastAlone *aloneOutcome
 }
 
 // progress is what the committed statements of a script have done.
 type progress struct {
-	// done is how many they are.
-	done int
-	// settings are what they have set, and lasting are those of them that reach later scripts.
-	settings, lasting []Statement
-	// lingering is the first of them that left something in its connection.
-	lingering *Statement
-	// leavesState says that a later script may need what one of them left there.
-	leavesState bool
+	// committed is their number, and so the index of the next statement.
+	committed int
+	// settings are what they have set, and lastingSettings are those that also hold for later scripts.
+	settings, lastingSettings []Statement
+	// firstState is the first of them that left something in its session.
+	firstState *Statement
+	// stateOutlasts says that a later script may need what one of them left there.
+	stateOutlasts bool
 }
 
-type testimony struct {
-	logs string
-	done int
+// aloneOutcome is a statement that has either succeeded or not taken effect at all.
+type aloneOutcome struct {
+	index     int
+	succeeded bool
 }
 
-// step is the statements from one place up to another.
+// seenCommitted is the number of statements that this deploy has seen commit, whether or not the history says so.
+func (s *script) seenCommitted() int {
+	if s.lastAlone != nil && s.lastAlone.succeeded {
+		return max(s.committed, s.lastAlone.index+1)
+	}
+	return s.committed
+}
+
+// step is the statements from one index up to, but not including, another.
 type step struct {
 	from, to int
-	// begin is the place of the script's own BEGIN or first Local statement, or else to.
-	begin          int
-	alone, discard bool
+	// indivisibleFrom is the index of the script's own BEGIN or of the first statement that EndsAtCommit. Without either it is to.
+	indivisibleFrom int
+	// alone says that it is one statement outside a transaction, and rollsBack that it ends with the script's own ROLLBACK.
+	alone, rollsBack bool
 }
 
-// next groups statements as a server does that is sent a whole script: all up to a COMMIT or a
-// ROLLBACK is one transaction, even what comes before the BEGIN.
-func (s *script) next() step {
-	from, begin := s.done, s.statements.count
-	until := func(to int) step { return step{from: from, to: to, begin: min(begin, to)} }
-	for i, statement := range s.statements.notable(from, s.statements.count) {
-		alone, explicit := statement.Role == Alone || s.lone[i], begin < i
+// nextStep groups statements as a server does that is sent a whole script. Everything up to a COMMIT or a ROLLBACK
+// is one transaction, even what comes before the BEGIN.
+func (s *script) nextStep() step {
+	from, begin := s.committed, s.statements.count
+	until := func(to int) step { return step{from: from, to: to, indivisibleFrom: min(begin, to)} }
+	for i, statement := range s.statements.skippingOrdinary(from, s.statements.count) {
+		alone, indivisible := statement.Kind == Alone || s.runAlone[i], begin < i
 		switch {
-		case statement.Role == Commit, statement.Role == Rollback:
+		case statement.Kind == Commit, statement.Kind == Rollback:
 			found := until(i + 1)
-			found.discard = statement.Role == Rollback
+			found.rollsBack = statement.Kind == Rollback
 			return found
-		case explicit:
-		case i > from && (s.breaks[i] || alone || statement.Role == Begin && statement.Early):
+		case indivisible:
+		case i > from && (s.commitBefore[i] || alone || statement.Kind == Begin && statement.MustBeFirst):
 			return until(i)
 		case alone:
 			return step{from: i, to: i + 1, alone: true}
-		case statement.Role == Begin, statement.Local:
+		case statement.Kind == Begin, statement.EndsAtCommit:
 			begin = i
 		}
 	}
 	return until(s.statements.count)
 }
 
-// atomic reports whether the whole script can run in the transaction that holds the lock.
-func (s *script) atomic() bool {
-	if first := s.next(); first.from > 0 || first.to < s.statements.count || first.alone || first.discard {
+// isOneTransaction reports whether the whole script can run in the transaction that holds the migration lock.
+func (s *script) isOneTransaction() bool {
+	if first := s.nextStep(); first.from > 0 || first.to < s.statements.count || first.alone || first.rollsBack {
 		return false
 	}
-	for _, statement := range s.statements.notable(0, s.statements.count) {
-		if statement.Early {
+	for _, statement := range s.statements.skippingOrdinary(0, s.statements.count) {
+		if statement.MustBeFirst {
 			return false
 		}
 	}
 	return true
 }
 
-// regroup applies a remedy to a rejected statement, and reports whether that changed the step.
-// A transaction that the script asked for is never broken up.
-func (s *script) regroup(failed step, at int, remedy Remedy) bool {
+// regroup applies a workaround to a rejected statement, and reports whether that changed the step.
+// A transaction that the script asked for is never divided.
+func (s *script) regroup(failed step, at int, workaround Workaround) bool {
 	switch {
-	case remedy == RunAlone && at < failed.begin && s.statements.at(at).Copy == nil:
-		s.lone[at] = true
-	case remedy == CommitFirst && min(at, failed.begin) > failed.from:
-		at = min(at, failed.begin)
-		s.breaks[at] = true
+	case workaround == RunAlone && at < failed.indivisibleFrom && s.statements.at(at).Copy == nil:
+		s.runAlone[at] = true
+	case workaround == CommitFirst && min(at, failed.indivisibleFrom) > failed.from:
+		at = min(at, failed.indivisibleFrom)
+		s.commitBefore[at] = true
 	default:
 		return false
 	}
-	s.statements.note(at)
+	s.statements.neverSkip(at)
 	return true
 }
 
-// advanceTo takes the statements before a place as committed.
-func (s *script) advanceTo(done int) {
-	settings, lasting := s.settings, s.lasting
-	for _, statement := range s.statements.notable(s.done, done) {
-		if statement.Lingers {
-			if s.leavesState = s.leavesState || statement.Scope != ForScript; s.lingering == nil {
-				s.lingering = new(statement)
-			}
-			continue
-		}
+// advanceTo takes the statements before an index as committed, and collects what they set.
+func (s *script) advanceTo(index int) {
+	// A ROLLBACK goes back to these.
+	settings, lasting := s.settings, s.lastingSettings
+	for _, statement := range s.statements.skippingOrdinary(s.committed, index) {
 		switch {
-		case statement.Role == Rollback:
-			s.settings, s.lasting = settings, lasting
+		case statement.LeavesState:
+			if s.stateOutlasts = s.stateOutlasts || statement.Scope != ForScript; s.firstState == nil {
+				s.firstState = new(statement)
+			}
+		case statement.Kind == Rollback:
+			s.settings, s.lastingSettings = settings, lasting
 		case statement.Scope == ForDeploy:
-			s.settings, s.lasting = withSettings(s.settings, statement), withSettings(s.lasting, statement)
+			s.settings, s.lastingSettings = withSettings(s.settings, statement), withSettings(s.lastingSettings, statement)
 		case statement.Scope == ForScript:
 			s.settings = withSettings(s.settings, statement)
-		case statement.Role == Commit, statement.Role == Alone:
-			settings, lasting = s.settings, s.lasting
+		case statement.Kind == Commit, statement.Kind == Alone:
+			settings, lasting = s.settings, s.lastingSettings
 		}
 	}
-	s.done = done
+	s.committed = index
 }

@@ -17,7 +17,7 @@ func TestASettingIsKeptWhileALaterOneMayNeedIt(t *testing.T) {
 	} {
 		var settings []Statement
 		for word := range strings.FieldsSeq(made) {
-			settings = withSettings(settings, Statement{SQL: word, Setting: strings.Trim(word[:1], "?"), Authorizes: word[0] == 'r'})
+			settings = withSettings(settings, Statement{SQL: word, Setting: strings.Trim(word[:1], "?"), SetsRole: word[0] == 'r'})
 		}
 		var kept []string
 		for _, setting := range settings {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push/pushtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlite"
 )
@@ -19,7 +20,7 @@ import (
 func onSQLite(t *testing.T) *fixture { return &fixture{Database: pushtest.SQLite(t), t: t} }
 
 func (f *fixture) sqliteDeploy(scripts ...string) *history.Deploy {
-	d, err := history.New(sqlite.Dialect{}, folder(scripts...), f.options)
+	d, err := formats.NewDeploy(sqlite.Dialect{}, folder(scripts...), f.options)
 	require.NoError(f.t, err)
 	return d
 }

@@ -6,9 +6,9 @@ import (
 	"iter"
 )
 
-// Splitter cuts a script into statements, a few at a time, since a list of them all could outweigh the script.
+// Splitter cuts a script into statements, a few at a time, since a list of them all could take more memory than the script.
 type Splitter interface {
-	// Next appends what the script's next statement stands for, which may be nothing. At the end it returns io.EOF.
+	// Next appends the statements that the script's next one stands for, which may be none. At the end it returns io.EOF.
 	Next(list []Statement) ([]Statement, error)
 	// Clone returns a splitter that goes on from the same place.
 	Clone() Splitter
@@ -33,59 +33,77 @@ func Statements(splitter Splitter) iter.Seq2[Statement, error] {
 	}
 }
 
-// Statement is one statement of a script.
+// Statement is one statement of a script. Notes of progress count them, so a new version must split a script into the same number.
 type Statement struct {
-	// SQL is empty for one that only begins or ends a transaction, or that is left out of a dump.
+	// SQL is empty if the statement only begins or ends a transaction, or is left out of a dump.
 	SQL  string
 	Line int
+	Kind Kind
 	// Copy is set for a COPY FROM STDIN.
 	Copy *CopyData
-	Role Role
-	// Scope is how long it changes the session's settings for.
+
+	// Scope says how long the statement's change of a setting lasts.
 	Scope Scope
-	// Setting names what it sets, if a later statement that sets the same makes it void.
+	// Setting names what it sets, if a later statement that sets the same replaces it.
 	Setting string
-	// Authorizes says that it sets the role, which the settings after it may need.
-	Authorizes bool
-	// Early says that no query may come before it in its transaction.
-	Early bool
-	// Local says that what it does ends with its transaction, which must therefore not be broken up after it.
-	Local bool
-	// Lingers says that it leaves something in its connection, such as a variable, that a new one
-	// could not be given. With the scope ForScript, later scripts have no need of that.
-	Lingers bool
+	// SetsRole says that it changes the role, whose privileges the settings after it may need.
+	SetsRole bool
+
+	// MustBeFirst says that no query may come before it in its transaction.
+	MustBeFirst bool
+	// EndsAtCommit says that its effect ends with its transaction, so that transaction must not be divided after it.
+	EndsAtCommit bool
+	// LeavesState says that it leaves something in the session that a new one could not be given, such as a temporary table.
+	// With the scope ForScript, later scripts do not need that.
+	LeavesState bool
 }
 
 // ordinary reports whether the statement has no bearing on transactions or settings.
 func (s Statement) ordinary() bool {
-	return s.Role == Plain && s.Scope == NoSetting && !s.Early && !s.Local && !s.Lingers
+	return s.Kind == Plain && s.Scope == NoSetting && !s.MustBeFirst && !s.EndsAtCommit && !s.LeavesState
 }
 
 // CopyData is the rows that follow a COPY in its script.
 type CopyData struct {
 	Rows string
-	// Line is that of the first row.
+	// Line is the line of the first row.
 	Line int
 }
 
-// Role is how a statement stands to transactions.
-type Role int
+// Kind is how a statement relates to transactions.
+type Kind int
 
-// The roles. Alone is that of a statement that cannot be in a transaction.
+// The kinds. Alone is a statement that cannot run in a transaction, or that commits by itself as MySQL's DDL does.
 const (
-	Plain Role = iota
+	Plain Kind = iota
 	Alone
 	Begin
 	Commit
 	Rollback
 )
 
-// Scope is the reach of a setting.
+// Scope is how long a setting lasts.
 type Scope int
 
-// The scopes. ForDeploy reaches the later scripts of the same deploy.
+// The scopes. A setting made ForDeploy also holds for the later scripts of the same deploy.
 const (
 	NoSetting Scope = iota
 	ForScript
 	ForDeploy
 )
+
+// withoutTransaction applies the rule NoTransaction. A COPY stays in a transaction, since only those are fed rows.
+type withoutTransaction struct{ Splitter }
+
+func (w withoutTransaction) Clone() Splitter { return withoutTransaction{w.Splitter.Clone()} }
+
+func (w withoutTransaction) Next(list []Statement) ([]Statement, error) {
+	first := len(list)
+	list, err := w.Splitter.Next(list)
+	for i := first; i < len(list); i++ {
+		if statement := &list[i]; statement.Kind == Plain && statement.SQL != "" && statement.Copy == nil {
+			statement.Kind = Alone
+		}
+	}
+	return list, err
+}

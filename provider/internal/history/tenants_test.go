@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
@@ -36,7 +37,7 @@ func waits(t *testing.T, run func(ctx context.Context, status func(string)) erro
 
 func (f *fixture) deployWaits(namespace, script string) bool {
 	return waits(f.t, func(ctx context.Context, status func(string)) error {
-		deploy, err := history.New(postgres.Dialect{Namespace: namespace}, folder(script), history.Options{Status: status})
+		deploy, err := formats.NewDeploy(postgres.Dialect{Namespace: namespace}, folder(script), history.Options{Status: status})
 		require.NoError(f.t, err)
 		_, err = deploy.Apply(ctx, f.Open(f.t))
 		return err

@@ -7,6 +7,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -25,7 +26,7 @@ func (m *Migration) newEngine() (engine, error) {
 	dialect := m.backend.dialect(connection.Namespace(settings.DatabaseURL), m.limits.lockTimeout)
 	if m.source.folder != nil {
 		options := history.Options{Baseline: settings.Baseline, Status: m.report.Status, Scrub: m.report.script}
-		deploy, err := history.New(dialect, m.source.folder, options)
+		deploy, err := formats.NewDeploy(dialect, m.source.folder, options)
 		return deployEngine{deploy, m.options.Repair}, err
 	}
 	options := push.Options{

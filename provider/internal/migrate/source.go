@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 )
 
@@ -45,7 +46,7 @@ func load(settings Settings) (*Source, error) {
 	case err != nil:
 	case settings.MigrationsPath != "":
 		if source.path, err = migrationsFolder(settings.MigrationsPath); err == nil {
-			source.folder, err = history.Read(source.path)
+			source.folder, err = formats.Read(source.path)
 		}
 	default:
 		err = source.readSchema(settings)

@@ -2,169 +2,118 @@ package mysql
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
-var (
-	_ history.Dialect = Dialect{}
-	_ history.Undoer  = Dialect{}
-)
+var _ history.Dialect = Dialect{}
 
 // historyHome is the database that the session had before any script's USE.
 const historyHome = "COALESCE(@dbmigrate_home, DATABASE())"
 
-// historyName follows what findHistory returns.
-const historyName = "._prisma_migrations"
+// scriptServer is a deploy's way to MySQL.
+type scriptServer struct{ Dialect }
 
-func findHistory(ctx context.Context, db session.Session) (database string, err error) {
-	results, err := db.Query(ctx, "SELECT CONVERT("+historyHome+" USING utf8mb4)")
-	if err != nil {
-		return "", err
-	}
-	return quote(results[0][0][0]), nil
-}
+// ScriptServer implements history.Dialect.
+func (d Dialect) ScriptServer([]history.Migration) history.Server { return scriptServer{d} }
 
-// LockHistory takes the lock of the database that the session began in.
-func (Dialect) LockHistory(ctx context.Context, db session.Session) (bool, error) {
+// TryLock takes the lock of the database that the session began in.
+func (scriptServer) TryLock(ctx context.Context, db session.Session, tool history.Lock) (bool, error) {
 	if err := db.Exec(ctx, "SET @dbmigrate_home = "+historyHome); err != nil {
 		return false, err
 	}
-	return lockDatabase(ctx, db, prismaLock)
+	return lockDatabase(ctx, db, toolLock(tool.Name))
 }
 
-// KeepLock keeps the connection from being ended as idle.
-func (Dialect) KeepLock(ctx context.Context, db session.Session) error { return db.Exec(ctx, "DO 0") }
-
-// UnlockHistory ignores an error, as the lock then ends with its connection.
-func (Dialect) UnlockHistory(ctx context.Context, db session.Session) {
-	_ = unlockDatabase(ctx, db, prismaLock)
+// KeepLock keeps the server from ending the connection as idle.
+func (scriptServer) KeepLock(ctx context.Context, db session.Session) error {
+	return db.Exec(ctx, doNothing)
 }
 
-// ReadHistory does not count views as filling the database.
-func (Dialect) ReadHistory(ctx context.Context, db session.Session) (history.State, error) {
-	home, err := findHistory(ctx, db)
-	if err != nil {
-		return history.State{}, err
-	}
-	results, err := db.Query(ctx, "SHOW FULL TABLES FROM "+home+" WHERE Table_type <> 'VIEW'")
-	if err != nil {
-		return history.State{}, err
-	}
-	ours := func(row []string) bool { return row[0] == "_prisma_migrations" }
-	state := history.State{Exists: slices.ContainsFunc(results[0], ours)}
-	if state.Filled = len(slices.DeleteFunc(results[0], ours)) > 0; !state.Exists {
-		return state, nil
-	}
-	if results, err = db.Query(ctx, `SELECT id, migration_name, checksum, finished_at IS NOT NULL, rolled_back_at IS NOT NULL,
-  CASE WHEN finished_at IS NULL AND rolled_back_at IS NULL THEN LEFT(logs, 10000) END FROM `+home+historyName+" ORDER BY started_at, migration_name, id"); err != nil {
-		return state, err
-	}
-	state.Rows = history.ParseRows(results[0], "1")
-	return state, nil
+// Unlock ignores an error, since the lock then ends with its connection.
+func (scriptServer) Unlock(ctx context.Context, db session.Session, tool history.Lock) {
+	_ = unlockDatabase(ctx, db, toolLock(tool.Name))
 }
 
-// CountHistory implements history.Dialect.
-func (Dialect) CountHistory(ctx context.Context, db session.Session) (int, error) {
-	home, err := findHistory(ctx, db)
-	if err != nil {
-		return 0, err
-	}
-	counts, err := session.Counts(ctx, db, []string{"SELECT COUNT(*) FROM " + home + historyName})
-	if err != nil {
-		return 0, err
-	}
-	return int(counts[0]), nil
+// Describe implements history.Tables.
+func (scriptServer) Describe(ctx context.Context, db session.Session) (history.Database, error) {
+	name, err := session.SelectValue(ctx, db, "SELECT CONVERT("+historyHome+" USING utf8mb4)")
+	return history.Database{Syntax: sqlscan.MySQL, Schema: name, Quote: quote, Literal: hexText}, err
 }
 
-// SettleHistory locks every row, and so waits for any that is not yet committed.
-func (Dialect) SettleHistory(ctx context.Context, db session.Session) error {
-	home, err := findHistory(ctx, db)
-	if err != nil {
-		return err
-	}
-	return db.Exec(ctx, "SELECT COUNT(logs) FROM "+home+historyName+" LOCK IN SHARE MODE")
+// hexText writes a string that reads the same after a script's SET NAMES.
+func hexText(value string) string { return fmt.Sprintf("_utf8mb4 X'%X'", value) }
+
+// HasTable implements history.Tables.
+func (scriptServer) HasTable(ctx context.Context, db session.Session, table catalog.Name) (bool, error) {
+	tables, err := tableNames(ctx, db, table.Namespace)
+	return slices.Contains(tables, table.Name), err
 }
 
-// CreateHistory ends the transaction, as all DDL does, and so starts another.
-func (Dialect) CreateHistory(ctx context.Context, db session.Session) error {
-	if err := db.Exec(ctx, `CREATE TABLE _prisma_migrations (
-  id VARCHAR(36) PRIMARY KEY NOT NULL, checksum VARCHAR(64) NOT NULL, finished_at DATETIME(3), migration_name VARCHAR(255) NOT NULL,
-  logs TEXT, rolled_back_at DATETIME(3), started_at DATETIME(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3),
-  applied_steps_count INTEGER UNSIGNED NOT NULL DEFAULT 0) ENGINE InnoDB DEFAULT CHARACTER SET utf8mb4 COLLATE utf8mb4_unicode_ci`); err != nil {
+// HasUserTables does not count views.
+func (scriptServer) HasUserTables(ctx context.Context, db session.Session, except catalog.Name) (bool, error) {
+	tables, err := tableNames(ctx, db, except.Namespace)
+	return slices.ContainsFunc(tables, func(name string) bool { return name != except.Name }), err
+}
+
+func tableNames(ctx context.Context, db session.Session, database string) ([]string, error) {
+	results, err := db.Query(ctx, "SHOW FULL TABLES FROM "+quote(database)+" WHERE Table_type <> 'VIEW'")
+	if err != nil {
+		return nil, err
+	}
+	return results[0].Values(), nil
+}
+
+// CreateTable starts a new transaction, since DDL commits the open one.
+func (scriptServer) CreateTable(ctx context.Context, db session.Session, table history.Table) error {
+	if err := db.Exec(ctx, table.Create...); err != nil {
 		return err
 	}
 	return db.Begin(ctx)
 }
 
-// hexText reads the same after a script's SET NAMES.
-func hexText(value string) string { return fmt.Sprintf("_utf8mb4 X'%X'", value) }
-
-// WriteHistory gives rows of one call different start times, since Prisma orders the history by them.
-func (Dialect) WriteHistory(ctx context.Context, db session.Session, rows ...history.Row) error {
-	home, err := findHistory(ctx, db)
-	if err != nil {
-		return err
-	}
-	table, statements := home+historyName, make([]string, len(rows))
-	for i, row := range rows {
-		progress := fmt.Sprintf("finished_at = IF(%t, UTC_TIMESTAMP(3), NULL), logs = NULLIF(%s, %s), applied_steps_count = %d", row.Finished, hexText(row.Logs), hexText(""), row.Steps)
-		switch {
-		case row.New:
-			statements[i] = fmt.Sprintf("INSERT INTO %s SET id = %s, checksum = %s, migration_name = %s, started_at = UTC_TIMESTAMP(3) - INTERVAL %d MICROSECOND, %s",
-				table, hexText(row.ID), hexText(row.Checksum), hexText(row.Name), 1000*(len(rows)-1-i), progress)
-		case row.RolledBack:
-			statements[i] = fmt.Sprintf("UPDATE %s SET rolled_back_at = UTC_TIMESTAMP(3) WHERE id = %s", table, hexText(row.ID))
-		default:
-			statements[i] = fmt.Sprintf("UPDATE %s SET %s WHERE id = %s", table, progress, hexText(row.ID))
-		}
-	}
-	return db.Exec(ctx, statements...)
+// AwaitWriters locks every row, and so waits for any that is not yet committed. A scan of a secondary index would miss some.
+func (scriptServer) AwaitWriters(ctx context.Context, db session.Session, table catalog.Name) error {
+	return db.Exec(ctx, "SELECT COUNT(*) FROM "+quote(table.Namespace)+"."+quote(table.Name)+" USE INDEX () LOCK IN SHARE MODE")
 }
 
-// Enter has nothing to repeat: a session is one connection, which keeps its settings.
-func (Dialect) Enter([]history.Statement) []string { return nil }
+// BeforeTransaction has nothing to repeat, since a session is one connection, which keeps its settings.
+func (scriptServer) BeforeTransaction([]history.Statement) []string { return nil }
 
-// EnterAlone has no more to do than Enter.
-func (Dialect) EnterAlone(session.Session, []history.Statement, history.Statement) (before, after []string, err error) {
+// AroundAlone has nothing to repeat either.
+func (scriptServer) AroundAlone(session.Traits, []history.Statement, history.Statement) (before, after []string, err error) {
 	return nil, nil, nil
 }
 
-// Remedy knows none, since Split takes any statement that is in doubt for a lone one.
-func (Dialect) Remedy(*session.Error) history.Remedy { return history.NoRemedy }
-
-// Undone holds for DDL on one object, which is all or nothing, unless the server broke it off.
-func (Dialect) Undone(statement history.Statement, rejection *session.Error) bool {
-	if verdict := classifyNumber(rejection); verdict.Code == failure.CodeQueryTimeout || verdict.Asleep && !refusedAsReadOnly(rejection) {
-		return false
+// ExecAlone limits the wait for a lock only if the statement could be sent again.
+func (s scriptServer) ExecAlone(ctx context.Context, db session.Session, statement history.Statement, canReconnect bool) (bool, error) {
+	var err error
+	atomic := isAtomic(statement.SQL)
+	if atomic && canReconnect {
+		err = s.bounded(ctx, db, statement.SQL)
+	} else {
+		err = db.Exec(ctx, statement.SQL)
 	}
-	return allOrNothing(statement)
+	rejection, rejected := errors.AsType[*session.Error](err)
+	return rejected && atomic && !brokenOff(rejection), err
 }
 
-// Attempt sets no limit for a statement that could not be sent again.
-func (d Dialect) Attempt(ctx context.Context, db session.Session, statement history.Statement) error {
-	if !allOrNothing(statement) {
-		return db.Exec(ctx, statement.SQL)
-	}
-	return d.bounded(ctx, db, statement.SQL)
+// brokenOff reports whether the server stopped a statement that was under way, as when it is killed or the server shuts down.
+func brokenOff(rejection *session.Error) bool {
+	verdict := classifyNumber(rejection)
+	return verdict.Code == failure.CodeQueryTimeout || verdict.Asleep && !refusedAsReadOnly(rejection)
 }
 
-// Withdraw deletes a row.
-func (Dialect) Withdraw(ctx context.Context, db session.Session, row history.Row) error {
-	home, err := findHistory(ctx, db)
-	if err != nil {
-		return err
-	}
-	return db.Exec(ctx, "DELETE FROM "+home+historyName+" WHERE id = "+hexText(row.ID))
-}
-
-func allOrNothing(statement history.Statement) bool {
-	found, _, _, _ := (&splitter{script: statement.SQL, scanner: sqlscan.MySQL.Scan(statement.SQL)}).statement()
+// isAtomic reports whether a statement is DDL on one object, which either takes effect whole or not at all.
+func isAtomic(sql string) bool {
+	found, _, _, _ := (&splitter{script: sql, scanner: sqlscan.MySQL.Scan(sql)}).statement()
 	if len(found.words) < 2 {
 		return false
 	}
@@ -178,3 +127,12 @@ func allOrNothing(statement history.Statement) bool {
 	}
 	return false
 }
+
+// Workaround knows none, since Split takes every statement that might commit for one that runs alone.
+func (scriptServer) Workaround(*session.Error) history.Workaround { return history.NoWorkaround }
+
+// ExplainWait has nothing to add, since ExecAlone has named who is in the way.
+func (scriptServer) ExplainWait(context.Context, session.Session, error) error { return nil }
+
+// InterruptMaintenance has nothing to do, since no background work holds a table's metadata lock.
+func (scriptServer) InterruptMaintenance(context.Context, session.Session) error { return nil }

@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
@@ -46,7 +48,10 @@ func TestServerThatRequiresPrimaryKeys(t *testing.T) {
 	server := dbtest.MySQL(t)
 	d := pushtest.OnMySQL(t, server)
 	db := openWith(t, server, d, map[string]string{"sql_require_primary_key": "ON"})
-	require.NoError(t, mysql.Dialect{}.CreateHistory(t.Context(), db))
+	deploy, err := formats.NewDeploy(mysql.Dialect{}, &history.Folder{}, history.Options{})
+	require.NoError(t, err)
+	_, err = deploy.Apply(t.Context(), db)
+	require.NoError(t, err, "the history's table has a primary key")
 	d.Converge(t, db, manyToMany("Mood")+"model K {\na Int @id\nb Int\n}", push.Options{})
 	d.Query(t, "INSERT INTO Song VALUES (1); INSERT INTO Mood VALUES (2); INSERT INTO _MoodToSong VALUES (2, 1); INSERT INTO K VALUES (1, 2)")
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push/pushtest"
@@ -48,7 +49,8 @@ func TestTenantsShareThePrismaLock(t *testing.T) {
 		b.Converge(t, second, model("a Int?"), push.Options{})
 		assert.Empty(t, b.Query(t, "SELECT ID FROM information_schema.PROCESSLIST WHERE STATE = 'User lock'"), "a standby outlived its push")
 
-		locked, err := mysql.Dialect{}.LockHistory(t.Context(), second)
+		deploy, prismaLock := mysql.Dialect{}.ScriptServer(nil), history.Lock{Name: "prisma_migrate"}
+		locked, err := deploy.TryLock(t.Context(), second, prismaLock)
 		require.NoError(t, err)
 		require.True(t, locked)
 		assert.False(t, tryLock(t, b.Open(t)), "a push beside a deploy")
@@ -57,7 +59,7 @@ func TestTenantsShareThePrismaLock(t *testing.T) {
 		holder := "SELECT INFO LIKE 'DO %' FROM information_schema.PROCESSLIST WHERE ID = IS_USED_LOCK('prisma_migrate')"
 		assert.Equal(t, [][]string{{"1"}}, b.Query(t, holder), "the standby has the lock, and not Prisma")
 
-		mysql.Dialect{}.UnlockHistory(t.Context(), second)
+		deploy.Unlock(t.Context(), second, prismaLock)
 		require.NoError(t, <-answer)
 		assert.False(t, tryLock(t, first), "Prisma has the lock")
 		require.NoError(t, prisma.Exec(t.Context(), "DO RELEASE_LOCK('prisma_migrate')"))

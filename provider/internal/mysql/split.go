@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
@@ -13,9 +14,9 @@ import (
 type splitter struct {
 	script  string
 	scanner sqlscan.Scanner
-	// err refuses the whole script.
+	// err is set if the whole script is refused.
 	err   error
-	roles scriptRoles
+	kinds classifier
 	dump  dump
 }
 
@@ -23,11 +24,11 @@ type splitter struct {
 func (Dialect) Syntax() sqlscan.Dialect { return sqlscan.MySQL }
 
 // Split implements history.Dialect.
-func (Dialect) Split(script string) history.Splitter {
+func (Dialect) Split(script string, historyTable catalog.Name) history.Splitter {
 	script, err := sqlscan.MySQL.EndCommentsWithLF(script)
 	return &splitter{
 		script: script, scanner: sqlscan.MySQL.Scan(script), err: err,
-		roles: scriptRoles{usesInsertID: sqlscan.Mentions(script, "last_insert_id")}, dump: asDump(script),
+		kinds: classifier{usesInsertID: sqlscan.Mentions(script, "last_insert_id")}, dump: asDump(script, historyTable.Name),
 	}
 }
 
@@ -56,7 +57,7 @@ func (s *splitter) Next(list []history.Statement) ([]history.Statement, error) {
 		s.scanner.BackslashEscapes = !sqlscan.Mentions(statement.SQL, "no_backslash_escapes")
 	}
 	before := len(list)
-	if list, err = s.roles.add(list, statement, found); len(list) > before && list[len(list)-1].SQL != "" {
+	if list, err = s.kinds.add(list, statement, found); len(list) > before && list[len(list)-1].SQL != "" {
 		s.dump.adapt(&list[len(list)-1], found.words)
 	}
 	return list, err
@@ -85,8 +86,8 @@ func (s *splitter) statement() (found summary, start, end int, err error) {
 	}
 }
 
-// opaque is the word for anything in quotes.
-const opaque = "'"
+// quotedWord stands for any string or quoted name among the words of a statement.
+const quotedWord = "'"
 
 // nextWord gives a token, and its text in upper case. first says that a statement would start here.
 func (s *splitter) nextWord(first bool) (token sqlscan.Token, word string) {
@@ -96,7 +97,7 @@ func (s *splitter) nextWord(first bool) (token sqlscan.Token, word string) {
 		}
 		switch {
 		case token.Kind == sqlscan.String, token.Kind == sqlscan.QuotedName:
-			return token, opaque
+			return token, quotedWord
 		case token.Text == "@", token.Text == ".":
 			// With its @ or its dot, a name is never taken for a keyword.
 			if name := s.scanner.Peek(); name.Kind == sqlscan.Word && name.Start == token.End() {

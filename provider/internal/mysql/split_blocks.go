@@ -8,20 +8,21 @@ import (
 // nesting follows the blocks of a stored program, within which a semicolon ends nothing. BEGIN and
 // END are also legal names, and IF and REPEAT functions, so a word counts only where a statement starts.
 type nesting struct {
-	// words are the statement's first, and previous is its latest.
+	// words are the statement's first words, and previous is its latest word.
 	words    []string
 	previous string
-	// program says that the statement can hold others.
+	// program says that the statement can hold other statements.
 	program bool
-	// header is the word after which the body may start, until that has come.
+	// header is the word that ends the program's header. It is cleared once that word has come.
 	header string
-	// seeking is set between a header and its body, and starting where a statement starts.
+	// seeking is set between a header and its body, and starting is set where a statement starts.
 	seeking, starting bool
 	parentheses       int
 	blocks            []string
 }
 
-// The longest way to a program's kind is CREATE OR REPLACE DEFINER = user @ host AGGREGATE, with a host in parts.
+// longestPreamble is how many words may come before PROCEDURE or its like. The longest such start is
+// CREATE OR REPLACE DEFINER = user @ host AGGREGATE, with a host of several parts.
 const longestPreamble = 18
 
 // caseValue is the block of a CASE that is an expression.
@@ -104,7 +105,7 @@ func (n *nesting) follow(word string) {
 	case word == ";", word == "ATOMIC" && previous == "NOT":
 		n.starting = true
 	case word == ":":
-		// After a label. In :=, what starts is the sign, which opens nothing.
+		// A statement starts after a label. In := the next word is the sign, which opens no block.
 		n.starting = true
 	case word == "THEN", word == "ELSE":
 		n.starting = oneOf(inside, "IF", "CASE")

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/mysql"
@@ -36,7 +37,7 @@ END outermost`,
 }
 
 func splitAll(script string) (statements []history.Statement, err error) {
-	for statement, err := range history.Statements(mysql.Dialect{}.Split(script)) {
+	for statement, err := range history.Statements(mysql.Dialect{}.Split(script, catalog.Name{})) {
 		if err != nil {
 			return nil, err
 		}
@@ -69,13 +70,13 @@ func TestSplitSpellsOutImplicitCommits(t *testing.T) {
 	statements, err := splitAll("BEGIN; DELETE FROM t;\nDROP TABLE t; COMMIT; SET @a = 1; SET autocommit = 1; " +
 		"CALL p(); START TRANSACTION; CALL p(); ROLLBACK")
 	require.NoError(t, err)
-	var roles []history.Role
+	var kinds []history.Kind
 	for _, statement := range statements {
-		roles = append(roles, statement.Role)
+		kinds = append(kinds, statement.Kind)
 	}
-	assert.Equal(t, []history.Role{
+	assert.Equal(t, []history.Kind{
 		history.Begin, history.Plain, history.Commit, history.Alone, history.Plain, history.Alone, history.Alone, history.Begin, history.Plain, history.Rollback,
-	}, roles)
+	}, kinds)
 	assert.Equal(t, 2, statements[3].Line)
 }
 
@@ -97,7 +98,7 @@ func FuzzSplitKeepsTheScriptsTextInOrder(f *testing.F) {
 			var found bool
 			_, script, found = strings.Cut(script, statement.SQL)
 			require.True(t, found)
-			require.Equal(t, statement.Role != history.Plain && statement.Role != history.Alone, statement.SQL == "")
+			require.Equal(t, statement.Kind != history.Plain && statement.Kind != history.Alone, statement.SQL == "")
 		}
 	})
 }

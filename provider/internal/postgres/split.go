@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
@@ -27,10 +28,12 @@ type splitter struct {
 func (Dialect) Syntax() sqlscan.Dialect { return sqlscan.PostgreSQL }
 
 // Split implements history.Dialect.
-func (d Dialect) Split(script string) history.Splitter { return d.split(script) }
+func (d Dialect) Split(script string, historyTable catalog.Name) history.Splitter {
+	return d.split(script, historyTable)
+}
 
-func (d Dialect) split(script string) *splitter {
-	return &splitter{script: script, scanner: sqlscan.PostgreSQL.Scan(script), dump: d.asDump(script)}
+func (d Dialect) split(script string, historyTable catalog.Name) *splitter {
+	return &splitter{script: script, scanner: sqlscan.PostgreSQL.Scan(script), dump: d.asDump(script, historyTable)}
 }
 
 func (s *splitter) Clone() history.Splitter { return new(*s) }
@@ -48,7 +51,7 @@ func (s *splitter) Next(list []history.Statement) ([]history.Statement, error) {
 			return append(list, adapted), nil
 		}
 	}
-	return describe(list, statement, head), nil
+	return classifyStatement(list, statement, head), nil
 }
 
 // read gives the next statement, without the comments around it. Its head is empty if it has no tokens.
@@ -56,7 +59,8 @@ func (s *splitter) read() (statement history.Statement, head []sqlscan.Token, er
 	if s.scanner.Offset == len(s.script) {
 		return statement, nil, io.EOF
 	}
-	// A rule's actions are in parentheses. A body of BEGIN ATOMIC ends at an END where a statement would start.
+	// A semicolon ends nothing within the parentheses of a rule's actions, or within a body of BEGIN ATOMIC.
+	// Such a body ends at an END that stands where a statement would start.
 	parentheses, inBody, starting, copies := 0, false, false, false
 	var previous sqlscan.Token
 	for head = s.head[:0]; ; {
@@ -66,7 +70,7 @@ func (s *splitter) read() (statement history.Statement, head []sqlscan.Token, er
 			break
 		}
 		if token.Text == `\` {
-			return statement, nil, s.command(token, len(head) == 0)
+			return statement, nil, s.psqlCommand(token, len(head) == 0)
 		}
 		if len(head) < headLength {
 			head = append(head, token)
@@ -81,7 +85,7 @@ func (s *splitter) read() (statement history.Statement, head []sqlscan.Token, er
 			inBody, semicolon = true, true
 		case starting && token.Is("END"):
 			inBody = false
-		// The server takes either name for the client.
+		// The server reads FROM STDOUT as FROM STDIN.
 		case token.Is("STDIN", "STDOUT") && previous.Is("FROM") && head[0].Is("COPY"):
 			copies = true
 		}
@@ -96,8 +100,8 @@ func (s *splitter) read() (statement history.Statement, head []sqlscan.Token, er
 	return statement, head, err
 }
 
-// command passes over the two commands of psql's with which pg_dump forbids all others, and refuses the rest.
-func (s *splitter) command(backslash sqlscan.Token, betweenStatements bool) error {
+// psqlCommand skips \restrict and \unrestrict, which pg_dump writes, and refuses every other command of psql's.
+func (s *splitter) psqlCommand(backslash sqlscan.Token, betweenStatements bool) error {
 	name, _, _ := strings.Cut(strings.ReplaceAll(s.scanner.RestOfLine(), "\t", " "), " ")
 	if betweenStatements && (name == "restrict" || name == "unrestrict") {
 		return nil

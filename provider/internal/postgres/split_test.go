@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
@@ -29,7 +30,7 @@ var whole = []string{
 }
 
 func split(t testing.TB, script string) (texts []string) {
-	for statement, err := range history.Statements(Dialect{}.Split(script)) {
+	for statement, err := range history.Statements(Dialect{}.Split(script, catalog.Name{})) {
 		require.NoError(t, err)
 		texts = append(texts, statement.SQL)
 	}
@@ -68,12 +69,12 @@ func FuzzSplit(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, script string) {
 		rest := script
-		for statement, err := range history.Statements(Dialect{}.Split(script)) {
+		for statement, err := range history.Statements(Dialect{}.Split(script, catalog.Name{})) {
 			if err != nil {
 				return
 			}
 			require.LessOrEqual(t, statement.Line, sqlscan.CountLineEnds(script)+1)
-			if statement.SQL == "" || statement.Role != history.Plain || statement.Copy != nil || statement.Scope == history.ForScript {
+			if statement.SQL == "" || statement.Kind != history.Plain || statement.Copy != nil || statement.Scope == history.ForScript {
 				continue
 			}
 			var found bool

@@ -7,7 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push/pushtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlite"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
@@ -34,7 +36,7 @@ func TestScriptsGetTheForeignKeysThatTheyAskFor(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := pushtest.SQLite(t)
 			folder := &history.Folder{Migrations: []history.Migration{history.NewMigration("1", family), history.NewMigration("2", c.script)}}
-			deploy, err := history.New(sqlite.Dialect{}, folder, history.Options{})
+			deploy, err := formats.NewDeploy(sqlite.Dialect{}, folder, history.Options{})
 			require.NoError(t, err)
 			finished := "2"
 			if _, err = deploy.Apply(t.Context(), d.Open(t)); c.failure != "" {
@@ -55,7 +57,7 @@ func FuzzSplit(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, script string) {
-		splitter := sqlite.Dialect{}.Split(script)
+		splitter := sqlite.Dialect{}.Split(script, catalog.Name{})
 		script, _ = sqlscan.SQLite.EndCommentsWithLF(script)
 		for statement, err := range history.Statements(splitter) {
 			if err == nil && !strings.HasPrefix(statement.SQL, "PRAGMA") {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
@@ -17,10 +18,13 @@ const headLength = 8
 type splitter struct {
 	script  string
 	scanner sqlscan.Scanner
-	// err refuses the whole script.
+	// err is set if the whole script is refused.
 	err error
-	// dump says that the sqlite3 shell's .dump wrote the script, and explicit that the script has begun a transaction.
-	dump, explicit, begun bool
+	// dump says that the sqlite3 shell's .dump wrote the script.
+	dump         bool
+	historyTable string
+	// inTransaction says that the script has begun a transaction, and pastFirst that a statement has been read.
+	inTransaction, pastFirst bool
 	// head has the first tokens of the latest statement.
 	head [headLength]sqlscan.Token
 }
@@ -29,12 +33,12 @@ type splitter struct {
 func (Dialect) Syntax() sqlscan.Dialect { return sqlscan.SQLite }
 
 // Split implements history.Dialect.
-func (Dialect) Split(script string) history.Splitter {
+func (Dialect) Split(script string, historyTable catalog.Name) history.Splitter {
 	script, err := sqlscan.SQLite.EndCommentsWithLF(script)
 	if err == nil {
 		err = checkDump(script)
 	}
-	return &splitter{script: script, scanner: sqlscan.SQLite.Scan(script), err: err, dump: isDump(script)}
+	return &splitter{script: script, scanner: sqlscan.SQLite.Scan(script), err: err, dump: isDump(script), historyTable: historyTable.Name}
 }
 
 func (s *splitter) Clone() history.Splitter { return new(*s) }
@@ -50,11 +54,11 @@ func (s *splitter) Next(list []history.Statement) ([]history.Statement, error) {
 	if err != nil || len(head) == 0 {
 		return list, err
 	}
-	if statement, s.begun = describe(statement, head), true; statement.SQL == "" {
-		s.explicit = statement.Role == history.Begin
+	if statement, s.pastFirst = classifyStatement(statement, head), true; statement.SQL == "" {
+		s.inTransaction = statement.Kind == history.Begin
 	}
 	// SQLite ignores this within the script's own transaction, so a DROP after it does not cascade.
-	if s.explicit && statement.SQL == KeysOn {
+	if s.inTransaction && statement.SQL == KeysOn {
 		return list, nil
 	}
 	return append(list, s.adapt(statement, head)), nil
@@ -68,7 +72,7 @@ func (s *splitter) read() (statement history.Statement, head []sqlscan.Token, er
 		token := s.scanner.Next()
 		switch {
 		// SQLite lets a comment run to the end, but one that has swallowed statements is a mistake.
-		case token.Unclosed && (token.Kind != sqlscan.Comment || strings.Contains(token.Text, ";") || !s.begun && len(head) == 0):
+		case token.Unclosed && (token.Kind != sqlscan.Comment || strings.Contains(token.Text, ";") || !s.pastFirst && len(head) == 0):
 			return statement, nil, fmt.Errorf("the quote or comment that opens on line %d is never closed", s.scanner.Line(token.Start))
 		case token.Kind == sqlscan.Comment:
 			continue
@@ -100,21 +104,21 @@ func makesTrigger(head []sqlscan.Token) bool {
 	return sqlscan.Starts(head, "CREATE TRIGGER", "CREATE TEMP TRIGGER", "CREATE TEMPORARY TRIGGER")
 }
 
-// describe says how a statement stands to transactions and settings.
-func describe(statement history.Statement, head []sqlscan.Token) history.Statement {
+// classifyStatement marks a statement with how it relates to transactions and settings.
+func classifyStatement(statement history.Statement, head []sqlscan.Token) history.Statement {
 	if sqlscan.Starts(head, "PRAGMA MAIN .") {
 		head = slices.Concat(head[:1], head[3:])
 	}
 	starts := func(phrases ...string) bool { return sqlscan.Starts(head, phrases...) }
 	switch {
-	case starts("BEGIN") && control(head):
-		statement.SQL, statement.Role = "", history.Begin
-	case starts("COMMIT", "END") && control(head):
-		statement.SQL, statement.Role = "", history.Commit
-	case starts("ROLLBACK") && control(head):
-		statement.SQL, statement.Role = "", history.Rollback
+	case starts("BEGIN") && controlsTransaction(head):
+		statement.SQL, statement.Kind = "", history.Begin
+	case starts("COMMIT", "END") && controlsTransaction(head):
+		statement.SQL, statement.Kind = "", history.Commit
+	case starts("ROLLBACK") && controlsTransaction(head):
+		statement.SQL, statement.Kind = "", history.Rollback
 	case starts("VACUUM", "DETACH", "PRAGMA JOURNAL_MODE", "PRAGMA WAL_CHECKPOINT", "PRAGMA SYNCHRONOUS", "PRAGMA TEMP_STORE"):
-		statement.Role = history.Alone
+		statement.Kind = history.Alone
 	case len(head) > 3 && head[0].Is("PRAGMA") && fold(head[1].Name()) == "FOREIGN_KEYS":
 		statement.SQL, statement.Scope, statement.Setting = KeysOff, history.ForDeploy, "foreign_keys"
 		value := fold(head[3].Name())
@@ -124,13 +128,14 @@ func describe(statement history.Statement, head []sqlscan.Token) history.Stateme
 	case starts("PRAGMA LEGACY_ALTER_TABLE") && len(head) > 2:
 		statement.Scope, statement.Setting = history.ForDeploy, "legacy_alter_table"
 	case starts("ATTACH", "CREATE TEMP", "CREATE TEMPORARY", "CREATE TABLE TEMP ."):
-		statement.Lingers = true
+		statement.LeavesState = true
 	}
 	return statement
 }
 
-// control tells a whole transaction's BEGIN or end from ROLLBACK TO, and from one that lacks its semicolon.
-func control(head []sqlscan.Token) bool {
+// controlsTransaction reports whether a statement only begins or ends a transaction. ROLLBACK TO does not,
+// and neither does a BEGIN that lacks its semicolon and so runs into the next statement.
+func controlsTransaction(head []sqlscan.Token) bool {
 	rest := head[1:]
 	if sqlscan.Starts(rest, "DEFERRED", "IMMEDIATE", "EXCLUSIVE") {
 		rest = rest[1:]

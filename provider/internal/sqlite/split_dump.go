@@ -23,15 +23,15 @@ func checkDump(script string) error {
 	return nil
 }
 
-// adapt keeps the place of a statement that it leaves out, so that notes of progress count the same.
+// adapt empties a statement that it leaves out, and does not remove it, so that notes of progress count the same.
 func (s *splitter) adapt(statement history.Statement, head []sqlscan.Token) history.Statement {
 	switch table := tableOf(head); {
 	// The shell's .schema lists SQLite's own tables, which no statement may create.
 	case head[0].Is("CREATE") && (table == "sqlite_sequence" || strings.HasPrefix(table, "sqlite_stat")):
 		statement.SQL = ""
 	case !s.dump:
-	// The source's history is not this database's, whose table is there already.
-	case table == history.Table:
+	// This database keeps its own history, and already has the table.
+	case table != "" && table == s.historyTable:
 		statement.SQL = ""
 	case statement.SQL == KeysOff && s.scanner.Offset < strings.Index(s.script, "BEGIN TRANSACTION;"):
 		statement.Scope = history.ForScript

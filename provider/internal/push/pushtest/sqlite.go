@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -32,7 +33,7 @@ func SQLite(t testing.TB) Database {
 			db := open(t)
 			defer db.Close(t.Context())
 			var results []session.Rows
-			for statement, err := range history.Statements(sqlite.Dialect{}.Split(script)) {
+			for statement, err := range history.Statements(sqlite.Dialect{}.Split(script, catalog.Name{})) {
 				require.NoError(t, err)
 				results, err = db.Query(t.Context(), statement.SQL)
 				require.NoError(t, err, statement.SQL)

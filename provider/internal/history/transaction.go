@@ -1,0 +1,136 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// errRegrouped says that a step was rolled back, and is to be tried again in other transactions.
+var errRegrouped = errors.New("regrouped")
+
+// runTransaction runs a step in the open transaction, and commits it together with its record.
+func (a *attempt) runTransaction(ctx context.Context, s *script, next step) error {
+	s.commitUnanswered = false
+	record := a.recordSQL(s, s.progressNote(next.to))
+	sentWithStep := record
+	if next.rollsBack {
+		sentWithStep = nil
+	}
+	if at, err := s.sendStep(ctx, a.db, a.server.BeforeTransaction(a.settingsFor(s)), next, sentWithStep); err != nil {
+		rejection := permanentRejection(ctx, err)
+		if rejection == nil || at == notInScript {
+			return s.interrupted(err)
+		}
+		if s.regroup(next, at, a.server.Workaround(rejection)) {
+			return errRegrouped
+		}
+		return s.rejected(at, rejection, err)
+	}
+	if next.rollsBack {
+		if err := a.replaceTransaction(ctx, record); err != nil {
+			return s.interrupted(err)
+		}
+	}
+	if err := a.commit(ctx, s, record); permanentRejection(ctx, err) != nil {
+		// The server checks deferred constraints only at the commit.
+		return &scriptFailure{script: s, where: "its commit", cause: err}
+	} else if err != nil {
+		return s.interrupted(err)
+	}
+	a.markCommitted(s, next.to)
+	return nil
+}
+
+// replaceTransaction carries out a script's own ROLLBACK, and writes the record in a new transaction.
+func (a *attempt) replaceTransaction(ctx context.Context, record []string) error {
+	if err := a.db.Rollback(ctx); err != nil {
+		return err
+	}
+	if err := a.db.Begin(ctx); err != nil {
+		return err
+	}
+	return a.db.Exec(ctx, record...)
+}
+
+// settingsFor lists what the dialect needs to set up the script's next step.
+func (a *attempt) settingsFor(s *script) []Statement {
+	settings := slices.Concat(a.settings, s.settings)
+	if s.firstState != nil {
+		settings = append(settings, *s.firstState)
+	}
+	return settings
+}
+
+func (a *attempt) recordSQL(s *script, note Note) []string {
+	return a.afterReset(a.ledger.Write(Entry{Pending: s.Pending, Note: note, Exists: s.recordExists, Started: s.started}))
+}
+
+// commit ends the open transaction, in which the record's statements have run.
+func (a *attempt) commit(ctx context.Context, s *script, record []string) error {
+	s.commitUnanswered, s.ownsRecord = true, s.ownsRecord || len(record) > 0
+	if err := a.db.Commit(ctx); err != nil {
+		return err
+	}
+	s.commitUnanswered, s.recordExists = false, s.recordExists || len(record) > 0
+	return nil
+}
+
+// markCommitted moves a script on to the statement at an index, and finishes it at its end.
+func (a *attempt) markCommitted(s *script, count int) {
+	if s.advanceTo(count); count == s.statements.count {
+		a.finish(s)
+	}
+}
+
+// transactionFunc is inTransaction or underLock.
+type transactionFunc func(ctx context.Context, work func() error) error
+
+// inTransaction calls work in a new transaction, which work must commit. If work fails, the transaction is rolled back.
+func (a *attempt) inTransaction(ctx context.Context, work func() error) error {
+	if err := a.db.Begin(ctx); err != nil {
+		return err
+	}
+	err := work()
+	if err != nil {
+		a.rollback(ctx)
+	}
+	return err
+}
+
+// rollback ends a transaction that is still open. If that fails, closing the session ends it.
+func (a *attempt) rollback(ctx context.Context) { _ = a.db.Rollback(ctx) }
+
+// saveNote records a note in a transaction of its own. It does nothing if the ledger has no record for that stage.
+func (a *attempt) saveNote(ctx context.Context, s *script, note Note, transaction transactionFunc) error {
+	record := a.recordSQL(s, note)
+	if len(record) == 0 {
+		return nil
+	}
+	return transaction(ctx, func() error {
+		if err := a.db.Exec(ctx, record...); err != nil {
+			return err
+		}
+		return a.commit(ctx, s, record)
+	})
+}
+
+// recordFailure tells the history of a script's failure, and words it for the user. It returns any other error as it is.
+func (a *attempt) recordFailure(ctx context.Context, err error, transaction transactionFunc) error {
+	failed, is := errors.AsType[*scriptFailure](err)
+	if !is {
+		return err
+	}
+	err = a.saveNote(ctx, failed.script, failed.note(), transaction)
+	return failed.explain(err == nil && failed.script.recordExists)
+}
+
+// permanentRejection returns the server's objection to a statement, unless we cancelled that statement ourselves.
+func permanentRejection(ctx context.Context, err error) *session.Error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return session.Rejection(err)
+}
