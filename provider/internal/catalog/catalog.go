@@ -18,24 +18,24 @@ type Name struct {
 
 // Database is the part of a database that a push manages.
 type Database struct {
-	// Home is the namespace whose objects users name without a prefix.
+	// Home is the default namespace. Users name its objects without a prefix.
 	Home string
-	// Namespaces are those that the schema manages, or those of them that exist.
+	// Namespaces are the ones that the schema manages. A live catalog lists only those that exist.
 	Namespaces []string
 	Extensions []*Extension
 	Enums      []*Enum
 	Tables     []*Table
-	// PartialIndexes is true when the schema speaks for partial indexes, so that undeclared ones go.
+	// PartialIndexes is true when the schema can declare partial indexes. Only then is an undeclared one dropped.
 	PartialIndexes bool
-	// CommentedOut has the names that `prisma db pull` could write only as comments. Objects with those names stay.
+	// CommentedOut has the names that `prisma db pull` could write only as comments. A push keeps the objects with those names.
 	CommentedOut map[string]bool
-	// Others are a live database's views, sequences and the like, by what each is.
-	Others map[Name]string
-	// RigidKeys is true where a foreign key needs an index on its own columns, and no key lasts
-	// through a new name or a change to its columns.
-	RigidKeys bool
-	// FoldsTables and FoldsColumns say that a live database takes no notice of case in those names.
-	FoldsTables, FoldsColumns bool
+	// OtherRelations are a live database's views, sequences and the like. Each name maps to its kind, such as "view".
+	OtherRelations map[Name]string
+	// StrictForeignKeys is true where a foreign key needs an index on its own columns, and must be dropped before it can be renamed
+	// or its columns can be redefined, as in InnoDB.
+	StrictForeignKeys bool
+	// CaseInsensitiveTables and CaseInsensitiveColumns say that a live database ignores case in those names.
+	CaseInsensitiveTables, CaseInsensitiveColumns bool
 	// Details belongs to the dialect.
 	Details any
 }
@@ -60,12 +60,12 @@ type Enum struct {
 	// OldName and OldValues are a live enum's names before this push's renames.
 	OldName   Name
 	OldValues []string
-	// Pinned marks a live enum that something outside the managed tables needs.
-	Pinned bool
+	// UsedElsewhere marks a live enum that is needed by something other than the managed tables, such as a function. It is never dropped.
+	UsedElsewhere bool
 }
 
-// Side is a model at one end of a many-to-many relation, and its table.
-type Side struct {
+// JoinSide is a model at one end of a many-to-many relation, and its table.
+type JoinSide struct {
 	Model string
 	Table Name
 }
@@ -76,13 +76,13 @@ type Table struct {
 	Columns     []*Column
 	Indexes     []*Index
 	ForeignKeys []*ForeignKey
-	// Joins has the sides A and B, if this is the wanted table of an implicit many-to-many relation.
-	Joins []Side
+	// JoinSides has the sides A and B, if this is the wanted table of an implicit many-to-many relation.
+	JoinSides []JoinSide
 
 	// OldName is a live table's name before this push's renames.
 	OldName Name
-	// Foreign marks a live table that something else owns, such as an extension or a parent table.
-	Foreign bool
+	// Unmanaged marks a live table that a push leaves alone: one that is ignored, a partition, or part of an extension.
+	Unmanaged bool
 	// Parents and Children link live tables by inheritance, not counting partitions.
 	Parents, Children []*Table
 	// Details belongs to the dialect.
@@ -152,10 +152,10 @@ type Column struct {
 	OldName string
 	// Sequence is the sequence that a live column owns.
 	Sequence Name
-	// Relabeled maps the stored values of a live inline enum to their new names, for those that are renamed.
-	Relabeled map[string]string
-	// Recollated is the collation that a live column must change to, so that it matches the other end of a foreign key.
-	Recollated string
+	// RenamedValues maps the stored values of a live inline enum to their new names, for those that are renamed.
+	RenamedValues map[string]string
+	// NewCollation is the collation that a live column must change to, so that it matches the other end of a foreign key.
+	NewCollation string
 
 	// Details belongs to the dialect.
 	Details any

@@ -2,7 +2,7 @@ package catalog
 
 import "slices"
 
-// Clone copies a wanted catalog, so that one plan can fit it to one live database.
+// Clone copies a wanted catalog. A plan adjusts its copy to one live database, and the original stays fit for the next attempt.
 func (d *Database) Clone() *Database {
 	clone := *d
 	clone.Enums, clone.Tables = cloneEach(d.Enums), cloneEach(d.Tables)

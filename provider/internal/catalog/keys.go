@@ -12,13 +12,13 @@ type Index struct {
 
 	// Included are the columns of a live index's INCLUDE clause.
 	Included []string
-	// Exclusion marks the index of an exclusion constraint, or of a key that is WITHOUT OVERLAPS.
+	// Exclusion marks the index of an exclusion constraint, or of a key that is declared WITHOUT OVERLAPS.
 	Exclusion bool
-	// HandMade marks a live index with something that the schema language cannot say.
+	// HandMade marks a live index with a feature that the schema language cannot express, such as an expression.
 	HandMade bool
-	// ForeignMethod marks an access method that the schema language has no word for.
-	ForeignMethod bool
-	// Invalid marks what an interrupted concurrent build left behind.
+	// UnknownMethod marks an access method that the schema language has no word for.
+	UnknownMethod bool
+	// Invalid marks an index that an interrupted CREATE INDEX CONCURRENTLY left behind.
 	Invalid bool
 	// Details belongs to the dialect.
 	Details any
@@ -30,7 +30,7 @@ type Key struct {
 	Descending bool
 	// Length is how much of the value is indexed, or 0 for all of it.
 	Length int
-	// Class is the operator class. DefaultClass says that a live key's would be chosen unasked.
+	// Class is the operator class. DefaultClass says that a live key has the default class for its type.
 	Class        string
 	DefaultClass bool
 }
@@ -52,12 +52,12 @@ type ForeignKey struct {
 	References         []string
 	OnDelete, OnUpdate string
 
-	// Index is the target's index on which a live key rests.
+	// Index is the unique index of the target table that a live key depends on.
 	Index string
-	// Unfinished marks a live key that a push added, and was stopped before it had checked the rows.
-	Unfinished bool
-	// Unchecked marks a key that is NOT VALID: it holds for new rows, and older ones were never checked.
-	Unchecked bool
+	// ValidationPending marks a live key that a push added as NOT VALID, and was stopped before it could validate.
+	ValidationPending bool
+	// NotValid marks a key that is enforced for new rows, while the older ones have not been checked.
+	NotValid bool
 	// Details belongs to the dialect. A key that is dropped and added again keeps it.
 	Details any
 }

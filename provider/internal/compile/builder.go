@@ -64,7 +64,7 @@ func (b *Builder) guard(hazard plan.Hazard) program.Guard {
 	if hazard.Risk == plan.AlteredValues {
 		guard.Name += program.CastSuffix
 	}
-	if from, to, found := b.plan.Lookalike(hazard); found {
+	if from, to, found := b.plan.LikelyRename(hazard); found {
 		guard.Rename = &program.Rename{From: b.plan.Label(from), To: b.plan.Label(to), NewName: to.Member}
 		if to.Member == "" {
 			guard.Rename.NewName = to.Parent.Name

@@ -40,7 +40,7 @@ func changeOf(p *plan.Plan, step plan.Step) (program.Change, bool) {
 			return change(label(table, step.New.Name), "")
 		}
 	case plan.DropForeignKey:
-		if key := step.ForeignKey.From; !key.Unfinished {
+		if key := step.ForeignKey.From; !key.ValidationPending {
 			return change(label(table, key.Name), foreignKey(p, key))
 		}
 	case plan.AddForeignKey:
@@ -104,7 +104,8 @@ func index(i *catalog.Index) string {
 		keys[n] = words(cmp.Or(key.Column, "an expression")+sqltext.If(key.Length > 0, fmt.Sprintf("(%d)", key.Length)),
 			sqltext.If(!key.DefaultClass, key.Class), sqltext.If(key.Descending, "DESC"))
 	}
-	return words(sqltext.If(i.Primary, "PRIMARY KEY"), sqltext.If(i.Unique && !i.Primary, "UNIQUE"), i.Method, "("+strings.Join(keys, ", ")+")",
+	return words(sqltext.If(i.Primary, "PRIMARY KEY"), sqltext.If(i.Unique && !i.Primary, "UNIQUE"),
+		i.Method, "("+strings.Join(keys, ", ")+")",
 		sqltext.If(i.Where != "", "WHERE "+i.Where))
 }
 

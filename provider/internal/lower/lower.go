@@ -130,7 +130,7 @@ func (l lowerer) joinTable(join *psl.JoinTable) *catalog.Table {
 	for i, model := range []*psl.Model{join.A, join.B} {
 		column, id, target := "AB"[i:i+1], model.PrimaryKey.Keys[0].Field, l.Qualified(model.Namespace, model.Name)
 		table.Columns = append(table.Columns, &catalog.Column{Name: column, Type: l.dialect.Type(id), Required: true})
-		table.Joins = append(table.Joins, catalog.Side{Model: join.Declared[i], Table: target})
+		table.JoinSides = append(table.JoinSides, catalog.JoinSide{Model: join.Declared[i], Table: target})
 		if join.ForeignKeys {
 			table.ForeignKeys = append(table.ForeignKeys, &catalog.ForeignKey{
 				Name: named("_" + column + "_fkey"), Columns: []string{column}, Target: target, References: []string{l.columnName(id)},

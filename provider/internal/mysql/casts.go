@@ -9,8 +9,8 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 )
 
-// Convert says how a column changes type. There is no cast where the server's would be nonsense,
-// as between a number and an enum, which it matches by position.
+// Convert says how a column changes type. Two types have no cast where the server's conversion would be nonsense. For example,
+// it converts a number to the enum value at that position.
 func (Dialect) Convert(from, to catalog.Type) plan.Conversion {
 	from.Enum = to.Enum
 	switch {
@@ -65,22 +65,22 @@ func widens(from, to catalog.Type) bool {
 	case source == floatFamily:
 		return to.Name == "DOUBLE"
 	case source == textFamily || source == bytesFamily:
-		return holds(from, to)
+		return fitsUnchanged(from, to)
 	default:
 		return !from.Raw && from.Name == to.Name && toScale >= fromScale && toSize-toScale >= fromSize-fromScale
 	}
 }
 
-// holds reports whether every string of one type fits another of its family as it is. CHAR drops
-// spaces from the end, and BINARY adds zeros there.
-func holds(from, to catalog.Type) bool {
+// fitsUnchanged reports whether every string of one type is stored unchanged in another type of its family. CHAR drops trailing
+// spaces, and BINARY pads with zero bytes.
+func fitsUnchanged(from, to catalog.Type) bool {
 	fromSize, _ := sizes(from)
 	toSize, _ := sizes(to)
-	if large(to) {
+	if isLargeObject(to) {
 		const mostBytesPerCharacter = 4
 		return max(builtinOf(from).capacity, fromSize*mostBytesPerCharacter) <= builtinOf(to).capacity
 	}
-	return !large(from) && fromSize <= toSize && to.Name != "BINARY" && (to.Name != "CHAR" || from.Name == "CHAR")
+	return !isLargeObject(from) && fromSize <= toSize && to.Name != "BINARY" && (to.Name != "CHAR" || from.Name == "CHAR")
 }
 
 // bounds are the least and greatest values of an integer type.

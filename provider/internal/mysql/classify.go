@@ -13,8 +13,8 @@ import (
 // rowValue matches the messages that quote what a row holds.
 var rowValue = regexp.MustCompile(`(?s)^(Duplicate entry|(?:Truncated i|I)ncorrect \w+ value):? '.*'( for (?:key|column) .*)$`)
 
-// Classify sorts a server's rejection by its number, since most share one SQLSTATE, unless it is a
-// proxy's. The rejection stays in the error's chain, without the value of any row.
+// Classify sorts a server's rejection by its error number, since most errors share one SQLSTATE, unless it comes from a proxy.
+// The rejection stays in the error's chain, without the value of any row.
 func Classify(rejection *session.Error) *failure.Error {
 	rejection.Message = rowValue.ReplaceAllString(rejection.Message, "$1$2")
 	if classified := hosts.Classify(rejection); classified != nil {
@@ -25,7 +25,7 @@ func Classify(rejection *session.Error) *failure.Error {
 	return &classified
 }
 
-// refusedAsReadOnly needs the text for 1290, which stands for any of the server's options.
+// refusedAsReadOnly also reads the message of error 1290, which the server gives for any option that forbids a statement.
 func refusedAsReadOnly(rejection *session.Error) bool {
 	switch rejection.Number {
 	case 1290:
@@ -60,18 +60,20 @@ func classifyNumber(rejection *session.Error) failure.Error {
 	case 1130:
 		return permanent(failure.CodeDenied, "Check that the server admits this user from this machine.")
 	case 1129:
-		return permanent(failure.CodeDenied, "More than max_connect_errors connections from this address broke off during login, as a port check's do. "+
-			"To lift the block, run TRUNCATE performance_schema.host_cache, or on MariaDB FLUSH HOSTS.")
+		return permanent(failure.CodeDenied,
+			"More than max_connect_errors connections from this address broke off during login, as a port check's do. "+
+				"To lift the block, run TRUNCATE performance_schema.host_cache, or on MariaDB FLUSH HOSTS.")
 	case 3159:
 		return permanent(failure.CodeTLS, "The server needs TLS: sslmode=require.")
 	case 1317, 1969, 3024:
-		return permanent(failure.CodeQueryTimeout, "Check the server's limit on a statement's time, and whether someone killed the statement.")
+		return permanent(failure.CodeQueryTimeout,
+			"Check the server's limit on a statement's time, and whether someone killed the statement.")
 	case 1153:
 		return permanent("", "Raise the server's max_allowed_packet, or shorten the statement.")
 
 	case 1040, 1135, 1203, 1226:
 		return failure.Error{Kind: failure.Transient, Hint: advice.Plain("The server has no connection to spare.")}
-	// Shutting down, a cluster's node that is not ready, offline mode, and a proxy that has no server.
+	// The server is shutting down, is a cluster node that is not ready, is in offline mode, or is missing behind a proxy.
 	case 1047, 1053, 3032, 2002, 2003, 9001, 9002, 9501:
 		return failure.Error{Kind: failure.Transient, Code: failure.CodeUnreachable, Asleep: true}
 	case 1152, 1158, 1159, 1160, 1161, 1927, 2006, 2013, 3169:

@@ -15,7 +15,7 @@ type keyColumn struct {
 	column *catalog.Column
 }
 
-// live is the column as the database has it, if it has one with a collation.
+// live returns the column as the database has it, or nil if it is new or has no collation.
 func (k keyColumn) live() *catalog.Column {
 	if k.table.From == nil {
 		return nil
@@ -33,12 +33,13 @@ func (k keyColumn) liveCollation() string {
 	return ""
 }
 
-// alignCollations gives both ends of each foreign key one collation, as the servers demand. It is that of the
-// topmost parent. A parent that is new takes the collation of a child that exists, so that no table is copied for it.
+// alignCollations gives both ends of each foreign key the same collation, as the server requires. It is the collation of the
+// column at the top of the chain of keys. If that column is new, it takes the collation of an existing child, so that no table
+// need be copied.
 func alignCollations(p *plan.Plan) {
 	children, parents := keyColumns(p)
 	rootOf := func(k keyColumn) keyColumn {
-		// Keys may form a ring.
+		// Foreign keys may form a cycle. Its first column in the schema's order then counts as the top.
 		var path []keyColumn
 		for ; parents[k.column].column != nil && !slices.Contains(path, k); k = parents[k.column] {
 			path = append(path, k)
@@ -58,7 +59,7 @@ func alignCollations(p *plan.Plan) {
 		collation := cmp.Or(inherited[root], tableDetails(cmp.Or(root.table.From, root.table.To)).collation)
 		root.column.Collation, child.column.Collation = collation, collation
 		if from := child.live(); from != nil && child.liveCollation() != collation {
-			from.Recollated = collation
+			from.NewCollation = collation
 		}
 	}
 }
@@ -68,7 +69,7 @@ func keyColumns(p *plan.Plan) (children []keyColumn, parents map[*catalog.Column
 	parents = map[*catalog.Column]keyColumn{}
 	for _, wanted := range p.Wanted.Tables {
 		table := p.Table(wanted.Name)
-		if table.From != nil && table.From.Foreign {
+		if table.From != nil && table.From.Unmanaged {
 			continue
 		}
 		for _, key := range wanted.ForeignKeys {
@@ -78,7 +79,7 @@ func keyColumns(p *plan.Plan) (children []keyColumn, parents map[*catalog.Column
 			})
 			for i := 0; i < len(key.Columns) && target.To != nil; i++ {
 				child, parent := keyColumn{table, wanted.Column(key.Columns[i])}, keyColumn{target, target.To.Column(key.References[i])}
-				// A key that was made with foreign_key_checks off may join two collations, and is left so.
+				// A key that was added with foreign_key_checks off may join two collations, and is left as it is.
 				if child.column == nil || parent.column == nil || !collated(child.column.Type) || !collated(parent.column.Type) ||
 					exists && child.live() != nil && parent.live() != nil && child.liveCollation() != parent.liveCollation() {
 					continue
@@ -96,7 +97,7 @@ func keyColumns(p *plan.Plan) (children []keyColumn, parents map[*catalog.Column
 	return children, parents
 }
 
-// collationOf is the collation that a wanted column will have, and empty for a type without.
+// collationOf is the collation that a wanted column will have. It is empty for a type that has none.
 func collationOf(table plan.Pair[catalog.Table], to *catalog.Column) string {
 	if !collated(to.Type) {
 		return ""
@@ -104,7 +105,7 @@ func collationOf(table plan.Pair[catalog.Table], to *catalog.Column) string {
 	return cmp.Or(to.Collation, keyColumn{table, to}.liveCollation(), tableDetails(cmp.Or(table.From, table.To)).collation)
 }
 
-// collate says what is not the table's own collation.
+// collate writes a COLLATE clause, unless the collation is the table's default.
 func collate(table plan.Pair[catalog.Table], collation string) string {
 	return sqltext.If(collation != "" && collation != tableDetails(cmp.Or(table.From, table.To)).collation, " COLLATE "+collation)
 }

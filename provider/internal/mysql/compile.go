@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,18 +10,53 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-// statement is one of a push. Each commits by itself, and so becomes a unit.
-type statement struct {
-	SQL string
-	// Steps are those that it carries out.
-	Steps []plan.Step
-	// Tables are those for whose metadata locks it queues.
-	Tables []catalog.Name
-	// Unchecked says that its foreign keys are added without the server's check of the rows, for which it would copy the table.
-	Unchecked bool
+// compiler collects what a plan would destroy or break, and what the server would reject, before the first statement runs.
+type compiler struct {
+	*renderer
+	findings compile.Findings
+	// database is the current one's name, by which a body may qualify a table.
+	database string
+}
+
+// Compile writes a plan's program. DDL cannot be rolled back, so it first looks for anything that would stop the push halfway.
+func (Dialect) Compile(ctx context.Context, db session.Session, p *plan.Plan) (*program.Program, error) {
+	r := &compiler{renderer: newRenderer(p)}
+	if len(r.changes) == 0 {
+		return r.compile(nil, r.findings), nil
+	}
+	var err error
+	if r.rules, err = readServerRules(ctx, db); err != nil {
+		return nil, err
+	}
+	r.checkPrimaryKeys()
+	if err := r.checkDependents(ctx, db); err != nil {
+		return nil, err
+	}
+	r.checkForeignKeys()
+	r.checkColumnChanges()
+	if err := r.planTruncations(ctx, db); err != nil {
+		return nil, err
+	}
+	if err := r.checkCharsets(ctx, db); err != nil {
+		return nil, err
+	}
+	if err := r.readTableSizes(ctx, db); err != nil {
+		return nil, err
+	}
+	if definesTimestamp(p) {
+		if r.implicitTimestamps, err = canSwitchOn(ctx, db, "explicit_defaults_for_timestamp"); err != nil {
+			return nil, err
+		}
+	}
+	statements := r.statements()
+	if len(statements) > 1 && len(r.findings.Obstacles) == 0 {
+		err = r.dryRun(ctx, db)
+	}
+	return r.compile(statements, r.findings), err
 }
 
 // CompileOffline implements push.Dialect.
@@ -33,7 +69,7 @@ func (r *renderer) compile(statements []statement, findings compile.Findings) *p
 	counter := counter{newRenderer(r.plan)}
 	b := compile.New(r.plan, compile.Counting{
 		Count: func(hazard plan.Hazard) program.Count { return program.Count{SQL: counter.query(hazard)} },
-		// A table lock lasts through DDL.
+		// LOCK TABLES is not released by DDL, so it keeps writers out from the count until the change is made.
 		Lock: func(table catalog.Name) string { return "LOCK TABLES " + quote(table.Name) + " WRITE" }, Unlock: "UNLOCK TABLES",
 		Unenforced: unenforced,
 	})
@@ -44,13 +80,13 @@ func (r *renderer) compile(statements []statement, findings compile.Findings) *p
 			Tables: s.Tables, Statements: []program.Statement{{SQL: s.SQL}},
 		}
 		if r.implicitTimestamps {
-			// Without this, a required TIMESTAMP gets a default and an ON UPDATE that no one asked for.
-			// MySQL lets it be set only between transactions.
+			// With explicit_defaults_for_timestamp off, the server gives a required TIMESTAMP a default and an ON UPDATE of its own. MySQL
+			// lets the variable be set only between transactions.
 			unit.Before = []string{"COMMIT"}
-			runUnder(&unit, "explicit_defaults_for_timestamp", 1)
+			setVariableFor(&unit, "explicit_defaults_for_timestamp", 1)
 		}
-		if s.Unchecked {
-			runUnder(&unit, "foreign_key_checks", 0)
+		if s.SkipsKeyChecks {
+			setVariableFor(&unit, "foreign_key_checks", 0)
 			unit.Postcheck = orphanCheck(s.Steps)
 		}
 		b.Add(unit, s.Steps)
@@ -58,14 +94,15 @@ func (r *renderer) compile(statements []statement, findings compile.Findings) *p
 	return b.Finish(findings)
 }
 
-// unenforced knows that the server matches enum values loosely, and makes up values for some required columns.
+// unenforced reports whether the server would carry out the step without an error in spite of the rows. It matches enum values
+// by collation rather than exactly, and it makes up values for some required columns.
 func unenforced(hazard plan.Hazard) bool {
 	step := hazard.Step
 	fills := step.Kind == plan.AddColumn || step.Conversion == plan.Remake || fillsNulls(step)
 	return hazard.Risk == plan.RejectedValues || hazard.Risk == plan.MissingValues && fills
 }
 
-func runUnder(unit *program.Unit, variable string, value int) {
+func setVariableFor(unit *program.Unit, variable string, value int) {
 	set, restore := sessionVariable(variable, value)
 	unit.Before, unit.After = append(unit.Before, set), append(unit.After, restore)
 }
@@ -78,7 +115,8 @@ func definesTimestamp(p *plan.Plan) bool {
 	})
 }
 
-// orphanCheck looks for orphans once the keys hold for every writer. One can only be a row written since the push first counted.
+// orphanCheck looks for orphans after the keys were added without a check, when they are enforced for every writer. An orphan
+// can then only be a row that was written since the push first counted.
 func orphanCheck(steps []plan.Step) *program.Postcheck {
 	table := steps[0].Table.From.Name.Name
 	check := &program.Postcheck{

@@ -16,57 +16,62 @@ type check struct {
 	enforced     bool
 }
 
-// bearsOnDependents reports whether a live table changes in more than its indexes, or loses one.
-func (c *change) bearsOnDependents() bool {
+// affectsDependents reports whether a live table has a step that could break a hand-made object. Adding an index or dropping a
+// foreign key cannot.
+func (c *tableChange) affectsDependents() bool {
 	return c.From != nil && len(c.of(plan.CreateIndex, plan.DropForeignKey)) < len(c.steps)
 }
 
-// dropped reports whether a live column is dropped, if only to be made anew.
-func (c *change) dropped(column *catalog.Column) bool {
+// dropped reports whether a live column is dropped, even if it is then added again with another type.
+func (c *tableChange) dropped(column *catalog.Column) bool {
 	return slices.ContainsFunc(c.steps, func(step plan.Step) bool {
 		return step.Column.From == column && (step.Kind == plan.DropColumn || step.Conversion == plan.Remake)
 	})
 }
 
-// vanishes reports whether nothing has the column's stored name afterwards.
-func (c *change) vanishes(column *catalog.Column) bool {
+// losesName reports whether no column has this one's old name after the push.
+func (c *tableChange) losesName(column *catalog.Column) bool {
 	return !strings.EqualFold(column.Name, column.OldName) || c.dropped(column) && c.To.Column(column.Name) == nil
 }
 
-// dependents finds the hand-made objects that the changes would destroy or break.
-func (r *preparation) dependents(ctx context.Context, db session.Session) error {
-	changes := slices.DeleteFunc(slices.Clone(r.changes), func(c *change) bool { return !c.bearsOnDependents() })
+// checkDependents finds the hand-made objects that the changes would destroy or break.
+func (r *compiler) checkDependents(ctx context.Context, db session.Session) error {
+	changes := slices.DeleteFunc(slices.Clone(r.changes), func(c *tableChange) bool { return !c.affectsDependents() })
 	if len(changes) == 0 {
 		return nil
 	}
 	variant := variantOf(r.plan.Live)
-	results, err := db.Query(ctx, checksQuery(variant), viewsQuery, partitionsQuery, "SELECT CAST(DATABASE() AS CHAR)")
+	var checks []checkRow
+	var views []view
+	var partitions []partitionRow
+	err := session.ReadAll(ctx, db,
+		session.Collect(checksQuery(variant), &checks), session.Collect(viewsQuery, &views), session.Collect(partitionsQuery, &partitions),
+		session.Into("SELECT CAST(DATABASE() AS CHAR)", func(row struct{ Name string }) error {
+			r.database = row.Name
+			return nil
+		}))
 	if err != nil {
 		return err
 	}
-	r.database = results[3][0][0]
-	views, err := session.Scan[view](results[1])
-	if err != nil {
-		return err
-	}
+
 	stored, err := readPrograms(ctx, db, variant)
 	if err != nil {
 		return err
 	}
-	programs, definitions := r.readSurvivors(stored), make([][]string, len(views))
+	programs, definitions := r.parseRemaining(stored), make([][]string, len(views))
 	for i, v := range views {
 		definitions[i] = words(v.Definition)
 	}
 	for _, c := range changes {
-		own := func(rows session.Rows) session.Rows {
-			return slices.DeleteFunc(slices.Clone(rows), func(row []string) bool { return !r.names(c, row[0]) })
-		}
-		for _, row := range own(results[0]) {
-			name := row[1]
+		for _, row := range checks {
+			if !r.isTableName(c, row.Table) {
+				continue
+			}
+			name := row.Name
 			if variant != mariaDB {
 				name = c.afterRename(name, "_chk_")
 			}
-			c.checks = append(c.checks, check{name: name, clause: storedExpression(row[2], variant), enforced: row[3] == "YES"})
+			c.checks = append(c.checks, check{name: name, clause: storedExpression(row.Clause, variant), enforced: row.Enforced == "YES"})
 		}
 		for i, v := range views {
 			r.checkView(c, v.Name, definitions[i])
@@ -74,8 +79,12 @@ func (r *preparation) dependents(ctx context.Context, db session.Session) error 
 		for _, p := range programs {
 			r.checkProgram(c, p)
 		}
+		partitionedBy := ""
+		if i := slices.IndexFunc(partitions, func(row partitionRow) bool { return r.isTableName(c, row.Table) }); i >= 0 {
+			partitionedBy = partitions[i].Expressions
+		}
 		for _, column := range c.From.Columns {
-			r.checkColumn(c, column, own(results[2]))
+			r.checkColumn(c, column, partitionedBy)
 		}
 		r.checkEnumValues(c, views, programs)
 	}
@@ -85,7 +94,7 @@ func (r *preparation) dependents(ctx context.Context, db session.Session) error 
 	return nil
 }
 
-// names reports whether the server means the table by that name.
-func (r *preparation) names(c *change, name string) bool {
-	return name == c.From.OldName.Name || r.plan.Live.FoldsTables && strings.EqualFold(name, c.From.OldName.Name)
+// isTableName reports whether a name from information_schema is that of the changed table.
+func (r *compiler) isTableName(c *tableChange, name string) bool {
+	return name == c.From.OldName.Name || r.plan.Live.CaseInsensitiveTables && strings.EqualFold(name, c.From.OldName.Name)
 }

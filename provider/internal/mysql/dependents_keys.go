@@ -12,42 +12,51 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-// checkForeignKeys finds the new keys that the server would refuse, and the keys that the schema does
-// not speak for and that stand in the way.
-func (r *preparation) checkForeignKeys() {
+// checkForeignKeys finds the new foreign keys that the server would refuse, and the remaining ones that would block a change.
+func (r *compiler) checkForeignKeys() {
 	added := map[string]bool{}
 	for _, step := range r.plan.Steps {
 		if step.Kind != plan.AddForeignKey {
 			continue
 		}
 		added[strings.ToLower(step.ForeignKey.To.Name)] = true
-		if why := cmp.Or(r.mismatch(step), r.pinned(step)); why != "" {
+		if why := cmp.Or(r.keyMismatch(step), r.actionConflict(step)); why != "" {
 			r.obstacle("foreign key %s cannot be made: %s", step.ForeignKey.To.Name, why)
 		}
 	}
 	for _, table := range r.plan.Live.Tables {
-		for _, key := range r.byName[table.Name.Name].keysLeft(table) {
+		for _, key := range r.byName[table.Name.Name].remainingKeys(table) {
 			if added[strings.ToLower(key.Name)] && table.Name == table.OldName {
 				r.obstacle("foreign key %s cannot be made: a key of table %s has that name", key.Name, table.Name.Name)
 			}
-			if target := r.byName[key.Target.Name]; target != nil && target.From != nil && key.Target.Namespace == "" && target.undermines(key, variantOf(r.plan.Live)) {
-				r.obstacle("foreign key %s of table %s needs %s (%s) as it is", key.Name, table.Name.Name, key.Target.Name, strings.Join(key.References, ", "))
+			target := r.byName[key.Target.Name]
+			if target != nil && target.From != nil && key.Target.Namespace == "" && target.invalidatesKey(key, variantOf(r.plan.Live)) {
+				r.obstacle("foreign key %s of table %s needs %s (%s) as it is",
+					key.Name, table.Name.Name, key.Target.Name, strings.Join(key.References, ", "))
 			}
 		}
 	}
 }
 
-// undermines reports whether the change takes away what a key to its table rests on. Only MySQL lets a string grow there.
-func (c *change) undermines(key *catalog.ForeignKey, variant string) bool {
-	return c.has(plan.DropTable) || c.has(plan.DropIndex) && !covered(key.References, c.indexesLeft()) || slices.ContainsFunc(c.steps, func(step plan.Step) bool {
+// invalidatesKey reports whether the change drops or retypes something that a foreign key to its table depends on. MySQL lets a
+// referenced string column grow, and MariaDB does not.
+func (c *tableChange) invalidatesKey(key *catalog.ForeignKey, variant string) bool {
+	if c.has(plan.DropTable) || c.has(plan.DropIndex) && !covered(key.References, c.remainingIndexes()) {
+		return true
+	}
+	return slices.ContainsFunc(c.steps, func(step plan.Step) bool {
 		from, to := step.Column.From, step.Column.To
-		return from != nil && slices.Contains(key.References, from.Name) &&
-			(to == nil || (variant == mariaDB || familyOf(from.Type) != textFamily) && step.Conversion != plan.Unchanged || step.Conversion >= plan.Cast)
+		if from == nil || !slices.Contains(key.References, from.Name) {
+			return false
+		}
+		mayGrow := variant != mariaDB && familyOf(from.Type) == textFamily
+		return to == nil || step.Conversion >= plan.Cast || step.Conversion == plan.Widening && !mayGrow
 	})
 }
 
-// pinned says what forbids a new foreign key's actions to change its columns, if anything does.
-func (r *renderer) pinned(step plan.Step) string {
+// actionConflict says why the server would refuse a new foreign key's ON DELETE or ON UPDATE, if it would. An action may not
+// change a column that a check or a stored generated column uses.
+func (r *renderer) actionConflict(step plan.Step) string {
 	key, c := step.ForeignKey.To, r.byName[step.Table.To.Name.Name]
 	writes := key.OnUpdate == string(psl.Cascade) || key.OnUpdate == string(psl.SetNull) || key.OnDelete == string(psl.SetNull)
 	cascades := key.OnDelete == string(psl.Cascade) && variantOf(r.plan.Live) != mariaDB
@@ -56,19 +65,21 @@ func (r *renderer) pinned(step plan.Step) string {
 			continue
 		}
 		column := c.From.Column(name)
-		checked := columnDetails(column).check != "" || slices.ContainsFunc(c.checks, func(k check) bool { return mentions(k.clause, column.OldName) })
+		checked := columnDetails(column).check != "" ||
+			slices.ContainsFunc(c.checks, func(k check) bool { return mentions(k.clause, column.OldName) })
 		feeds := slices.ContainsFunc(c.From.Columns, func(other *catalog.Column) bool {
 			return columnDetails(other).stored && mentions(columnDetails(other).expression, column.OldName)
 		})
 		if writes && checked || (writes || cascades) && feeds {
-			return fmt.Sprintf("%s uses %s.%s, which rules out ON DELETE %s ON UPDATE %s", cmp.Or(sqltext.If(feeds, "a generated column"), "a check"), c.name(), name, key.OnDelete, key.OnUpdate)
+			return fmt.Sprintf("%s uses %s.%s, which rules out ON DELETE %s ON UPDATE %s",
+				cmp.Or(sqltext.If(feeds, "a generated column"), "a check"), c.name(), name, key.OnDelete, key.OnUpdate)
 		}
 	}
 	return ""
 }
 
-// mismatch says why the server would refuse a new foreign key, if it would.
-func (r *renderer) mismatch(step plan.Step) string {
+// keyMismatch says why the server would refuse a new foreign key between its two tables, if it would.
+func (r *renderer) keyMismatch(step plan.Step) string {
 	for _, table := range []*catalog.Table{step.Table.From, step.Target.From} {
 		switch {
 		case table != nil && tableDetails(table).partitioned:

@@ -11,11 +11,13 @@ import (
 )
 
 // sqlWord matches a string, a quoted name, a number, a bare word, the start of a comment, or any other mark.
-var sqlWord = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.|"")*"|` + "`(?:[^`]|``)*`" + `|\d*\.\d+(?:[eE][-+]?\d+)?|[\pL\d_$]+|--|/\*|\S`)
+var sqlWord = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.|"")*"|` +
+	"`(?:[^`]|``)*`" + `|\d*\.\d+(?:[eE][-+]?\d+)?|[\pL\d_$]+|--|/\*|\S`)
 
 func words(sql string) []string { return sqlWord.FindAllString(sql, -1) }
 
-var unescapes = strings.NewReplacer(`''`, `'`, `\'`, `'`, `\"`, `"`, `\\`, `\`, `\0`, "\x00", `\n`, "\n", `\r`, "\r", `\t`, "\t", `\Z`, "\x1a")
+var unescapes = strings.NewReplacer(`''`, `'`, `\'`, `'`, `\"`, `"`, `\\`, `\`, `\0`,
+	"\x00", `\n`, "\n", `\r`, "\r", `\t`, "\t", `\Z`, "\x1a")
 
 // unquoted returns the text of SQL that is one string and nothing more.
 func unquoted(sql string) (string, bool) {
@@ -79,8 +81,8 @@ var (
 	clockWithoutDigits = regexp.MustCompile(`\b(current_timestamp|curdate|curtime) \( (0 )?\)`)
 )
 
-// essence is SQL without the differences of spelling that need no server to see through.
-func essence(sql string) string {
+// normalize is SQL without the differences of spelling that need no server to see through.
+func normalize(sql string) string {
 	var kept []string
 	for _, word := range words(sql) {
 		if text, ok := unquoted(word); ok {

@@ -97,7 +97,7 @@ func (s scriptServer) ExecAlone(ctx context.Context, db session.Session, stateme
 	var err error
 	atomic := isAtomic(statement.SQL)
 	if atomic && canReconnect {
-		err = s.bounded(ctx, db, statement.SQL)
+		err = s.execWithLockTimeout(ctx, db, statement.SQL)
 	} else {
 		err = db.Exec(ctx, statement.SQL)
 	}

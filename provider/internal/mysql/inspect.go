@@ -35,7 +35,7 @@ func (Dialect) Inspect(ctx context.Context, db session.Session, _ *catalog.Datab
 			WithHint("Use %s.", input.Engine.Is("prisma"))
 	}
 	in := inspection{variant: variant, tables: map[string]*catalog.Table{}, Database: &catalog.Database{
-		FoldsTables: server.LowerCaseTableNames != 0, FoldsColumns: true, Others: map[catalog.Name]string{},
+		CaseInsensitiveTables: server.LowerCaseTableNames != 0, CaseInsensitiveColumns: true, OtherRelations: map[catalog.Name]string{},
 		Details: mysqlDatabase{variant: variant},
 	}}
 	reads := []session.Read{
@@ -49,7 +49,9 @@ func (Dialect) Inspect(ctx context.Context, db session.Session, _ *catalog.Datab
 		reads = append(reads, session.Into(columnChecksQuery, in.addColumnCheck))
 	}
 	// A server may hide the primary keys that it has generated, but they still prevent another from being added.
-	err = switchedOn(ctx, db, "show_gipk_in_create_table_and_information_schema", func() error { return session.ReadAll(ctx, db, reads...) })
+	err = withVariableOn(ctx, db, "show_gipk_in_create_table_and_information_schema", func() error {
+		return session.ReadAll(ctx, db, reads...)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +68,7 @@ func (in inspection) addTable(row tableRow) error {
 		}}
 		in.Tables = append(in.Tables, in.tables[row.Name])
 	case "VIEW", "SEQUENCE":
-		in.Others[name] = strings.ToLower(row.Type)
+		in.OtherRelations[name] = strings.ToLower(row.Type)
 	}
 	return nil
 }
@@ -79,7 +81,8 @@ func (in inspection) addColumn(row columnRow) error {
 	}
 	has := func(extra string) bool { return strings.Contains(row.Extra, extra) }
 	column := &catalog.Column{
-		Name: row.Name, Type: parseType(row.Type), Required: row.Nullable == "NO", Collation: row.Collation, Generated: row.Expression != "",
+		Name: row.Name, Type: parseType(row.Type), Required: row.Nullable == "NO",
+		Collation: row.Collation, Generated: row.Expression != "",
 		Autoincrement: has("auto_increment"), OnUpdate: sqltext.If(has("on update"), currentTimestamp), Invisible: has("INVISIBLE"),
 		Details: mysqlColumn{
 			declaredType: row.Type + sqltext.If(row.SRID != "", " SRID "+row.SRID), declaredDefault: row.Default,
@@ -117,7 +120,7 @@ func (in inspection) addIndexKey(row indexKeyRow) error {
 	if n := len(table.Indexes); n == 0 || table.Indexes[n-1].Name != row.Index {
 		table.Indexes = append(table.Indexes, &catalog.Index{
 			Name: row.Index, Primary: row.Index == primaryName, Unique: !row.NonUnique,
-			Method: sqltext.If(row.Method != "BTREE" && row.Method != "HASH", row.Method), ForeignMethod: row.Method == "SPATIAL",
+			Method: sqltext.If(row.Method != "BTREE" && row.Method != "HASH", row.Method), UnknownMethod: row.Method == "SPATIAL",
 		})
 	}
 	index := table.Indexes[len(table.Indexes)-1]

@@ -39,3 +39,6 @@ type keyRulesRow struct{ Table, Key, OnDelete, OnUpdate, TargetIndex string }
 type checkRow struct{ Table, Name, Clause, Enforced string }
 
 type partitionRow struct{ Table, Expressions string }
+
+// createTableRow is the row of SHOW CREATE TABLE.
+type createTableRow struct{ Table, SQL string }

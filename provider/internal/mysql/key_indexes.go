@@ -8,15 +8,15 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 )
 
-// keysLeft returns the live foreign keys that are never dropped. c is nil for a table that has no steps.
-func (c *change) keysLeft(table *catalog.Table) []*catalog.ForeignKey {
+// remainingKeys returns the live foreign keys that the plan does not drop. c is nil for a table that has no steps.
+func (c *tableChange) remainingKeys(table *catalog.Table) []*catalog.ForeignKey {
 	return slices.DeleteFunc(slices.Clone(table.ForeignKeys), func(key *catalog.ForeignKey) bool {
 		return c != nil && slices.ContainsFunc(c.of(plan.DropForeignKey), func(step plan.Step) bool { return step.ForeignKey.From == key })
 	})
 }
 
-// indexesLeft returns the indexes that a live table has after its main ALTER.
-func (c *change) indexesLeft() []*catalog.Index {
+// remainingIndexes returns the indexes that a live table has after its main ALTER.
+func (c *tableChange) remainingIndexes() []*catalog.Index {
 	indexes := slices.Clone(c.From.Indexes)
 	for _, step := range c.of(plan.DropIndex, plan.CreateIndex) {
 		if step.Kind == plan.CreateIndex {
@@ -28,7 +28,7 @@ func (c *change) indexesLeft() []*catalog.Index {
 	return indexes
 }
 
-// covered reports whether a foreign key on those columns could rest on one of the indexes.
+// covered reports whether one of the indexes starts with the whole of those columns, as InnoDB requires for a foreign key.
 func covered(columns []string, indexes []*catalog.Index) bool {
 	return slices.ContainsFunc(indexes, func(index *catalog.Index) bool {
 		return index.Method == "" && len(index.Keys) >= len(columns) &&
@@ -38,11 +38,11 @@ func covered(columns []string, indexes []*catalog.Index) bool {
 	})
 }
 
-// indexesForKeys returns those that the server would have made for the foreign keys whose index goes.
-func (c *change) indexesForKeys() []*catalog.Index {
+// indexesForKeys returns a new index for each remaining foreign key whose own is dropped. The server would otherwise refuse the drop.
+func (c *tableChange) indexesForKeys() []*catalog.Index {
 	var needed []*catalog.Index
-	left := c.indexesLeft()
-	for _, key := range c.keysLeft(c.From) {
+	left := c.remainingIndexes()
+	for _, key := range c.remainingKeys(c.From) {
 		if !covered(key.Columns, slices.Concat(left, needed)) {
 			needed = append(needed, &catalog.Index{Name: key.Name, Keys: wholeKeys(key.Columns)})
 		}
@@ -50,24 +50,26 @@ func (c *change) indexesForKeys() []*catalog.Index {
 	return needed
 }
 
-// pinIndexes keeps the indexes that the server made for foreign keys and that the schema declares, as after a pull. The server
-// drops such an index without a word when another can serve its key. A rename, even to the same name, makes it an ordinary one.
-func (r *renderer) pinIndexes(c *change) []statement {
+// keepKeyIndexes protects the indexes that the server created for foreign keys and that the schema declares, as it does after a
+// pull. The server silently drops such an index when another can serve its key. Renaming it, even to the same name, makes it an
+// ordinary index.
+func (r *renderer) keepKeyIndexes(c *tableChange) []statement {
 	if c.From == nil || c.To == nil {
 		return nil
 	}
 	var clauses []string
-	for _, index := range c.indexesLeft() {
+	for _, index := range c.remainingIndexes() {
 		columns := index.Columns()
 		madeForKey := slices.ContainsFunc(c.From.ForeignKeys, func(key *catalog.ForeignKey) bool {
-			return slices.Equal(key.Columns, columns) && (index.Name == key.Name || strings.HasPrefix(index.Name, c.From.Column(columns[0]).OldName))
+			return slices.Equal(key.Columns, columns) &&
+				(index.Name == key.Name || strings.HasPrefix(index.Name, c.From.Column(columns[0]).OldName))
 		})
 		declared := slices.ContainsFunc(c.To.Indexes, func(to *catalog.Index) bool { return to != index && to.Name == index.Name })
-		rivalled := slices.ContainsFunc(c.steps, func(step plan.Step) bool {
+		superseded := slices.ContainsFunc(c.steps, func(step plan.Step) bool {
 			return step.Kind == plan.CreateIndex && covered(columns, []*catalog.Index{step.Index.To}) ||
 				step.Kind == plan.AddForeignKey && step.ForeignKey.To.Name != index.Name && step.ForeignKey.To.Columns[0] == columns[0]
 		})
-		if madeForKey && declared && rivalled && !index.Unique {
+		if madeForKey && declared && superseded && !index.Unique {
 			clauses = append(clauses, "RENAME INDEX "+quote(index.Name)+" TO "+quote(index.Name))
 		}
 	}

@@ -28,7 +28,7 @@ type lowering struct {
 func (Dialect) Lower(schema *psl.Schema) (*catalog.Database, error) {
 	l := &lowering{}
 	tables := lower.Tables(schema, lower.Conventions{NameBytes: nameLimit}, l)
-	return &catalog.Database{Tables: tables, RigidKeys: true, CommentedOut: schema.CommentedOut}, l.Err("MySQL")
+	return &catalog.Database{Tables: tables, StrictForeignKeys: true, CommentedOut: schema.CommentedOut}, l.Err("MySQL")
 }
 
 func (l *lowering) CheckName(at psl.Position, name string) {
@@ -37,7 +37,7 @@ func (l *lowering) CheckName(at psl.Position, name string) {
 		l.Problem(at, "the name %q is empty or ends with a space", name)
 	case utf8.RuneCountInString(name) > nameLimit:
 		l.Problem(at, "the name %q is longer than %d characters", name, nameLimit)
-	case strings.ContainsRune(name, 0) || astral.MatchString(name):
+	case strings.ContainsRune(name, 0) || fourByteCharacter.MatchString(name):
 		l.Problem(at, "the name %q holds a NUL or a character of four bytes", name)
 	}
 }
@@ -92,7 +92,8 @@ func (l *lowering) Index(table *catalog.Table, index *catalog.Index, declared *p
 
 func (l *lowering) fragment(at psl.Position, sql string) string {
 	if !whole(sql) {
-		l.Problem(at, "%q is not a single SQL expression or type: check its quotes and brackets, and leave out comments and semicolons", sql)
+		l.Problem(at, "%q is not a single SQL expression or type: check its quotes and brackets, and leave out comments and semicolons",
+			sql)
 	}
 	return strings.TrimSpace(sql)
 }

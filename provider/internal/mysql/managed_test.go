@@ -53,11 +53,13 @@ func TestServerThatRequiresPrimaryKeys(t *testing.T) {
 	_, err = deploy.Apply(t.Context(), db)
 	require.NoError(t, err, "the history's table has a primary key")
 	d.Converge(t, db, manyToMany("Mood")+"model K {\na Int @id\nb Int\n}", push.Options{})
-	d.Query(t, "INSERT INTO Song VALUES (1); INSERT INTO Mood VALUES (2); INSERT INTO _MoodToSong VALUES (2, 1); INSERT INTO K VALUES (1, 2)")
+	d.Query(t,
+		"INSERT INTO Song VALUES (1); INSERT INTO Mood VALUES (2); INSERT INTO _MoodToSong VALUES (2, 1); INSERT INTO K VALUES (1, 2)")
 
 	d.Converge(t, db, manyToMany("Tone")+"model K {\na Int\nb Int @id\n}", renaming("Mood", "Tone"))
 	assert.Equal(t, [][]string{{"1", "2"}}, d.Query(t, "SELECT A, B FROM _SongToTone"))
-	requireRefusal(t, d, db, manyToMany("Tone")+"model K {\nb Int @unique\n}\nmodel New {\nid Int @id\n}", "table K would have no primary key")
+	requireRefusal(t, d, db, manyToMany("Tone")+"model K {\nb Int @unique\n}\nmodel New {\nid Int @id\n}",
+		"table K would have no primary key")
 	requireRefusal(t, d, db, manyToMany("Tone")+"model New {\nid Int @unique\n}", "table New would have no primary key")
 
 	// This join table is older than the server's rule.
@@ -72,10 +74,12 @@ func TestServerThatGeneratesPrimaryKeys(t *testing.T) {
 		server := dbtest.MySQL(t)
 		d := pushtest.OnMySQL(t, server)
 		db := openWith(t, server, d, map[string]string{
-			"sql_generate_invisible_primary_key": "ON", "sql_require_primary_key": shown, "show_gipk_in_create_table_and_information_schema": shown,
+			"sql_generate_invisible_primary_key": "ON", "sql_require_primary_key": shown,
+			"show_gipk_in_create_table_and_information_schema": shown,
 		})
 		d.Converge(t, db, manyToMany("Mood")+"model K {\na Int @unique\n}", push.Options{})
-		d.Query(t, "INSERT INTO Song VALUES (1); INSERT INTO Mood VALUES (2); INSERT INTO _MoodToSong VALUES (2, 1); INSERT INTO K VALUES (7)")
+		d.Query(t,
+			"INSERT INTO Song VALUES (1); INSERT INTO Mood VALUES (2); INSERT INTO _MoodToSong VALUES (2, 1); INSERT INTO K VALUES (7)")
 		pulled := manyToMany("Mood") + "model K {\nmy_row_id BigInt @id @db.UnsignedBigInt\na Int @unique\n}"
 		assert.Empty(t, d.Converge(t, db, pulled, push.Options{}).Statements)
 

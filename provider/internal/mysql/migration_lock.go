@@ -51,7 +51,8 @@ func (l toolLock) heldByUs() string { return isOurs("IS_USED_LOCK(" + l.name() +
 
 func (l toolLock) lockQuery() string {
 	return "SELECT CASE WHEN GET_LOCK(" + databaseLock + ", 0) IS NOT TRUE THEN 'busy' " +
-		"WHEN GET_LOCK(" + ownMark + ", 0) AND GET_LOCK(" + l.name() + ", 0) THEN 'held' WHEN " + l.heldByUs() + " THEN 'shared' ELSE 'busy' END"
+		"WHEN GET_LOCK(" + ownMark + ", 0) AND GET_LOCK(" + l.name() + ", 0) THEN 'held' WHEN " + l.heldByUs() +
+		" THEN 'shared' ELSE 'busy' END"
 }
 
 // standbyStatement also waits for the end of its run, so the standby lets go even if this process has stalled.
@@ -75,12 +76,12 @@ func (l toolLock) unlockQuery() string {
 
 // lockDatabase reports whether the connection got the migration lock, which outlasts its transactions. It does not wait.
 func lockDatabase(ctx context.Context, db session.Session, tool toolLock) (bool, error) {
-	results, err := db.Query(ctx, tool.lockQuery())
+	state, err := session.SelectValue(ctx, db, tool.lockQuery())
 	if err != nil {
 		return false, err
 	}
-	locked := results[0][0][0] == "held"
-	if results[0][0][0] == "shared" {
+	locked := state == "held"
+	if state == "shared" {
 		locked, err = standBy(ctx, db, tool)
 	}
 	if locked {
@@ -109,9 +110,9 @@ func standBy(ctx context.Context, db session.Session, tool toolLock) (bool, erro
 		standby.Close(ctx)
 	}()
 	for {
-		results, err := db.Query(ctx, tool.queueQuery())
-		if err != nil || results[0][0][0] != "pending" {
-			return err == nil && results[0][0][0] == "shared", err
+		state, err := session.SelectValue(ctx, db, tool.queueQuery())
+		if err != nil || state != "pending" {
+			return err == nil && state == "shared", err
 		}
 		select {
 		case <-ended:
@@ -125,12 +126,11 @@ func standBy(ctx context.Context, db session.Session, tool toolLock) (bool, erro
 
 // unlockDatabase does nothing on a connection that does not have the lock.
 func unlockDatabase(ctx context.Context, db session.Session, tool toolLock) error {
-	results, err := db.Query(ctx, tool.unlockQuery())
-	if err != nil || results[0][0][0] == "" {
+	standby, err := session.SelectValue(ctx, db, tool.unlockQuery())
+	if err != nil || standby == "" {
 		return err
 	}
 	// KILL fails if the standby has just left by itself, and does not wait for it to go.
-	standby := results[0][0][0]
 	_ = db.Exec(ctx, "KILL "+standby)
 	return db.Exec(ctx, "DO GET_LOCK("+markOf(standby)+", 2), RELEASE_LOCK("+markOf(standby)+")")
 }

@@ -47,7 +47,8 @@ func TestTenantsShareThePrismaLock(t *testing.T) {
 		assert.False(t, tryLock(t, a.Open(t)), "one database, two runs")
 
 		b.Converge(t, second, model("a Int?"), push.Options{})
-		assert.Empty(t, b.Query(t, "SELECT ID FROM information_schema.PROCESSLIST WHERE STATE = 'User lock'"), "a standby outlived its push")
+		assert.Empty(t, b.Query(t, "SELECT ID FROM information_schema.PROCESSLIST WHERE STATE = 'User lock'"),
+			"a standby outlived its push")
 
 		deploy, prismaLock := mysql.Dialect{}.ScriptServer(nil), history.Lock{Name: "prisma_migrate"}
 		locked, err := deploy.TryLock(t.Context(), second, prismaLock)

@@ -26,5 +26,5 @@ func setOf(texts []string) map[string]bool {
 	return set
 }
 
-// SequenceName matches no column's, as there are no sequences.
+// SequenceName returns a name that matches no column's sequence, since columns have none.
 func (Dialect) SequenceName(_, _ string) string { return "none" }

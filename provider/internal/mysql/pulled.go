@@ -13,11 +13,11 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-// A live object is the one that the schema declares if `prisma db pull` would write it as the schema has it.
-// This file says what a pull writes on MySQL and MariaDB. Where the schema agrees, the live form takes its place.
+// A live object matches a declared one if `prisma db pull` would write it as the schema has it. This file says what a pull
+// writes on MySQL and MariaDB. Where the schema agrees, the wanted object takes the live one's form.
 
-// adoptPulledColumn gives the wanted column each part of the live one that a pull would have written so.
-// It reports whether the default is one of them.
+// adoptPulledColumn gives the wanted column the live one's type and default, where a pull would have written them as the schema
+// has them. It reports whether it took the default.
 func adoptPulledColumn(from, to *catalog.Column, variant string) (sameDefault bool) {
 	scalar, pulledAs := pulledType(from)
 	pulled := &catalog.Column{Type: pulledAs}
@@ -30,7 +30,7 @@ func adoptPulledColumn(from, to *catalog.Column, variant string) (sameDefault bo
 		to.Type = from.Type
 	}
 	sameDefault = columnDetails(to).declaredDefault == columnDetails(pulled).declaredDefault && to.Autoincrement == pulled.Autoincrement &&
-		(columnDetails(to).declaredDefault != "" || meaning(to.Type, to.Default) == meaning(to.Type, pulled.Default))
+		(columnDetails(to).declaredDefault != "" || normalizeDefault(to.Type, to.Default) == normalizeDefault(to.Type, pulled.Default))
 	// A default that is written for another type, such as now() for another precision, is a new one.
 	sameDefault = sameDefault && (to.Type == from.Type || to.Type.Inline != "" && to.Type.Name == from.Type.Name)
 	// The catalog has only six digits of a FLOAT, and the schema may have more.
@@ -42,7 +42,7 @@ func adoptPulledColumn(from, to *catalog.Column, variant string) (sameDefault bo
 	return sameDefault
 }
 
-// pulledType is the scalar that a pull writes for a live column, and the type for which it then stands.
+// pulledType returns the scalar that a pull writes for a live column, and the type that the pulled field would be lowered to.
 func pulledType(live *catalog.Column) (psl.Scalar, catalog.Type) {
 	t, declared := live.Type, strings.ToLower(columnDetails(live).declaredType)
 	switch number, isNumber := pulledInteger(columnDetails(live).declaredDefault); {
@@ -80,7 +80,7 @@ var pulledEscape = regexp.MustCompile(`\\('|\\[^\\])|'(')`)
 
 // pulledDefault is the @default that a pull writes for a live column, or nil.
 func pulledDefault(live *catalog.Column, scalar psl.Scalar, variant string) *psl.Default {
-	// A pull reads the catalog's EXTRA as one word, and so learns nothing from it once it has two.
+	// A pull compares the catalog's EXTRA as a whole, so it misses auto_increment or DEFAULT_GENERATED beside another attribute.
 	plain := !live.Invisible && live.OnUpdate == ""
 	text, maria := columnDetails(live).declaredDefault, variant == mariaDB
 	computed := maria || plain && strings.HasPrefix(live.Default, "(")
@@ -122,8 +122,8 @@ func pulledValue(spelled string) string {
 	return strings.ReplaceAll(value, "''", "'")
 }
 
-// rejoinValues puts live values in the place of what a pull writes for them. It cuts the type at every comma,
-// also within a value, and leaves the catalog's escapes in.
+// rejoinValues replaces what a pull writes for awkward enum values with the live values. A pull splits the type at every comma,
+// even within a value, and leaves the catalog's escapes in.
 func rejoinValues(live, wanted []string) []string {
 	declared := setOf(wanted)
 	for _, value := range live {
@@ -162,8 +162,9 @@ func adoptPulledKeys(table plan.Pair[catalog.Table]) {
 // leaveUnpulledTables leaves alone MariaDB's system-versioned tables, for which a pull writes no model.
 func leaveUnpulledTables(p *plan.Plan) {
 	for _, table := range p.Live.Tables {
-		if tableDetails(table).systemVersioned && !slices.ContainsFunc(p.Wanted.Tables, func(to *catalog.Table) bool { return to.Name == table.Name }) {
-			table.Foreign = true
+		if tableDetails(table).systemVersioned &&
+			!slices.ContainsFunc(p.Wanted.Tables, func(to *catalog.Table) bool { return to.Name == table.Name }) {
+			table.Unmanaged = true
 		}
 	}
 }

@@ -230,7 +230,8 @@ func TestPulledTablesPlanNothingAndOutliveChanges(t *testing.T) {
 			byHand(t, d, `ALTER TABLE shop ALTER INDEX prefix IGNORED; CREATE SEQUENCE numbers;
 				CREATE TABLE audited (id INT PRIMARY KEY) WITH SYSTEM VERSIONING`)
 		} else {
-			byHand(t, d, `ALTER TABLE shop ALTER INDEX prefix INVISIBLE, ADD KEY mixed (made, (LOWER(code))), ALTER CHECK recent NOT ENFORCED;
+			byHand(t, d, `ALTER TABLE shop ALTER INDEX prefix INVISIBLE, ADD KEY mixed (made, (LOWER(code))),
+  ALTER CHECK recent NOT ENFORCED;
 				ALTER TABLE shop DROP KEY words; ALTER TABLE shop ADD FULLTEXT words (about) WITH PARSER ngram`)
 		}
 		tables := []string{"shop", "sale", "yearly", "heap", "journal"}

@@ -62,10 +62,12 @@ func TestFunctionalIndexStaysUntilItsColumnGoes(t *testing.T) {
 
 func TestEstimateNeedsNoDatabase(t *testing.T) {
 	d := pushtest.Database{Provider: psl.MySQL, Dialect: mysql.Dialect{}}
-	result, err := d.New(t, model("e E")+"\nenum E {\nA\nB\n}", push.Options{}).Estimate(d.Catalog(t, model("e E\nx Int")+"\nenum E {\nA\n}"))
+	result, err := d.New(t, model("e E")+"\nenum E {\nA\nB\n}", push.Options{}).
+		Estimate(d.Catalog(t, model("e E\nx Int")+"\nenum E {\nA\n}"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"ALTER TABLE `T` MODIFY `e` ENUM('A', 'B') NOT NULL", "ALTER TABLE `T` DROP COLUMN `x`"}, result.Statements)
-	assert.Equal(t, []string{"drop column T.x may lose data; the push will be refused if it does"}, advice.Spell(result.Warnings, advice.Inputs))
+	assert.Equal(t, []string{"drop column T.x may lose data; the push will be refused if it does"},
+		advice.Spell(result.Warnings, advice.Inputs))
 }
 
 func TestVerbatimSQLStaysInItsPlace(t *testing.T) {
@@ -86,7 +88,9 @@ func TestServerThatFoldsTableNames(t *testing.T) {
 	d.Query(t, "INSERT INTO Person VALUES (1, 'Ann', 'OLD', 'x'); INSERT INTO Gone VALUES (4); CREATE TABLE Theirs (id INT)")
 	d.Converge(t, db, secondRelease, push.Options{
 		AcceptDataLossFor: []string{"Person.note", "Gone"},
-		Options:           plan.Options{Renames: map[string]string{"Person": "User", "Person.full": "name", "Role.OLD": "NEW"}, IgnoreTables: []string{"Their*"}},
+		Options: plan.Options{
+			Renames: map[string]string{"Person": "User", "Person.full": "name", "Role.OLD": "NEW"}, IgnoreTables: []string{"Their*"},
+		},
 	})
 	assert.Equal(t, [][]string{{"Ann", "0"}}, d.Query(t, "SELECT name, (SELECT COUNT(*) FROM Theirs) FROM User"))
 }

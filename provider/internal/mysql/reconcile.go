@@ -14,7 +14,7 @@ import (
 // Reconcile makes the two catalogs agree wherever they mean the same, or a pull would write the live one as the schema has it.
 func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan) error {
 	leaveUnpulledTables(p)
-	for _, table := range p.Shared() {
+	for _, table := range p.SharedTables() {
 		for _, to := range table.To.Columns {
 			if from := table.From.Column(to.Name); from != nil {
 				if err := d.reconcileColumn(ctx, db, from, to, variantOf(p.Live)); err != nil {
@@ -23,7 +23,7 @@ func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan
 			}
 		}
 		adoptPulledKeys(table)
-		adoptServersKey(table)
+		keepServerPrimaryKey(table)
 		if variantOf(p.Live) == mariaDB {
 			reconcileActions(table)
 		}
@@ -33,13 +33,13 @@ func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan
 }
 
 func (d Dialect) reconcileColumn(ctx context.Context, db session.Session, from, to *catalog.Column, variant string) error {
-	// A column that the plan has taken over from the database has nothing to reconcile.
+	// Only a wanted column that the plan copied from the live table has a declared type, and it has nothing to reconcile.
 	if columnDetails(to).declaredType != "" {
 		return nil
 	}
 	pulled := adoptPulledColumn(from, to, variant)
 	reconcileType(from, to, variant)
-	// SQL of the schema's own says whether there is an ON UPDATE. Nothing else in the language can.
+	// The schema can declare or remove ON UPDATE only within dbgenerated. Without that, the live column's is kept.
 	if (pulled || columnDetails(to).declaredDefault == "") && updatable(to.Type) {
 		to.OnUpdate = from.OnUpdate
 	}
@@ -68,12 +68,13 @@ func reconcileType(from, to *catalog.Column, variant string) {
 	}
 	switch {
 	case either("BOOLEAN", "TINYINT"), variant == mariaDB && either("JSON", "LONGTEXT"),
-		from.Type.Raw && to.Type.Raw && essence(from.Type.Name) == essence(to.Type.Name):
+		from.Type.Raw && to.Type.Raw && normalize(from.Type.Name) == normalize(to.Type.Name):
 		from.Type = to.Type
 	case from.Type.Inline != "" && to.Type.Inline != "":
 		from.Type = from.Type.WithValues(restoreEmoji(from.Type.Values(), to.Type.Values()))
-	case strings.HasSuffix(columnDetails(from).declaredType, "zerofill") && builtinOf(to.Type).capacity > 0 && isNumber(to.Type) && to.Type.Name != "BOOLEAN":
-		// ZEROFILL outlasts a change of size, and implies UNSIGNED.
+	case strings.HasSuffix(columnDetails(from).declaredType, "zerofill") && builtinOf(to.Type).capacity > 0 &&
+		isNumber(to.Type) && to.Type.Name != "BOOLEAN":
+		// ZEROFILL is kept through a change of size, and it implies UNSIGNED.
 		to.Type.Name = strings.TrimSuffix(to.Type.Name, unsigned) + unsigned
 	}
 }
@@ -82,7 +83,7 @@ func reconcileType(from, to *catalog.Column, variant string) {
 func restoreEmoji(live, wanted []string) []string {
 	stored, declared := setOf(live), setOf(wanted)
 	for _, value := range wanted {
-		if stored[value] || !astral.MatchString(value) {
+		if stored[value] || !fourByteCharacter.MatchString(value) {
 			continue
 		}
 		spellings := shownAs(value)
@@ -110,26 +111,29 @@ func reconcileActions(table plan.Pair[catalog.Table]) {
 	}
 }
 
-// sameDefault asks the server how it would store both, where the schema has SQL of its own.
+// sameDefault reports whether two defaults are the same. If the schema's is an expression, each is given to a temporary table,
+// and the server's spellings are compared.
 func (d Dialect) sameDefault(ctx context.Context, db session.Session, from, to *catalog.Column) (bool, error) {
 	if from.Default == "" || to.Default == "" || to.AnyDefault {
-		return from.Default == "" && essence(to.Default) == "null", nil
+		return from.Default == "" && normalize(to.Default) == "null", nil
 	}
-	if same := slices.Contains(shownAs(meaning(to.Type, to.Default)), meaning(to.Type, from.Default)); same || to.Constant {
+	same := slices.Contains(shownAs(normalizeDefault(to.Type, to.Default)), normalizeDefault(to.Type, from.Default))
+	if same || to.Constant {
 		return same, nil
 	}
 	var spellings []string
 	for _, sql := range []string{from.Default, to.Default} {
 		table := "(c " + d.Spell(to.Type) + " NOT NULL DEFAULT " + sql + ", id INTEGER PRIMARY KEY) ENGINE = InnoDB CHARACTER SET utf8mb4"
-		rows, err := tryTable(ctx, db, table, "SHOW CREATE TABLE "+scratch)
+		var shown []createTableRow
+		err := withTemporaryTable(ctx, db, table, session.Collect("SHOW CREATE TABLE "+temporaryTable, &shown))
 		if err != nil {
 			// If the server rejects the default, the statement that sets it says why.
-			if objection(err) != nil {
+			if permanentRejection(err) != nil {
 				return false, nil
 			}
 			return false, err
 		}
-		spellings = append(spellings, essence(rows[0][0][1]))
+		spellings = append(spellings, normalize(shown[0].SQL))
 	}
 	return spellings[0] == spellings[1], nil
 }

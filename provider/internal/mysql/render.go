@@ -12,17 +12,17 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-// change is all that a plan does to one table.
-type change struct {
+// tableChange is all that a plan does to one table.
+type tableChange struct {
 	plan.Pair[catalog.Table]
 	steps []plan.Step
-	// lossy says that the table's main ALTER may discard values, and destructive that it drops a column.
-	lossy, destructive bool
-	// doomed are the clauses that drop what cannot outlive the table's dropped columns.
-	doomed []string
-	// shortened are the statements that cut strings to a new length.
-	shortened []statement
-	// checks are the table's hand-made ones, where a change to its columns bears on them.
+	// lossy says that the table's main ALTER may discard values. dropsInMainAlter says that it has to drop a column itself.
+	lossy, dropsInMainAlter bool
+	// dependentDrops are the clauses that drop the hand-made indexes and checks on the table's dropped columns.
+	dependentDrops []string
+	// truncations are the UPDATEs that shorten strings to a column's new length.
+	truncations []statement
+	// checks are the table's hand-made checks. They are read only if the table's columns change.
 	checks []check
 	// requiredKey is the primary key that a join table gets because the server requires one.
 	requiredKey *catalog.Index
@@ -30,23 +30,34 @@ type change struct {
 	size *program.Size
 }
 
-func (c *change) name() string { return cmp.Or(c.From, c.To).Name.Name }
+func (c *tableChange) name() string { return cmp.Or(c.From, c.To).Name.Name }
 
-// afterRename is a constraint's name once its table is renamed. A name that the server made up follows the table's.
-func (c *change) afterRename(name, infix string) string {
+// afterRename is a constraint's name once its table is renamed. The server renames those whose names it generated from the table's.
+func (c *tableChange) afterRename(name, infix string) string {
 	if number, madeUp := strings.CutPrefix(name, c.From.OldName.Name+infix); madeUp {
 		return c.name() + infix + number
 	}
 	return name
 }
 
-func (c *change) tables() []catalog.Name { return []catalog.Name{{Name: c.name()}} }
+func (c *tableChange) tables() []catalog.Name { return []catalog.Name{{Name: c.name()}} }
 
-func (c *change) of(kinds ...plan.Kind) []plan.Step {
+func (c *tableChange) of(kinds ...plan.Kind) []plan.Step {
 	return slices.DeleteFunc(slices.Clone(c.steps), func(step plan.Step) bool { return !slices.Contains(kinds, step.Kind) })
 }
 
-func (c *change) has(kinds ...plan.Kind) bool { return len(c.of(kinds...)) > 0 }
+func (c *tableChange) has(kinds ...plan.Kind) bool { return len(c.of(kinds...)) > 0 }
+
+// statement is one statement of a push. Each commits by itself, and so becomes a unit of the program.
+type statement struct {
+	SQL string
+	// Steps are those that it carries out.
+	Steps []plan.Step
+	// Tables are the tables whose metadata locks it waits for.
+	Tables []catalog.Name
+	// SkipsKeyChecks says that it adds foreign keys with foreign_key_checks off. To check the rows, the server would copy the table.
+	SkipsKeyChecks bool
+}
 
 // renderer writes a plan as statements that each leave a database from which the next push can go on.
 type renderer struct {
@@ -55,36 +66,37 @@ type renderer struct {
 	rules serverRules
 	// implicitTimestamps says that explicit_defaults_for_timestamp is off, and can be turned on for a statement.
 	implicitTimestamps bool
-	changes            []*change
-	byName             map[string]*change
+	changes            []*tableChange
+	byName             map[string]*tableChange
 }
 
 func newRenderer(p *plan.Plan) *renderer {
-	r := &renderer{plan: p, byName: map[string]*change{}}
+	r := &renderer{plan: p, byName: map[string]*tableChange{}}
 	for _, step := range p.Steps {
 		name := cmp.Or(step.Table.From, step.Table.To).Name
 		c := r.byName[name.Name]
 		if c == nil {
-			c = &change{}
+			c = &tableChange{}
 			r.byName[name.Name], r.changes = c, append(r.changes, c)
 		}
 		c.From, c.To, c.steps = step.Table.From, p.Table(name).To, append(c.steps, step)
-		// A counting column cannot outlast its key.
-		c.destructive = c.destructive || step.Conversion == plan.Remake || step.Kind == plan.DropColumn && step.Column.From.Autoincrement
-		c.lossy = c.lossy || c.destructive || step.Conversion == plan.Cast && !step.Column.To.Type.IsEnum()
+		// An AUTO_INCREMENT column must have a key, so it is dropped in the same statement as its key.
+		c.dropsInMainAlter = c.dropsInMainAlter || step.Conversion == plan.Remake ||
+			step.Kind == plan.DropColumn && step.Column.From.Autoincrement
+		c.lossy = c.lossy || c.dropsInMainAlter || step.Conversion == plan.Cast && !step.Column.To.Type.IsEnum()
 	}
 	return r
 }
 
-// statements puts what may lose values last: casts, then the drops of columns, then those of tables.
+// statements puts what may lose values last: first casts, then the drops of columns, then the drops of tables.
 func (r *renderer) statements() []statement {
 	statements := r.renameTables()
-	phases := []func(*change) []statement{
-		r.addRequiredKey, r.renameColumns, r.pinIndexes, r.dropForeignKeys, r.createTable,
-		func(c *change) []statement { return r.alterTable(c, false) },
-		func(c *change) []statement { return r.addForeignKeys(c, false) },
-		func(c *change) []statement { return r.alterTable(c, true) },
-		func(c *change) []statement { return r.addForeignKeys(c, true) },
+	phases := []func(*tableChange) []statement{
+		r.addRequiredKey, r.renameColumns, r.keepKeyIndexes, r.dropForeignKeys, r.createTable,
+		func(c *tableChange) []statement { return r.alterTable(c, false) },
+		func(c *tableChange) []statement { return r.addForeignKeys(c, false) },
+		func(c *tableChange) []statement { return r.alterTable(c, true) },
+		func(c *tableChange) []statement { return r.addForeignKeys(c, true) },
 		r.dropColumns, r.dropTable,
 	}
 	for _, phase := range phases {
@@ -95,12 +107,14 @@ func (r *renderer) statements() []statement {
 	return statements
 }
 
-func (c *change) alter(steps []plan.Step, clauses []string) []statement {
+func (c *tableChange) alter(steps []plan.Step, clauses []string) []statement {
 	if len(clauses) == 0 {
 		return nil
 	}
 	separator := cmp.Or(sqltext.If(len(clauses) > 1, "\n    "), " ")
-	return []statement{{SQL: "ALTER TABLE " + quote(c.name()) + separator + strings.Join(clauses, ","+separator), Steps: steps, Tables: c.tables()}}
+	return []statement{
+		{SQL: "ALTER TABLE " + quote(c.name()) + separator + strings.Join(clauses, ","+separator), Steps: steps, Tables: c.tables()},
+	}
 }
 
 // renameTables is one statement, so that a model and its join tables move together.
@@ -117,8 +131,8 @@ func (r *renderer) renameTables() []statement {
 	return []statement{renaming}
 }
 
-// renameColumns goes straight to the final names, which the columns of one statement may trade.
-func (r *renderer) renameColumns(c *change) []statement {
+// renameColumns goes straight to the final names, since the renames in one ALTER TABLE happen at once and may swap names.
+func (r *renderer) renameColumns(c *tableChange) []statement {
 	if !c.has(plan.RenameColumn) {
 		return nil
 	}
@@ -128,17 +142,18 @@ func (r *renderer) renameColumns(c *change) []statement {
 			clauses = append(clauses, "RENAME COLUMN "+quote(column.OldName)+" TO "+quote(column.Name))
 		}
 	}
-	// MariaDB rewrites its checks itself.
+	// MySQL refuses to rename a column that a check uses, so the check is added again. MariaDB updates it by itself.
 	for _, k := range c.checks {
 		if clause := afterRenames(k.clause, c.From); clause != k.clause && variantOf(r.plan.Live) != mariaDB {
-			clauses = append(clauses, "DROP CHECK "+quote(k.name), "ADD CONSTRAINT "+quote(k.name)+" CHECK ("+clause+")"+sqltext.If(!k.enforced, " NOT ENFORCED"))
+			clauses = append(clauses, "DROP CHECK "+quote(k.name),
+				"ADD CONSTRAINT "+quote(k.name)+" CHECK ("+clause+")"+sqltext.If(!k.enforced, " NOT ENFORCED"))
 		}
 	}
 	return c.alter(c.of(plan.RenameColumn), clauses)
 }
 
-// dropForeignKeys stands apart, since one statement cannot drop a key and add another of its name.
-func (r *renderer) dropForeignKeys(c *change) []statement {
+// dropForeignKeys is a statement of its own, since one ALTER TABLE cannot drop a key and add another of the same name.
+func (r *renderer) dropForeignKeys(c *tableChange) []statement {
 	var clauses []string
 	for _, step := range c.of(plan.DropForeignKey) {
 		clauses = append(clauses, "DROP FOREIGN KEY "+quote(c.afterRename(step.ForeignKey.From.Name, "_ibfk_")))
@@ -146,31 +161,33 @@ func (r *renderer) dropForeignKeys(c *change) []statement {
 	return c.alter(c.of(plan.DropForeignKey), clauses)
 }
 
-// addForeignKeys writes either the keys that must wait for a lossy statement, or the others.
-func (r *renderer) addForeignKeys(c *change, late bool) []statement {
+// addForeignKeys writes the keys that must wait for a lossy statement if late is set, and otherwise the rest.
+func (r *renderer) addForeignKeys(c *tableChange, late bool) []statement {
 	steps := slices.DeleteFunc(c.of(plan.AddForeignKey), func(step plan.Step) bool {
 		target := r.byName[step.ForeignKey.To.Target.Name]
 		return late != (c.lossy || target != nil && target.lossy)
 	})
-	inPlace := !slices.ContainsFunc(steps, func(step plan.Step) bool { return !r.inPlace(c, step) })
-	// In place, MariaDB stores RESTRICT as NO ACTION, unless it goes without saying.
+	inPlace := !slices.ContainsFunc(steps, func(step plan.Step) bool { return !r.addsKeyInPlace(c, step) })
+	// When it adds a key in place, MariaDB stores an explicit RESTRICT as NO ACTION. RESTRICT is the default, so it is left out.
 	rule := func(event, action string) string {
 		return sqltext.If(!inPlace || variantOf(r.plan.Live) != mariaDB || action != "RESTRICT", " ON "+event+" "+action)
 	}
 	var clauses []string
 	for i, step := range steps {
 		key := step.ForeignKey.To
-		clauses = append(clauses, fmt.Sprintf("ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s)", quote(key.Name), quoteAll(key.Columns), quote(key.Target.Name), quoteAll(key.References))+
-			rule("DELETE", key.OnDelete)+rule("UPDATE", key.OnUpdate)+sqltext.If(inPlace && i == len(steps)-1, " /* the rows are checked afterwards */"))
+		clause := fmt.Sprintf("ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s)",
+			quote(key.Name), quoteAll(key.Columns), quote(key.Target.Name), quoteAll(key.References))
+		clause += rule("DELETE", key.OnDelete) + rule("UPDATE", key.OnUpdate)
+		clauses = append(clauses, clause+sqltext.If(inPlace && i == len(steps)-1, " /* the rows are checked afterwards */"))
 	}
 	statements := c.alter(steps, clauses)
 	for i := range statements {
-		statements[i].Unchecked = inPlace
+		statements[i].SkipsKeyChecks = inPlace
 	}
 	return statements
 }
 
-func (r *renderer) dropTable(c *change) []statement {
+func (r *renderer) dropTable(c *tableChange) []statement {
 	if !c.has(plan.DropTable) {
 		return nil
 	}

@@ -26,31 +26,34 @@ func (r *renderer) alterColumn(step plan.Step) []string {
 	if step.Conversion == plan.Remake {
 		return []string{"DROP COLUMN " + quote(from.Name), "ADD COLUMN " + r.newColumn(step.Table, &to)}
 	}
-	// An optional column cannot count, and the default of another type is no good for JSON or bytes.
+	// A column that keepRemoved makes optional loses AUTO_INCREMENT. A JSON or bytes column cannot keep another type's default.
 	to.Autoincrement = to.Autoincrement && step.Table.To.Column(to.Name) != nil
 	if to.AnyDefault && familyOf(from.Type) != familyOf(to.Type) {
 		to.Default = ""
 	}
-	if large(to.Type) && to.Default != "" && to.Default[0] != '(' {
+	if isLargeObject(to.Type) && to.Default != "" && to.Default[0] != '(' {
 		to.Default = "(" + to.Default + ")"
 	}
 	return []string{r.modify(step.Table, from, &to)}
 }
 
-// modify replaces a column's whole definition, so it repeats all that the schema has no say in.
+// modify writes MODIFY, which replaces a column's whole definition. So it repeats every attribute that the schema cannot express.
 func (r *renderer) modify(table plan.Pair[catalog.Table], from, to *catalog.Column) string {
-	sql, check := r.retype(from, to.Type)+collate(table, collationOf(table, to)), columnDetails(from).check
-	if from.Type == to.Type && columnDetails(from).declaredType != "" && to.Type.Inline == "" {
-		sql = columnDetails(from).declaredType + collate(table, cmp.Or(to.Collation, from.Collation))
+	details := columnDetails(from)
+	sql, check := r.retype(from, to.Type)+collate(table, collationOf(table, to)), details.check
+	if from.Type == to.Type && details.declaredType != "" && to.Type.Inline == "" {
+		sql = details.declaredType + collate(table, cmp.Or(to.Collation, from.Collation))
 	} else if familyOf(from.Type) == jsonFamily {
 		check = ""
 	}
 	if from.Generated {
-		sql += " GENERATED ALWAYS AS (" + afterRenames(columnDetails(from).expression, table.From) + ") " + cmp.Or(sqltext.If(columnDetails(from).stored, "STORED"), "VIRTUAL") + sqltext.If(to.Required, " NOT NULL")
+		sql += " GENERATED ALWAYS AS (" + afterRenames(details.expression, table.From) + ") " +
+			cmp.Or(sqltext.If(details.stored, "STORED"), "VIRTUAL") + sqltext.If(to.Required, " NOT NULL")
 	} else {
 		sql += attributes(to)
 	}
-	return "MODIFY " + quote(to.Name) + " " + sql + sqltext.If(from.Invisible, " INVISIBLE") + sqltext.If(columnDetails(from).comment != "", " COMMENT "+quoted(columnDetails(from).comment)) +
+	return "MODIFY " + quote(to.Name) + " " + sql + sqltext.If(from.Invisible, " INVISIBLE") +
+		sqltext.If(details.comment != "", " COMMENT "+quoted(details.comment)) +
 		sqltext.If(check != "", " CHECK ("+afterRenames(check, table.From)+")")
 }
 
@@ -59,7 +62,7 @@ var (
 	compressed    = regexp.MustCompile(` /\*M!\d+ COMPRESSED\*/$`)
 )
 
-// retype spells a column's new type with those attributes of its old one that the language cannot say, where they still apply.
+// retype spells a column's new type, with ZEROFILL, UNSIGNED or COMPRESSED from the old one where they still apply.
 func (r *renderer) retype(from *catalog.Column, to catalog.Type) string {
 	sql := r.Spell(to)
 	switch width, target := zerofillWidth.FindStringSubmatch(columnDetails(from).declaredType), familyOf(to); {
@@ -73,7 +76,7 @@ func (r *renderer) retype(from *catalog.Column, to catalog.Type) string {
 	return sql
 }
 
-// keepsUnsigned is for fractions. The language can say UNSIGNED only of integers.
+// keepsUnsigned reports whether a DECIMAL, FLOAT or DOUBLE stays UNSIGNED. The schema language has UNSIGNED only for integers.
 func keepsUnsigned(from *catalog.Column, to catalog.Type) bool {
 	fraction := func(t catalog.Type) bool { return familyOf(t) == decimalFamily || familyOf(t) == floatFamily }
 	return fraction(from.Type) && fraction(to) && strings.Contains(columnDetails(from).declaredType, " unsigned")
@@ -89,16 +92,16 @@ func update(step plan.Step, value, condition string) statement {
 	return statement{SQL: sql + " WHERE " + condition}
 }
 
-// relabel moves rows to the new names of enum values, while the column has both. ALTER TABLE matches
-// values by their text, so it can do that alone only where the collation calls the two equal.
-func (r *renderer) relabel(c *change) []statement {
+// renameEnumValues adds the new names to the enum, and updates the rows to them. The main ALTER then removes the old names.
+// ALTER TABLE matches values by their text, so it can rename one unaided only if the collation treats both names as equal.
+func (r *renderer) renameEnumValues(c *tableChange) []statement {
 	var clauses []string
 	var updates []statement
 	for _, step := range c.of(plan.AlterColumn) {
 		from := step.Column.From
 		values, moved := from.Type.Values(), false
-		for _, old := range slices.Sorted(maps.Keys(from.Relabeled)) {
-			name := from.Relabeled[old]
+		for _, old := range slices.Sorted(maps.Keys(from.RenamedValues)) {
+			name := from.RenamedValues[old]
 			if strings.EqualFold(old, name) && strings.HasSuffix(cmp.Or(from.Collation, tableDetails(c.From).collation), "_ci") {
 				continue
 			}
@@ -107,8 +110,8 @@ func (r *renderer) relabel(c *change) []statement {
 			}
 			updates = append(updates, update(step, quoted(name), quote(from.Name)+" = "+quoted(old)))
 		}
-		if moved && !slices.Contains(values, plan.Relabeling) {
-			values = append(values, plan.Relabeling)
+		if moved && !slices.Contains(values, plan.RenameMarker) {
+			values = append(values, plan.RenameMarker)
 		}
 		if both := *from; len(values) > len(from.Type.Values()) {
 			both.Type = from.Type.WithValues(values)

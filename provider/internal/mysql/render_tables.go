@@ -11,11 +11,13 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-func (r *renderer) createTable(c *change) []statement {
+func (r *renderer) createTable(c *tableChange) []statement {
 	if !c.has(plan.CreateTable) {
 		return nil
 	}
-	return []statement{{SQL: "CREATE TABLE " + quote(c.name()) + " " + r.tableBody(c.Pair, c.To.Indexes), Steps: c.of(plan.CreateTable, plan.CreateIndex)}}
+	return []statement{
+		{SQL: "CREATE TABLE " + quote(c.name()) + " " + r.tableBody(c.Pair, c.To.Indexes), Steps: c.of(plan.CreateTable, plan.CreateIndex)},
+	}
 }
 
 // tableBody defines the wanted table as a new one.
@@ -47,67 +49,67 @@ func indexDefinition(index *catalog.Index) string {
 	return sqltext.If(index.Unique, "UNIQUE ") + sqltext.If(index.Method != "", index.Method+" ") + "INDEX " + quote(index.Name) + keys
 }
 
-// dropsApart reports whether the table's columns are dropped by a statement of their own, after all
-// else. They go with the rest where that drops a column too, or only makes way for them.
-func (c *change) dropsApart() bool {
-	return !c.destructive && c.has(plan.AddColumn, plan.AlterColumn, plan.CreateIndex, plan.RenameIndex, plan.AddForeignKey)
+// dropsSeparately reports whether the table's columns are dropped by a statement of their own, after everything else. They are
+// dropped in the main ALTER if that has to drop a column anyway, or if it only drops indexes.
+func (c *tableChange) dropsSeparately() bool {
+	return !c.dropsInMainAlter && c.has(plan.AddColumn, plan.AlterColumn, plan.CreateIndex, plan.RenameIndex, plan.AddForeignKey)
 }
 
 // alterTable writes the table's main ALTER, if it belongs in this phase.
-func (r *renderer) alterTable(c *change, lossy bool) []statement {
-	if c.From == nil || c.lossy != lossy || !lossy && !c.dropsApart() && c.has(plan.DropColumn) {
+func (r *renderer) alterTable(c *tableChange, lossy bool) []statement {
+	if c.From == nil || c.lossy != lossy || !lossy && !c.dropsSeparately() && c.has(plan.DropColumn) {
 		return nil
 	}
-	return slices.Concat(r.relabel(c), c.shortened, r.mainAlter(c, c.destructive))
+	return slices.Concat(r.renameEnumValues(c), c.truncations, r.mainAlter(c, c.dropsInMainAlter))
 }
 
-func (r *renderer) dropColumns(c *change) []statement {
+func (r *renderer) dropColumns(c *tableChange) []statement {
 	switch {
-	case c.destructive || !c.has(plan.DropColumn):
+	case c.dropsInMainAlter || !c.has(plan.DropColumn):
 		return nil
-	case c.dropsApart():
+	case c.dropsSeparately():
 		return c.alter(c.of(plan.DropColumn), c.dropClauses())
 	default:
 		return r.mainAlter(c, true)
 	}
 }
 
-func (c *change) dropClauses() []string {
-	clauses := slices.Clone(c.doomed)
+func (c *tableChange) dropClauses() []string {
+	clauses := slices.Clone(c.dependentDrops)
 	for _, step := range c.of(plan.DropColumn) {
 		clauses = append(clauses, "DROP COLUMN "+quote(step.Column.From.Name))
 	}
 	return clauses
 }
 
-func (r *renderer) mainAlter(c *change, withDrops bool) []statement {
+func (r *renderer) mainAlter(c *tableChange, withDrops bool) []statement {
 	var clauses []string
 	steps := c.of(plan.DropIndex, plan.RenameIndex, plan.AlterColumn, plan.AddColumn, plan.CreateIndex)
 	// InnoDB builds one full-text index at a time.
-	searches := slices.DeleteFunc(c.of(plan.CreateIndex), func(step plan.Step) bool { return step.Index.To.Method != fulltext })
+	fulltexts := slices.DeleteFunc(c.of(plan.CreateIndex), func(step plan.Step) bool { return step.Index.To.Method != fulltext })
 	var later []statement
-	for _, step := range searches[min(1, len(searches)):] {
+	for _, step := range fulltexts[min(1, len(fulltexts)):] {
 		steps = slices.DeleteFunc(steps, func(s plan.Step) bool { return s == step })
 		later = append(later, c.alter([]plan.Step{step}, []string{"ADD " + indexDefinition(step.Index.To)})...)
 	}
-	if apart := c.indexesApart(); len(apart) > 0 {
-		steps = slices.DeleteFunc(steps, func(step plan.Step) bool { return slices.Contains(apart, step) })
+	if separate := c.separateIndexes(); len(separate) > 0 {
+		steps = slices.DeleteFunc(steps, func(step plan.Step) bool { return slices.Contains(separate, step) })
 		var additions []string
-		for _, step := range apart {
+		for _, step := range separate {
 			additions = append(additions, "ADD "+indexDefinition(step.Index.To))
 		}
-		later = append(later, c.alter(apart, additions)...)
+		later = append(later, c.alter(separate, additions)...)
 	}
 	var earlier []statement
-	if apart := r.columnsApart(c); len(apart) > 0 {
-		steps = slices.DeleteFunc(steps, func(step plan.Step) bool { return slices.Contains(apart, step) })
+	if separate := r.separateColumns(c); len(separate) > 0 {
+		steps = slices.DeleteFunc(steps, func(step plan.Step) bool { return slices.Contains(separate, step) })
 		var additions []string
-		for _, step := range apart {
+		for _, step := range separate {
 			additions = append(additions, "ADD COLUMN "+r.newColumn(step.Table, step.Column.To))
 		}
-		earlier = c.alter(apart, additions)
+		earlier = c.alter(separate, additions)
 	}
-	// An index that goes by way of an interim name needs none here: one statement's renames are simultaneous.
+	// The renames in one ALTER TABLE happen at once, so an index skips the temporary name that the plan gave it.
 	renames := c.of(plan.RenameIndex)
 	for _, step := range steps {
 		switch from, to := step.Index.From, step.Index.To; step.Kind {
@@ -134,9 +136,9 @@ func (r *renderer) mainAlter(c *change, withDrops bool) []statement {
 	return slices.Concat(earlier, c.alter(steps, clauses), later)
 }
 
-// columnsApart returns the new columns that get a statement of their own. Beside one, MySQL refuses
-// to restate another column's default if that is an expression such as UUID().
-func (r *renderer) columnsApart(c *change) []plan.Step {
+// separateColumns returns the new columns that get a statement of their own. MySQL refuses an ALTER TABLE that both adds a
+// column and repeats another column's default, if that is an expression such as UUID().
+func (r *renderer) separateColumns(c *tableChange) []plan.Step {
 	restates := func(step plan.Step) bool {
 		return !step.Column.To.Constant && strings.HasPrefix(step.Column.To.Default, "(")
 	}
@@ -146,21 +148,21 @@ func (r *renderer) columnsApart(c *change) []plan.Step {
 	return slices.DeleteFunc(c.of(plan.AddColumn), func(step plan.Step) bool { return step.Column.To.Autoincrement })
 }
 
-// fillsNulls reports whether the server would put the time or the next number in the place of a NULL, where it rejects others.
+// fillsNulls reports whether the server would replace a NULL with the current time or the next number, instead of rejecting it.
 func fillsNulls(step plan.Step) bool {
 	from, to := step.Column.From, step.Column.To
 	return step.Kind == plan.AlterColumn && !from.Required && to.Required && (to.Type.Name == "TIMESTAMP" || to.Autoincrement)
 }
 
-// indexesApart returns the indexes of a large table that get a statement of their own, which blocks no
-// writer. Beside a new column they would force a rebuild, and beside a copy they would prolong it.
-func (c *change) indexesApart() []plan.Step {
-	// A foreign key may rest on an index that is replaced.
+// separateIndexes returns the indexes of a large table that get a statement of their own, which blocks no writes. Together with
+// a new column they would force a rebuild, and together with a table copy they would make it longer.
+func (c *tableChange) separateIndexes() []plan.Step {
+	// If an index is dropped, a foreign key may need its replacement in the same statement.
 	if !c.online() || !c.has(plan.AddColumn, plan.AlterColumn) || c.has(plan.DropIndex) {
 		return nil
 	}
 	return slices.DeleteFunc(c.of(plan.CreateIndex), func(step plan.Step) bool {
-		// A counting column needs its key at once, and a duplicate must stop a loss, not follow it.
+		// An AUTO_INCREMENT column needs its key at once. A unique index stays with a lossy change, so that a duplicate stops it.
 		index := step.Index.To
 		return index.Primary || index.Method != "" || index.Unique && c.lossy || c.To.Column(index.Keys[0].Column).Autoincrement
 	})

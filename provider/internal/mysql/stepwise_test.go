@@ -95,15 +95,16 @@ func TestEveryInterruptedPushIsFinishedByTheNext(t *testing.T) {
 			d.Query(t, `INSERT INTO Person VALUES (1, 'Ann', 'OLD', 'x'); INSERT INTO Post VALUES (2, 'long', 1);
 				INSERT INTO Tag VALUES (3); INSERT INTO _PersonToTag VALUES (1, 3); INSERT INTO Gone VALUES (4)`)
 			var sent []string
-			result, err := d.New(t, secondRelease, options).Apply(t.Context(), intercepted{db, func(statement string, send func() error) error {
-				if err := send(); err != nil || strings.HasPrefix(statement, "LOCK") {
-					return err
-				}
-				if sent = append(sent, statement); len(sent) == stop {
-					return failure.New(failure.Transient, failure.CodeClosed, "the answer was lost")
-				}
-				return nil
-			}})
+			result, err := d.New(t, secondRelease, options).
+				Apply(t.Context(), intercepted{db, func(statement string, send func() error) error {
+					if err := send(); err != nil || strings.HasPrefix(statement, "LOCK") {
+						return err
+					}
+					if sent = append(sent, statement); len(sent) == stop {
+						return failure.New(failure.Transient, failure.CodeClosed, "the answer was lost")
+					}
+					return nil
+				}})
 			if len(sent) < stop {
 				require.NoError(t, err)
 				assert.Equal(t, []string{"ALTER TABLE `User` DROP COLUMN `note`", "DROP TABLE `Gone`"}, sent[len(sent)-2:])
@@ -124,16 +125,19 @@ func TestEveryInterruptedPushIsFinishedByTheNext(t *testing.T) {
 
 func TestRowWrittenAfterTheFirstCountIsNotLost(t *testing.T) {
 	onEachServer(t, func(t *testing.T, newDatabase func(testing.TB) pushtest.Database) {
-		for _, after := range []string{"", model(""), model("c String? @db.Char(5)"), model("c String?\nn Int"), model("c E?") + "\nenum E {\nLATE\n}"} {
+		for _, after := range []string{
+			"", model(""), model("c String? @db.Char(5)"), model("c String?\nn Int"), model("c E?") + "\nenum E {\nLATE\n}",
+		} {
 			d := newDatabase(t)
 			db := d.Open(t)
 			d.Converge(t, db, model("c String?"), push.Options{})
-			result, err := d.New(t, after+"\nmodel A {\nid Int @id\n}", push.Options{}).Apply(t.Context(), intercepted{db, func(statement string, send func() error) error {
-				if strings.HasPrefix(statement, "LOCK") {
-					d.Query(t, `INSERT INTO T VALUES (1, 'late ')`)
-				}
-				return send()
-			}})
+			result, err := d.New(t, after+"\nmodel A {\nid Int @id\n}", push.Options{}).
+				Apply(t.Context(), intercepted{db, func(statement string, send func() error) error {
+					if strings.HasPrefix(statement, "LOCK") {
+						d.Query(t, `INSERT INTO T VALUES (1, 'late ')`)
+					}
+					return send()
+				}})
 			require.ErrorContains(t, err, "so it was stopped")
 			require.ErrorContains(t, err, "already been committed:\n  CREATE TABLE `A`")
 			assert.True(t, result.Partial)
@@ -157,7 +161,8 @@ func TestNoRowGetsInAfterTheSecondCountAndTheConnectionIsLeftAsFound(t *testing.
 		}}, model(""), push.Options{})
 		assert.Len(t, locked, 1)
 
-		state, err := db.Query(t.Context(), "SELECT CONCAT_WS('|', @@sql_mode, @@time_zone, @@foreign_key_checks + 0, IS_USED_LOCK('prisma_migrate') <=> CONNECTION_ID())")
+		state, err := db.Query(t.Context(),
+			"SELECT CONCAT_WS('|', @@sql_mode, @@time_zone, @@foreign_key_checks + 0, IS_USED_LOCK('prisma_migrate') <=> CONNECTION_ID())")
 		require.NoError(t, err)
 		assert.Equal(t, "|+02:00|0|0", state[0][0][0])
 	})

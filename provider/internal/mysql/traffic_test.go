@@ -51,7 +51,8 @@ func TestPushGivesWayToAReader(t *testing.T) {
 			requireWait(t, err)
 			assert.ErrorContains(t, err, "connection "+id+" (")
 			assert.False(t, result.Partial)
-			assert.Empty(t, d.Query(t, "SELECT ID FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND STATE LIKE '%metadata lock'"))
+			assert.Empty(t, d.Query(t,
+				"SELECT ID FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND STATE LIKE '%metadata lock'"))
 		}
 		require.NoError(t, reader.Commit(t.Context()))
 		d.Converge(t, db, model("b Int?"), push.Options{})
@@ -74,7 +75,8 @@ func TestImpatienceIsOnlyForQueueing(t *testing.T) {
 }
 
 func TestPerformanceSchemaNamesTheHolder(t *testing.T) {
-	server := dbtest.Maria.Private(t, dbtest.Options{Settings: []string{"performance-schema=on", "performance-schema-instrument=wait/lock/metadata/sql/mdl=on"}})
+	server := dbtest.Maria.Private(t,
+		dbtest.Options{Settings: []string{"performance-schema=on", "performance-schema-instrument=wait/lock/metadata/sql/mdl=on"}})
 	d := pushtest.OnMySQL(t, server)
 	d.Dialect = mysql.Dialect{LockTimeout: time.Millisecond}
 	d.Converge(t, d.Open(t), model(""), push.Options{})
@@ -94,7 +96,8 @@ const parent = "\nmodel P {\nid Int @id\n%s\n}"
 func large(t *testing.T, d pushtest.Database, db session.Session, schema string) {
 	d.Converge(t, db, schema, push.Options{})
 	d.Query(t, `INSERT INTO P VALUES (1); INSERT INTO T (id, p, pad)
-		WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 700) SELECT i, 1, REPEAT('x', 7000) FROM n; ANALYZE TABLE T`)
+		WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 700) SELECT i, 1, REPEAT('x', 7000)
+ 		 FROM n; ANALYZE TABLE T`)
 }
 
 // Each note is held against the server, which refuses LOCK=NONE for a change that blocks writes.
@@ -124,7 +127,9 @@ func TestNotesMarkWhatBlocksWrites(t *testing.T) {
 				assert.Regexp(t, `^table T \([\d.]+ MB.*blocks writes`, result.Warnings[0])
 			}
 			if strings.Contains(edit[1], "@@index") {
-				assert.Equal(t, []string{"ALTER TABLE `T` ADD COLUMN `n` INTEGER NOT NULL DEFAULT 1", "ALTER TABLE `T` ADD INDEX `T_n_idx`(`n`)"}, result.Statements)
+				assert.Equal(t,
+					[]string{"ALTER TABLE `T` ADD COLUMN `n` INTEGER NOT NULL DEFAULT 1", "ALTER TABLE `T` ADD INDEX `T_n_idx`(`n`)"},
+					result.Statements)
 			}
 		}
 	})
@@ -138,12 +143,13 @@ func TestForeignKeyOfALargeTableIsAddedInPlaceAndChecked(t *testing.T) {
 		related := model("p Int\npad String @db.Text\nparent P @relation(fields: [p], references: [id])") + fmt.Sprintf(parent, "ts T[]")
 		const keys = "SELECT CONSTRAINT_NAME FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE CONSTRAINT_SCHEMA = DATABASE()"
 
-		result, err := d.New(t, related, push.Options{}).Apply(t.Context(), intercepted{db, func(statement string, send func() error) error {
-			if strings.Contains(statement, "ADD CONSTRAINT") {
-				d.Query(t, "INSERT INTO T VALUES (0, 9, 'a late orphan')")
-			}
-			return send()
-		}})
+		result, err := d.New(t, related, push.Options{}).
+			Apply(t.Context(), intercepted{db, func(statement string, send func() error) error {
+				if strings.Contains(statement, "ADD CONSTRAINT") {
+					d.Query(t, "INSERT INTO T VALUES (0, 9, 'a late orphan')")
+				}
+				return send()
+			}})
 		require.ErrorContains(t, err, "rows of T with no match in P: 1")
 		assert.False(t, result.Partial)
 		assert.Empty(t, d.Query(t, keys))

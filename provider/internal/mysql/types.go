@@ -31,7 +31,7 @@ type builtin struct {
 	family family
 	// capacity is an integer's bits, or the bytes of a TEXT or BLOB.
 	capacity int
-	// impliedSize is the size that goes without saying.
+	// impliedSize is the size that the type has when none is given.
 	impliedSize string
 }
 
@@ -65,8 +65,8 @@ func builtinOf(t catalog.Type) builtin {
 
 func familyOf(t catalog.Type) family { return builtinOf(t).family }
 
-// large reports whether the type is stored outside the row, so that its default must be an expression.
-func large(t catalog.Type) bool {
+// isLargeObject reports whether the type is stored outside the row, so that its default must be an expression.
+func isLargeObject(t catalog.Type) bool {
 	b := builtinOf(t)
 	return b.family == jsonFamily || b.family != integerFamily && b.capacity > 0
 }

@@ -12,8 +12,8 @@ import (
 
 const restoreTimeout = 5 * time.Second
 
-// under calls work with a session variable set.
-func under(ctx context.Context, db session.Session, variable string, value int, work func() error) error {
+// withVariable calls work with a session variable set.
+func withVariable(ctx context.Context, db session.Session, variable string, value int, work func() error) error {
 	set, restore := sessionVariable(variable, value)
 	if err := db.Exec(ctx, set); err != nil {
 		return notRun(err)
@@ -27,36 +27,36 @@ func under(ctx context.Context, db session.Session, variable string, value int, 
 	return work()
 }
 
-// notRun marks the failure of what had to come before a statement.
+// notRun marks an error that came before the statement was sent.
 func notRun(err error) error {
 	unsent := *failure.From(err)
 	unsent.Cause = errors.Join(err, session.ErrNotRun)
 	return &unsent
 }
 
-// switchedOn calls work with a session variable on, unless the server lacks it or, as older ones do, lets no one set it.
-func switchedOn(ctx context.Context, db session.Session, variable string, work func() error) error {
+// withVariableOn calls work with a session variable on. If the server lacks the variable or lets no one set it, work runs without it.
+func withVariableOn(ctx context.Context, db session.Session, variable string, work func() error) error {
 	switchable, err := canSwitchOn(ctx, db, variable)
 	switch {
 	case err != nil:
 		return err
 	case switchable:
-		return under(ctx, db, variable, 1, work)
+		return withVariable(ctx, db, variable, 1, work)
 	}
 	return work()
 }
 
-// notSettableInTransaction is the error of a variable that the user may set, once the transaction has ended.
+// notSettableInTransaction is the error for a variable that the user may set, but only outside a transaction.
 const notSettableInTransaction = 1766
 
 // canSwitchOn reports whether a session variable is off, and may be set. Older servers let no one set some.
 func canSwitchOn(ctx context.Context, db session.Session, variable string) (bool, error) {
-	results, err := db.Query(ctx, "SHOW VARIABLES LIKE '"+variable+"'")
-	if err != nil || len(results[0]) == 0 || results[0][0][1] != "OFF" {
+	found, err := session.Select[variableRow](ctx, db, "SHOW VARIABLES LIKE '"+variable+"'")
+	if err != nil || len(found) == 0 || found[0].Value != "OFF" {
 		return false, err
 	}
-	if err = under(ctx, db, variable, 1, func() error { return nil }); objection(err) != nil {
-		return objection(err).Number == notSettableInTransaction, nil
+	if err = withVariable(ctx, db, variable, 1, func() error { return nil }); permanentRejection(err) != nil {
+		return permanentRejection(err).Number == notSettableInTransaction, nil
 	}
 	return err == nil, err
 }
@@ -66,3 +66,6 @@ func sessionVariable(variable string, value int) (set, restore string) {
 	return fmt.Sprintf("SET @dbmigrate_was_%[1]s = @@SESSION.%[1]s, SESSION %[1]s = %[2]d", variable, value),
 		fmt.Sprintf("SET SESSION %[1]s = @dbmigrate_was_%[1]s", variable)
 }
+
+// variableRow is a row of SHOW VARIABLES.
+type variableRow struct{ Name, Value string }

@@ -4,7 +4,7 @@ import "github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 
 func (p *Plan) diffColumns(table Pair[catalog.Table], replacedEnums map[catalog.Name]bool) {
 	for _, from := range table.From.Columns {
-		if table.To.Column(from.Name) == nil && !from.Generated && !p.bequeathed(table.From, from.Name) {
+		if table.To.Column(from.Name) == nil && !from.Generated && !p.keptByParent(table.From, from.Name) {
 			p.removeColumn(table, from)
 		}
 	}
@@ -16,7 +16,7 @@ func (p *Plan) diffColumns(table Pair[catalog.Table], replacedEnums map[catalog.
 		}
 		to = p.withKeptValues(table.From, from, to)
 		conversion := p.rules.Convert(from.Type, to.Type)
-		if conversion == Unchanged && replacedEnums[to.Type.Enum] || conversion < Cast && from.Recollated != "" {
+		if conversion == Unchanged && replacedEnums[to.Type.Enum] || conversion < Cast && from.NewCollation != "" {
 			conversion = Cast
 		}
 		to = p.withHandMade(from, to, conversion)
@@ -35,7 +35,7 @@ func (p *Plan) removeColumn(table Pair[catalog.Table], column *catalog.Column) {
 		return
 	}
 	p.Kept = append(p.Kept, "column "+p.Wanted.Label(table.From.Name)+"."+column.Name)
-	// An identity column cannot be optional, and fills itself.
+	// A kept column becomes optional, since the application no longer writes it. An identity column fills itself and stays required.
 	if column.Required && !column.Identity {
 		optional := *column
 		optional.Required = false
@@ -43,7 +43,7 @@ func (p *Plan) removeColumn(table Pair[catalog.Table], column *catalog.Column) {
 	}
 }
 
-// withHandMade returns the wanted column with what the schema has no say in taken from the live one.
+// withHandMade returns a copy of the wanted column that keeps the live column's attributes wherever the schema cannot express them.
 func (p *Plan) withHandMade(from, wanted *catalog.Column, conversion Conversion) *catalog.Column {
 	to := *wanted
 	if conversion == Remake {

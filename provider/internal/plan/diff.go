@@ -11,19 +11,19 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
-// historyTable is Prisma's record of versioned migrations.
+// historyTable is Prisma's record of versioned migrations. A push never touches it.
 const historyTable = "_prisma_migrations"
 
-// Align starts a plan: it applies the renames to live, which it changes, and pairs the tables.
-// A dialect may then reconcile spellings before Diff finishes the plan.
+// Align starts a plan. It applies the user's renames to live, which it changes, and pairs the tables by name. A dialect may
+// then reconcile spellings before Diff finishes the plan.
 func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan, error) {
 	p := &Plan{
 		Live: live, Wanted: wanted.Clone(), rules: rules, options: options,
 		conversions: map[*catalog.Column]Conversion{}, redefined: map[*catalog.Column]bool{},
 	}
-	p.respellTables()
+	p.matchTableCase()
 	for _, table := range live.Tables {
-		table.Foreign = table.Foreign || p.ignored(table.Name) || p.leftOutOfPull(table)
+		table.Unmanaged = table.Unmanaged || p.ignored(table.Name) || p.leftOutOfPull(table)
 		table.OldName = table.Name
 		for _, column := range table.Columns {
 			column.OldName = column.Name
@@ -44,7 +44,7 @@ func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan,
 		return nil, err
 	}
 	for _, table := range wanted.Tables {
-		if what, taken := live.Others[table.Name]; taken && !p.ignored(table.Name) {
+		if what, taken := live.OtherRelations[table.Name]; taken && !p.ignored(table.Name) {
 			label := wanted.Label(table.Name)
 			return nil, failure.New(failure.Permanent, "", "the schema has a model for %s, which in the database is a %s", label, what).
 				WithHint("Declare it with `view`, drop it by hand, or leave it alone with %s", input.IgnoreTables.Is([]string{label}))
@@ -54,8 +54,11 @@ func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan,
 }
 
 func (p *Plan) ignored(name catalog.Name) bool {
-	return name.Name == historyTable || p.listed(p.options.External.Tables, name) || slices.ContainsFunc(p.options.IgnoreTables, func(pattern string) bool {
-		if p.Live.FoldsTables {
+	if name.Name == historyTable || p.listed(p.options.External.Tables, name) {
+		return true
+	}
+	return slices.ContainsFunc(p.options.IgnoreTables, func(pattern string) bool {
+		if p.Live.CaseInsensitiveTables {
 			return matches(strings.ToLower(pattern), strings.ToLower(name.Name))
 		}
 		return matches(pattern, name.Name) || strings.Contains(pattern, ".") && matches(pattern, name.Namespace+"."+name.Name)
@@ -85,7 +88,7 @@ func (p *Plan) pairTables() {
 
 func (p *Plan) managed(pair Pair[catalog.Table]) bool {
 	if pair.From != nil {
-		return !pair.From.Foreign
+		return !pair.From.Unmanaged
 	}
 	return pair.To != nil && !p.ignored(pair.To.Name)
 }
@@ -93,8 +96,8 @@ func (p *Plan) managed(pair Pair[catalog.Table]) bool {
 // Table returns the live and the wanted table of that name. Either may be nil.
 func (p *Plan) Table(name catalog.Name) Pair[catalog.Table] { return p.tables[name] }
 
-// Shared returns the managed tables that both catalogs have, in the schema's order.
-func (p *Plan) Shared() []Pair[catalog.Table] {
+// SharedTables returns the managed tables that both catalogs have, in the schema's order.
+func (p *Plan) SharedTables() []Pair[catalog.Table] {
 	var pairs []Pair[catalog.Table]
 	for _, table := range p.Wanted.Tables {
 		if pair := p.tables[table.Name]; pair.From != nil && p.managed(pair) {
@@ -104,12 +107,12 @@ func (p *Plan) Shared() []Pair[catalog.Table] {
 	return pairs
 }
 
-// Diff adds every step that Align did not, and puts them in order.
+// Diff adds the steps other than renames, and puts all the steps in the order in which they run.
 func (p *Plan) Diff() {
 	p.diffNamespaces()
 	p.diffExtensions()
 	replaced := p.diffEnums()
-	shared := p.Shared()
+	shared := p.SharedTables()
 	for _, pair := range shared {
 		p.diffColumns(pair, replaced)
 	}
@@ -124,8 +127,8 @@ func (p *Plan) Diff() {
 	p.createTables()
 	p.dropTables()
 	p.dropEnums()
-	p.untangle(RenameIndex)
-	p.untangle(RenameForeignKey)
+	p.breakRenameCycles(RenameIndex)
+	p.breakRenameCycles(RenameForeignKey)
 	p.sort()
 }
 
@@ -163,7 +166,7 @@ func (p *Plan) dropTables() {
 	}
 }
 
-// diffNamespaces does not create a namespace that the datasource lists and nothing uses, as Prisma does not.
+// diffNamespaces creates only the namespaces that something will use, as Prisma does.
 func (p *Plan) diffNamespaces() {
 	used := map[string]bool{}
 	for _, table := range p.Wanted.Tables {
@@ -182,7 +185,7 @@ func (p *Plan) diffNamespaces() {
 	}
 }
 
-// diffExtensions never drops one: it may serve things that the schema does not know.
+// diffExtensions never drops an extension, since objects outside the schema may use it.
 func (p *Plan) diffExtensions() {
 	for _, to := range p.Wanted.Extensions {
 		i := slices.IndexFunc(p.Live.Extensions, func(e *catalog.Extension) bool { return e.Name == to.Name })

@@ -14,8 +14,8 @@ func enumsByName(database *catalog.Database) map[catalog.Name]*catalog.Enum {
 	return byName
 }
 
-// diffEnums returns the enums that lose a value. Servers cannot remove one, so those are made anew.
-// The order of values alone is no change, as in Prisma.
+// diffEnums returns the enums that lose a value. PostgreSQL cannot remove a value, so such an enum is renamed, created again
+// and dropped. A change in the order of the values alone is ignored, as in Prisma.
 func (p *Plan) diffEnums() map[catalog.Name]bool {
 	live, replaced := enumsByName(p.Live), map[catalog.Name]bool{}
 	for _, to := range p.Wanted.Enums {
@@ -30,8 +30,8 @@ func (p *Plan) diffEnums() map[catalog.Name]bool {
 		removed := missing(pair.From.Values, to.Values)
 		if len(removed) > 0 && !p.options.KeepRemoved {
 			replaced[to.Name] = true
-			for _, kind := range []Kind{RetireEnum, CreateEnum, DropEnum} {
-				p.add(Step{Kind: kind, Enum: pair, New: retired(to.Name)})
+			for _, kind := range []Kind{RenameOldEnum, CreateEnum, DropEnum} {
+				p.add(Step{Kind: kind, Enum: pair, New: temporaryEnumName(to.Name)})
 			}
 			continue
 		}
@@ -43,7 +43,7 @@ func (p *Plan) diffEnums() map[catalog.Name]bool {
 	return replaced
 }
 
-// addEnumValues puts each new value where the schema has it, so that it sorts as on a new database.
+// addEnumValues puts each new value where the schema has it, so that the values sort as they would in a new database.
 func (p *Plan) addEnumValues(pair Pair[catalog.Enum]) {
 	present := set(pair.From.Values)
 	var waiting []string
@@ -63,7 +63,7 @@ func (p *Plan) addEnumValues(pair Pair[catalog.Enum]) {
 	flush("")
 }
 
-// unwantedEnums are those that the schema lacks, and that nothing will use once the other steps have run.
+// unwantedEnums lists the live enums that the schema lacks, and that nothing will use once the other steps have run.
 func (p *Plan) unwantedEnums() []*catalog.Enum {
 	wanted, used := enumsByName(p.Wanted), map[catalog.Name]bool{}
 	for _, table := range p.Live.Tables {
@@ -73,14 +73,15 @@ func (p *Plan) unwantedEnums() []*catalog.Enum {
 				continue
 			}
 			removed := to == nil || to.Column(column.Name) == nil
-			if table.Foreign || !removed && to.Column(column.Name).Type.Enum == column.Type.Enum || removed && (p.options.KeepRemoved || to != nil && column.Generated) {
+			kept := removed && (p.options.KeepRemoved || to != nil && column.Generated)
+			if table.Unmanaged || kept || !removed && to.Column(column.Name).Type.Enum == column.Type.Enum {
 				used[column.Type.Enum] = true
 			}
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(p.Live.Enums), func(enum *catalog.Enum) bool {
 		// A pull leaves out an enum with no values, which a schema cannot declare.
-		return wanted[enum.Name] != nil || len(enum.Values) == 0 || enum.Pinned || used[enum.Name] || p.ignoredEnum(enum.Name)
+		return wanted[enum.Name] != nil || len(enum.Values) == 0 || enum.UsedElsewhere || used[enum.Name] || p.ignoredEnum(enum.Name)
 	})
 }
 
@@ -91,10 +92,10 @@ func (p *Plan) dropEnums() {
 			continue
 		}
 		step := Step{Kind: DropEnum, Enum: Pair[catalog.Enum]{From: enum}, New: enum.Name}
-		// Tables and enums share one set of names.
+		// Tables and enums share one set of names, so an enum must first give up a name that a new table needs.
 		if p.tables[enum.Name].To != nil {
-			step.New = retired(enum.Name)
-			p.add(Step{Kind: RetireEnum, Enum: step.Enum, New: step.New})
+			step.New = temporaryEnumName(enum.Name)
+			p.add(Step{Kind: RenameOldEnum, Enum: step.Enum, New: step.New})
 		}
 		p.add(step)
 	}
@@ -102,15 +103,15 @@ func (p *Plan) dropEnums() {
 
 // valueChanges returns the values that a column's enum loses and gains, other than by renames.
 func (p *Plan) valueChanges(column Pair[catalog.Column]) (removed, added []string) {
-	from, to := labels(column.From), column.To.Type.Values()
+	from, to := valuesAfterRenames(column.From), column.To.Type.Values()
 	if name := column.To.Type.Enum; len(to) == 0 {
 		from, to = enumsByName(p.Live)[name].Values, enumsByName(p.Wanted)[name].Values
 	}
 	return missing(from, to), missing(to, from)
 }
 
-func retired(name catalog.Name) catalog.Name {
-	return catalog.Name{Namespace: name.Namespace, Name: interim(name.Name)}
+func temporaryEnumName(name catalog.Name) catalog.Name {
+	return catalog.Name{Namespace: name.Namespace, Name: temporaryName(name.Name)}
 }
 
 func set(values []string) map[string]bool {

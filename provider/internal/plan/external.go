@@ -22,7 +22,8 @@ type Dropped struct {
 
 func (p *Plan) listed(names []string, name catalog.Name) bool {
 	return slices.ContainsFunc(names, func(entry string) bool {
-		return entry == name.Name || entry == name.Namespace+"."+name.Name || p.Live.FoldsTables && strings.EqualFold(entry, name.Name)
+		return entry == name.Name || entry == name.Namespace+"."+name.Name ||
+			p.Live.CaseInsensitiveTables && strings.EqualFold(entry, name.Name)
 	})
 }
 
@@ -32,7 +33,8 @@ func (p *Plan) ignoredEnum(name catalog.Name) bool {
 	})
 }
 
-// externalNamespace reports whether all that the schema has in a namespace is external. Its owner then creates it, as in Prisma.
+// externalNamespace reports whether everything that the schema has in a namespace is external. As in Prisma, creating such a
+// namespace is left to whoever manages those objects.
 func (p *Plan) externalNamespace(namespace string) bool {
 	seen := map[bool]bool{}
 	for _, table := range p.Wanted.Tables {
@@ -48,7 +50,7 @@ func (p *Plan) externalNamespace(namespace string) bool {
 	return seen[true] && !seen[false]
 }
 
-// checkDrops shows Options.CheckDrops the tables and enums that Diff will drop, if there are any.
+// checkDrops lets Options.CheckDrops refuse the tables and enums that Diff will drop, if there are any.
 func (p *Plan) checkDrops() error {
 	if p.options.CheckDrops == nil || p.options.KeepRemoved {
 		return nil

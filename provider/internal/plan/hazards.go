@@ -8,7 +8,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 )
 
-// Risk is a way in which rows can stand against a step.
+// Risk is a way in which a table's rows can make a step lose data or fail.
 type Risk string
 
 // The first four risks lose values, and can be approved. The rest make the step impossible.
@@ -28,7 +28,7 @@ func (r Risk) Loses() bool {
 	return r == DroppedRows || r == DroppedValues || r == RemadeValues || r == AlteredValues
 }
 
-// Hazard is a risk that one step runs on a live table. Only the rows can tell whether it is real.
+// Hazard is a risk that one step runs on a live table. Whether it is real is known only once the rows are counted.
 type Hazard struct {
 	Risk Risk
 	Step Step
@@ -45,16 +45,17 @@ func (p *Plan) Hazards() []Hazard {
 			hazards = append(hazards, Hazard{risk, step})
 		}
 	}
-	return append(hazards, p.merges()...)
+	return append(hazards, p.duplicatesAfterCasts()...)
 }
 
-// merges lists the unique indexes that stay over a converted column: distinct values may become equal.
-func (p *Plan) merges() []Hazard {
+// duplicatesAfterCasts lists the unique indexes that stay on a column that is cast, since the cast may make distinct values equal.
+func (p *Plan) duplicatesAfterCasts() []Hazard {
 	var hazards []Hazard
-	for _, table := range p.Shared() {
+	for _, table := range p.SharedTables() {
 		for _, index := range table.To.Indexes {
 			stays := func(live *catalog.Index) bool { return sameIndex(live, index) }
-			if index.Unique && index.Where == "" && p.converts(table.From, index.Columns()) && slices.ContainsFunc(table.From.Indexes, stays) {
+			if index.Unique && index.Where == "" && p.converts(table.From, index.Columns()) &&
+				slices.ContainsFunc(table.From.Indexes, stays) {
 				hazards = append(hazards, Hazard{Duplicates, Step{Kind: CreateIndex, Table: table, Index: Pair[catalog.Index]{To: index}}})
 			}
 		}
@@ -95,7 +96,7 @@ func risks(step Step) []Risk {
 			return []Risk{Duplicates}
 		}
 	case AddForeignKey:
-		if !step.ForeignKey.To.Unchecked {
+		if !step.ForeignKey.To.NotValid {
 			return []Risk{Orphans}
 		}
 	}
@@ -135,7 +136,7 @@ func (p *Plan) Describe(h Hazard) string {
 		return fmt.Sprintf("remake column %s (no cast from %s to %s)", name, spell(step.Column.From.Type), spell(step.Column.To.Type))
 	case AlteredValues, RejectedValues:
 		from, to := step.Column.From.Type, step.Column.To.Type
-		if collation := step.Column.From.Recollated; collation != "" && from == to {
+		if collation := step.Column.From.NewCollation; collation != "" && from == to {
 			return fmt.Sprintf("give column %s the collation %s", name, collation)
 		}
 		if h.RemovesValues() {
@@ -156,8 +157,8 @@ func (p *Plan) Describe(h Hazard) string {
 	}
 }
 
-// Accepted returns the stored spellings of the values that a column may hold if it is to become the enum to.
-func (p *Plan) Accepted(from, to catalog.Type) []string {
+// AcceptedValues returns the values that a column may hold now, before any rename, if it is to be cast to the enum type to.
+func (p *Plan) AcceptedValues(from, to catalog.Type) []string {
 	values := slices.Clone(enumsByName(p.Wanted)[to.Enum].Values)
 	live := enumsByName(p.Live)
 	if kept := live[to.Enum]; kept != nil && p.options.KeepRemoved {

@@ -35,16 +35,16 @@ func match[T any](live, wanted []*T, name func(*T) string, same func(from, to *T
 }
 
 func (p *Plan) diffIndexes(table Pair[catalog.Table], dropped map[tableIndex]bool) {
-	// A predicate is stored with the types of its day, so it is written again when one changes.
+	// The server stores a predicate with casts to its columns' types, so a partial index is created again when a type changes.
 	retyped := slices.ContainsFunc(table.From.Columns, func(c *catalog.Column) bool { return p.conversions[c] >= Cast })
 	pairs, left := match(table.From.Indexes, table.To.Indexes, func(i *catalog.Index) string { return i.Name },
 		func(from, to *catalog.Index) bool {
-			if outdatedName(table.From, from, to) {
+			if hasOldDefaultName(table.From, from, to) {
 				renamed := *from
 				renamed.Name = to.Name
 				from = &renamed
 			}
-			return sameIndex(from, to) && !p.remakesUnder(table.From, from) && (from.Where == "" || !retyped || from.HandMade)
+			return sameIndex(from, to) && !p.coversRemadeColumn(table.From, from) && (from.Where == "" || !retyped || from.HandMade)
 		})
 	needed := map[string]bool{}
 	for _, pair := range pairs {
@@ -53,24 +53,27 @@ func (p *Plan) diffIndexes(table Pair[catalog.Table], dropped map[tableIndex]boo
 		case pair.From == nil:
 			p.add(Step{Kind: CreateIndex, Table: table, Index: pair})
 		case pair.From.Name != pair.To.Name:
-			p.add(Step{Kind: RenameIndex, Table: table, Index: pair, Old: catalog.Name{Name: pair.From.Name}, New: catalog.Name{Name: pair.To.Name}})
+			p.add(Step{
+				Kind: RenameIndex, Table: table, Index: pair, Old: catalog.Name{Name: pair.From.Name},
+				New: catalog.Name{Name: pair.To.Name},
+			})
 		}
 	}
 	for _, index := range left {
-		if needed[index.Name] || !p.indexStays(table, index) && !hiddenTwin(index, pairs) {
+		if needed[index.Name] || !p.indexStays(table, index) && !uniqueOmittedByPull(index, pairs) {
 			dropped[tableIndex{table.From.Name, index.Name}] = true
 			p.add(Step{Kind: DropIndex, Table: table, Index: Pair[catalog.Index]{From: index}})
 		}
 	}
 }
 
-// SameName reports whether a live index has the wanted one's name, or had it before this plan's renames.
+// SameName reports whether a live index has the wanted one's name, or the name that it would have had before this plan's renames.
 func SameName(table *catalog.Table, from, to *catalog.Index) bool {
-	return from.Name == to.Name || outdatedName(table, from, to)
+	return from.Name == to.Name || hasOldDefaultName(table, from, to)
 }
 
-// outdatedName reports whether a live index seems to have the default name that to had before this plan's renames.
-func outdatedName(table *catalog.Table, from, to *catalog.Index) bool {
+// hasOldDefaultName reports whether a live index has Prisma's default name for the table's and columns' names before the renames.
+func hasOldDefaultName(table *catalog.Table, from, to *catalog.Index) bool {
 	parts := []string{table.OldName.Name}
 	for _, name := range append(from.Columns(), from.Included...) {
 		if column := table.Column(name); column != nil {
@@ -81,12 +84,12 @@ func outdatedName(table *catalog.Table, from, to *catalog.Index) bool {
 	return found && (suffix == "_key" || suffix == "_idx") && strings.HasSuffix(to.Name, suffix)
 }
 
-// HandMade reports whether a live index is one that the schema does not speak for.
+// HandMade reports whether a live index is one that the schema could not have declared.
 func (p *Plan) HandMade(index *catalog.Index) bool {
 	return !index.Primary && (index.HandMade || index.Where != "" && !p.Wanted.PartialIndexes)
 }
 
-// indexStays decides on a live index that the schema does not declare.
+// indexStays reports whether a live index that the schema does not declare is kept.
 func (p *Plan) indexStays(table Pair[catalog.Table], index *catalog.Index) bool {
 	// A pull leaves out a primary key that is WITHOUT OVERLAPS.
 	if p.HandMade(index) || index.Exclusion && !slices.ContainsFunc(table.To.Indexes, func(to *catalog.Index) bool { return to.Primary }) {
@@ -104,7 +107,7 @@ func (p *Plan) indexStays(table Pair[catalog.Table], index *catalog.Index) bool 
 		if table.To.Column(name) != nil || !column.Generated && !p.options.KeepRemoved {
 			continue
 		}
-		// An application that does not know the column leaves the same default in every row.
+		// The application no longer writes this column, so every new row would get the same default and break the unique index.
 		if index.Unique && column.Constant {
 			return false
 		}
@@ -114,32 +117,32 @@ func (p *Plan) indexStays(table Pair[catalog.Table], index *catalog.Index) bool 
 }
 
 func sameIndex(from, to *catalog.Index) bool {
-	// A hand-made index stands in for a declared one only under its name, as after introspection.
+	// A hand-made index matches a declared one only if their names agree too, as they do after `prisma db pull`.
 	if from.Invalid || from.HandMade && !from.Primary && from.Name != to.Name {
 		return false
 	}
 	if from.Primary != to.Primary || from.Unique != to.Unique || from.Where != to.Where {
 		return false
 	}
-	if from.ForeignMethod && to.Method == "" {
+	if from.UnknownMethod && to.Method == "" {
 		return slices.Equal(from.Columns(), to.Columns())
 	}
 	return from.Method == to.Method && slices.EqualFunc(from.Keys, to.Keys, func(a, b catalog.Key) bool {
-		return a.Column == b.Column && a.Descending == b.Descending && a.Length == b.Length && (a.Class == b.Class || a.DefaultClass && b.Class == "")
+		return a.Column == b.Column && a.Descending == b.Descending && a.Length == b.Length &&
+			(a.Class == b.Class || a.DefaultClass && b.Class == "")
 	})
 }
 
-// HelperPrefix starts the name of every object that a push needs only for a while.
+// HelperPrefix starts the name of every temporary object that a push creates.
 const HelperPrefix = "dbmigrate_"
 
-// interim is a short name for an object to have while its own is needed.
-func interim(name string) string {
+// temporaryName is a short name for an object to have while another needs its own.
+func temporaryName(name string) string {
 	return fmt.Sprintf(HelperPrefix+"old_%.6x", sha256.Sum256([]byte(name)))
 }
 
-// untangle lets renames of one kind trade names: any whose old name another needs goes by way of
-// an interim one.
-func (p *Plan) untangle(kind Kind) {
+// breakRenameCycles lets objects of one kind swap names. An object whose old name another needs first moves to a temporary name.
+func (p *Plan) breakRenameCycles(kind Kind) {
 	needed := map[string]bool{}
 	for _, step := range p.Steps {
 		if step.Kind == kind {
@@ -149,7 +152,7 @@ func (p *Plan) untangle(kind Kind) {
 	var first []Step
 	for i, step := range p.Steps {
 		if step.Kind == kind && needed[step.Old.Name] {
-			step.New.Name = interim(step.Old.Name)
+			step.New.Name = temporaryName(step.Old.Name)
 			p.Steps[i].Old = step.New
 			first = append(first, step)
 		}

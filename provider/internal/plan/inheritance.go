@@ -6,47 +6,48 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 )
 
-// Donor returns the parent from which a live table inherits the column, or nil.
-func Donor(table *catalog.Table, column string) *catalog.Table {
+// InheritedFrom returns the parent from which a live table inherits the column, or nil.
+func InheritedFrom(table *catalog.Table, column string) *catalog.Table {
 	if i := slices.IndexFunc(table.Parents, func(parent *catalog.Table) bool { return parent.Column(column) != nil }); i >= 0 {
 		return table.Parents[i]
 	}
 	return nil
 }
 
-// DropsAlone reports whether a live table has children with models of their own, which then decide
-// for themselves whether they keep a column that it drops.
-func DropsAlone(table *catalog.Table) bool {
-	return slices.ContainsFunc(table.Children, func(child *catalog.Table) bool { return !child.Foreign })
+// HasManagedChildren reports whether a live table has child tables with models of their own. A column is then dropped with
+// ALTER TABLE ONLY, and each child's model decides whether the child keeps it.
+func HasManagedChildren(table *catalog.Table) bool {
+	return slices.ContainsFunc(table.Children, func(child *catalog.Table) bool { return !child.Unmanaged })
 }
 
-// bequeathed reports whether a table inherits the column from a parent that keeps it.
-func (p *Plan) bequeathed(table *catalog.Table, column string) bool {
-	parent := Donor(table, column)
+// keptByParent reports whether a table inherits the column from a parent that keeps it. The server refuses to drop such a column.
+func (p *Plan) keptByParent(table *catalog.Table, column string) bool {
+	parent := InheritedFrom(table, column)
 	if parent == nil {
 		return false
 	}
 	to := p.tables[parent.Name].To
-	return parent.Foreign || to == nil || to.Column(column) != nil || p.bequeathed(parent, column)
+	return parent.Unmanaged || to == nil || to.Column(column) != nil || p.keptByParent(parent, column)
 }
 
-// turn orders steps of one kind within a family. A parent's change reaches its children, so it goes
-// first. A new column goes to the children first, and the parent's then merges with theirs.
-func (s Step) turn() int {
+// inheritanceOrder sorts steps of one kind among parent and child tables. The server passes a dropped or altered column on to
+// the children, so the parent goes first. A new column is added to the children first, and the parent's is then merged with
+// theirs.
+func (s Step) inheritanceOrder() int {
 	switch s.Kind {
 	case DropColumn, AlterColumn:
-		return generation(s.Table.From)
+		return inheritanceDepth(s.Table.From)
 	case AddColumn:
-		return -generation(s.Table.From)
+		return -inheritanceDepth(s.Table.From)
 	default:
 		return 0
 	}
 }
 
-func generation(table *catalog.Table) int {
+func inheritanceDepth(table *catalog.Table) int {
 	n := 0
 	for _, parent := range table.Parents {
-		n = max(n, generation(parent)+1)
+		n = max(n, inheritanceDepth(parent)+1)
 	}
 	return n
 }

@@ -23,7 +23,7 @@ func (o Object) Spellings() []string {
 	return []string{short, o.Parent.Namespace + "." + short}
 }
 
-// directory finds objects by spelling. Names may hold dots, so a spelling is looked up, never split.
+// directory finds objects by the way a user writes them. A name may itself hold a dot, so a spelling is looked up whole and never split.
 type directory map[string][]Object
 
 func directoryOf(database *catalog.Database) directory {
@@ -57,7 +57,7 @@ func (d directory) alias(spelling string, object Object) {
 
 func (d directory) has(object Object) bool { return slices.Contains(d[object.Spellings()[1]], object) }
 
-// find returns the one object so spelled, if there is any. input names the setting, for the error.
+// find returns the object with that spelling, and fails if there are several. input names the setting for the error.
 func (d directory) find(input, spelling string) (Object, bool, error) {
 	switch objects := d[spelling]; len(objects) {
 	case 0:
@@ -69,12 +69,13 @@ func (d directory) find(input, spelling string) (Object, bool, error) {
 		for i, object := range objects {
 			full[i] = object.Spellings()[1]
 		}
-		return Object{}, false, failure.New(failure.Permanent, "", "%s: %q is ambiguous: it could mean %s", input, spelling, strings.Join(full, " or ")).
+		return Object{}, false, failure.New(failure.Permanent, "", "%s: %q is ambiguous: it could mean %s",
+			input, spelling, strings.Join(full, " or ")).
 			WithHint("Write the name with its schema in front.")
 	}
 }
 
-// Label is a spelling that means this live object and no other.
+// Label is the name of an object in messages and approvals. It includes the namespace if the schema has several.
 func (p *Plan) Label(object Object) string {
 	if len(p.Wanted.Namespaces) > 1 {
 		return object.Spellings()[1]
@@ -106,8 +107,8 @@ func (p *Plan) Resolver(input string) func(spelling string) (Object, bool, error
 		}
 	}
 	return func(spelling string) (Object, bool, error) {
-		// The server may have only the lower case of a table that the schema no longer spells.
-		if p.Live.FoldsTables && len(d[spelling]) == 0 {
+		// With lower_case_table_names, the server stores the name in lower case, and a dropped table has no model to restore its case.
+		if p.Live.CaseInsensitiveTables && len(d[spelling]) == 0 {
 			spelling = strings.ToLower(spelling)
 		}
 		return d.find(input, spelling)

@@ -7,11 +7,11 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 )
 
-// A live object is the one that the schema declares if `prisma db pull` would write it as the schema has it.
-// This file has what a pull does alike on every database: it leaves some objects out, and it writes a
-// join table as two list fields. Each dialect's Reconcile has what a pull does to types, defaults and indexes.
+// A live object matches a declared one if `prisma db pull` would write it as the schema has it. This file has what a pull does
+// on every database: it leaves some objects out, and it writes a join table as two list fields. Each dialect's pulled.go has
+// what a pull does to types, defaults and indexes.
 
-// prisma1Tables are left out of a pull. Each is known by its name and one of its columns.
+// prisma1Tables are Prisma 1's own tables, which a pull leaves out. Each is recognized by its name and one of its columns.
 var prisma1Tables = map[string]string{"_Migration": "datamodel_steps", "_RelayId": "stableModelIdentifier"}
 
 // leftOutOfPull reports whether a pull has no model for the live table.
@@ -21,10 +21,10 @@ func (p *Plan) leftOutOfPull(table *catalog.Table) bool {
 	return omitted && findTable(p.Wanted, table.Name) == nil
 }
 
-// adoptPulled adds to the wanted catalog what a pull would have left out of it.
+// adoptPulled adds to the wanted catalog the live objects that a pull would have left out of the schema, so that they are not dropped.
 func (p *Plan) adoptPulled() {
-	for _, table := range p.Shared() {
-		if table.To.Joins != nil {
+	for _, table := range p.SharedTables() {
+		if table.To.JoinSides != nil {
 			p.adoptJoinTable(table)
 		}
 		for _, column := range table.From.Columns {
@@ -83,8 +83,9 @@ func (p *Plan) withCommentedValues(live, wanted []string) []string {
 	return wanted
 }
 
-// adoptJoinTable takes a hand-made join table as it is, since two list fields cannot say what its columns, indexes and
-// keys are called or what its keys do. One with Prisma's own names follows the schema, as from Prisma 5 to 6.
+// adoptJoinTable keeps a hand-made join table as it is, since two list fields cannot express the names of its columns, indexes
+// and keys, or the keys' actions. A join table with Prisma's own index names follows the schema, as in the upgrade from Prisma
+// 5 to 6.
 func (p *Plan) adoptJoinTable(table Pair[catalog.Table]) {
 	if !pulledAsRelation(table) {
 		return
@@ -104,21 +105,21 @@ func (p *Plan) adoptJoinTable(table Pair[catalog.Table]) {
 			wanted.ForeignKeys = append(wanted.ForeignKeys, new(*key))
 		}
 		for i, name := range []string{"A", "B"} {
-			wanted.Columns[i] = p.adoptJoinColumn(live, wanted.Columns[i], name, wanted.Joins[i])
+			wanted.Columns[i] = p.adoptJoinColumn(live, wanted.Columns[i], name, wanted.JoinSides[i])
 		}
 		return
 	}
 	for _, to := range wanted.ForeignKeys {
 		for _, from := range live.ForeignKeys {
-			if sameLink(from, to) {
+			if sameReference(from, to) {
 				to.OnDelete, to.OnUpdate = from.OnDelete, from.OnUpdate
 			}
 		}
 	}
 }
 
-// adoptJoinColumn leaves the wanted type only where the key that the column points at gets a new one.
-func (p *Plan) adoptJoinColumn(live *catalog.Table, wanted *catalog.Column, name string, side catalog.Side) *catalog.Column {
+// adoptJoinColumn returns the live column. It takes the wanted type only if the id that it points to changes type too.
+func (p *Plan) adoptJoinColumn(live *catalog.Table, wanted *catalog.Column, name string, side catalog.JoinSide) *catalog.Column {
 	column := *joinColumn(live, name)
 	for _, key := range live.ForeignKeys {
 		if target := p.tables[side.Table].From; key.Columns[0] == column.Name && target != nil {
@@ -149,31 +150,31 @@ func pulledAsRelation(table Pair[catalog.Table]) bool {
 			return i.Unique == unique && !i.Invalid && slices.Equal(i.Columns(), columns)
 		})
 	}
-	points := func(column *catalog.Column, side catalog.Side) bool {
+	points := func(column *catalog.Column, side catalog.JoinSide) bool {
 		return slices.ContainsFunc(live.ForeignKeys, func(k *catalog.ForeignKey) bool {
-			return k.Target == side.Table && !k.Unfinished && slices.Equal(k.Columns, []string{column.Name})
+			return k.Target == side.Table && !k.ValidationPending && slices.Equal(k.Columns, []string{column.Name})
 		})
 	}
-	return indexed(true, a.Name, b.Name) && indexed(false, b.Name) && points(a, table.To.Joins[0]) && points(b, table.To.Joins[1])
+	return indexed(true, a.Name, b.Name) && indexed(false, b.Name) && points(a, table.To.JoinSides[0]) && points(b, table.To.JoinSides[1])
 }
 
-// hiddenTwin reports whether a pull leaves out a unique index because its field already has an @unique. It writes the
-// first by name.
-func hiddenTwin(index *catalog.Index, declared []Pair[catalog.Index]) bool {
+// uniqueOmittedByPull reports whether a pull leaves out a unique index because its column has another. A field can have only
+// one @unique, and a pull writes the first by name.
+func uniqueOmittedByPull(index *catalog.Index, declared []Pair[catalog.Index]) bool {
 	single := func(i *catalog.Index) bool { return i != nil && i.Unique && !i.Primary && len(i.Keys) == 1 }
 	if !single(index) || index.Invalid || strings.HasPrefix(index.Name, HelperPrefix) {
 		return false
 	}
 	return slices.ContainsFunc(declared, func(pair Pair[catalog.Index]) bool {
-		twin := pair.From
-		return single(twin) && twin.Keys[0].Column == index.Keys[0].Column &&
-			(twin.Name < index.Name || twin.Where == index.Where && twin.Keys[0] == index.Keys[0])
+		other := pair.From
+		return single(other) && other.Keys[0].Column == index.Keys[0].Column &&
+			(other.Name < index.Name || other.Where == index.Where && other.Keys[0] == index.Keys[0])
 	})
 }
 
-// hiddenTwinKey reports whether a pull leaves out a foreign key because a declared one links the same columns.
-func hiddenTwinKey(key *catalog.ForeignKey, declared []Pair[catalog.ForeignKey]) bool {
-	return !key.Unfinished && slices.ContainsFunc(declared, func(pair Pair[catalog.ForeignKey]) bool {
-		return pair.From != nil && sameLink(pair.From, key)
+// keyOmittedByPull reports whether a pull leaves out a foreign key because a declared one links the same columns.
+func keyOmittedByPull(key *catalog.ForeignKey, declared []Pair[catalog.ForeignKey]) bool {
+	return !key.ValidationPending && slices.ContainsFunc(declared, func(pair Pair[catalog.ForeignKey]) bool {
+		return pair.From != nil && sameReference(pair.From, key)
 	})
 }

@@ -12,19 +12,19 @@ import (
 // rename applies the user's renames to the live catalog, and adds their steps.
 func (p *Plan) rename() error {
 	if len(p.options.Renames) > 0 {
-		// Tables and enums go first, so that a member may be written under either name of its parent.
+		// Tables and enums go first, so that a column or a value may be written under either name of its table or enum.
 		for _, members := range []bool{false, true} {
 			if err := p.renameAll(members); err != nil {
 				return err
 			}
 		}
-		p.followJoinTables()
+		p.renameJoinTables()
 	}
-	p.respellColumns()
-	if err := p.turnJoinTables(); err != nil {
+	p.matchColumnCase()
+	if err := p.swapJoinColumns(); err != nil {
 		return err
 	}
-	p.followSequences()
+	p.renameSequences()
 	return nil
 }
 
@@ -42,7 +42,7 @@ func (p *Plan) renameAll(members bool) error {
 		if !found || p.ignored(from.Parent) || p.ignoredEnum(from.Parent) && enumsByName(p.Live)[from.Parent] != nil {
 			continue
 		}
-		to, err := p.destination(old, from, wanted)
+		to, err := p.finalName(old, from, wanted)
 		if err != nil {
 			return err
 		}
@@ -53,15 +53,16 @@ func (p *Plan) renameAll(members bool) error {
 			continue
 		}
 		taken[to] = old
-		if !p.move(from, to) {
-			return failure.New(failure.Permanent, "", "renames: %q cannot become %s, which is another kind of object or has another parent", old, p.Label(to)).
+		if !p.renameObject(from, to) {
+			return failure.New(failure.Permanent, "",
+				"renames: %q cannot become %s, which is another kind of object or has another parent", old, p.Label(to)).
 				WithHint("If its table or enum has a new name too, add an entry for that.")
 		}
 	}
 	return nil
 }
 
-// liveDirectory also finds members under their parents' former names.
+// liveDirectory also finds columns and enum values under the former names of their tables and enums.
 func (p *Plan) liveDirectory() directory {
 	d := directoryOf(p.Live)
 	alias := func(stored, name catalog.Name, member string) {
@@ -85,9 +86,9 @@ func (p *Plan) liveDirectory() directory {
 	return d
 }
 
-// destination follows entries from old until one names a wanted object, so that a database that
-// missed a release still gets there. A dead end is an error: the data would be dropped otherwise.
-func (p *Plan) destination(old string, from Object, wanted directory) (Object, error) {
+// finalName follows a chain of renames from old until it reaches a wanted object, so that a database that missed a release
+// still catches up. A chain that ends nowhere is an error, because the object would otherwise be dropped with its data.
+func (p *Plan) finalName(old string, from Object, wanted directory) (Object, error) {
 	name := old
 	for range len(p.options.Renames) {
 		next, more := p.options.Renames[name]
@@ -103,7 +104,8 @@ func (p *Plan) destination(old string, from Object, wanted directory) (Object, e
 		if to, found, err := wanted.find("renames", name); found || err != nil {
 			return to, err
 		}
-		if sibling := (Object{from.Parent, p.memberOf(from.Parent, name)}); from.Member != "" && sibling.Member != "" && wanted.has(sibling) {
+		sibling := Object{from.Parent, p.memberOf(from.Parent, name)}
+		if from.Member != "" && sibling.Member != "" && wanted.has(sibling) {
 			return sibling, nil
 		}
 	}
@@ -111,8 +113,8 @@ func (p *Plan) destination(old string, from Object, wanted directory) (Object, e
 		WithHint("Use the names that the database has, after @map. Remove the entry if %q is to be dropped.", old)
 }
 
-// formerNames are those that the renames lead to name, and that no table has now. They still count
-// once the rename has run, since a push may have stopped between a table and its columns.
+// formerNames lists the names that are renamed to name, and that no live table has. They still count after the rename has run,
+// since a push may have stopped between renaming a table and renaming its columns.
 func (p *Plan) formerNames(name catalog.Name) []catalog.Name {
 	var formers []catalog.Name
 	for _, old := range slices.Sorted(maps.Keys(p.options.Renames)) {
@@ -124,7 +126,7 @@ func (p *Plan) formerNames(name catalog.Name) []catalog.Name {
 	return formers
 }
 
-// memberOf reads spelling as a member of parent: bare, or under the parent's former name.
+// memberOf reads spelling as a column or a value of parent, written either bare or after the parent's former name.
 func (p *Plan) memberOf(parent catalog.Name, spelling string) string {
 	formers := p.formerNames(parent)
 	for _, step := range p.Steps {
@@ -142,8 +144,8 @@ func (p *Plan) memberOf(parent catalog.Name, spelling string) string {
 	return spelling
 }
 
-// move renames one object, and reports whether the two are of a kind.
-func (p *Plan) move(from, to Object) bool {
+// renameObject renames one object. It reports false if the two are different kinds of object, or belong to different parents.
+func (p *Plan) renameObject(from, to Object) bool {
 	if (from.Member == "") != (to.Member == "") || from.Member != "" && from.Parent != to.Parent {
 		return false
 	}
@@ -154,7 +156,7 @@ func (p *Plan) move(from, to Object) bool {
 		if from.Member == "" {
 			p.renameTable(table, to.Parent)
 		} else if column := table.Column(from.Member); column != nil {
-			// Otherwise it has followed its parent's.
+			// An inherited column is not found, since it was renamed with its parent table's.
 			p.renameColumn(table, column, to.Member)
 		}
 		return true

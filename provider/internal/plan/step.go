@@ -24,7 +24,7 @@ const (
 	RenameTable
 	RenameColumn
 	RenameSequence
-	// DropForeignKey precedes the drop of the index or table that the key rests on.
+	// DropForeignKey precedes the drop of the index or table that the key depends on.
 	DropForeignKey
 	DropIndex
 	// DropTable and DropColumn free their names before anything is created.
@@ -32,8 +32,8 @@ const (
 	DropColumn
 	RenameIndex
 	RenameForeignKey
-	// RetireEnum moves an enum off a name that is needed, while columns still have its type.
-	RetireEnum
+	// RenameOldEnum gives a temporary name to an enum whose name is needed, while columns still have its type.
+	RenameOldEnum
 	CreateEnum
 	AddEnumValue
 	AlterColumn
@@ -50,7 +50,7 @@ var kindNames = [...]string{
 	CreateNamespace: "create schema", CreateExtension: "create extension", AlterExtension: "alter extension",
 	RenameEnum: "rename enum", RenameEnumValue: "rename enum value", RenameTable: "rename table", RenameColumn: "rename column",
 	RenameSequence: "rename sequence", DropForeignKey: "drop foreign key", DropIndex: "drop index", DropTable: "drop table",
-	DropColumn: "drop column", RenameIndex: "rename index", RenameForeignKey: "rename foreign key", RetireEnum: "retire enum",
+	DropColumn: "drop column", RenameIndex: "rename index", RenameForeignKey: "rename foreign key", RenameOldEnum: "retire enum",
 	CreateEnum: "create enum", AddEnumValue: "add enum value", AlterColumn: "alter column", AddColumn: "add column",
 	CreateTable: "create table", DropEnum: "drop enum", CreateIndex: "create index", AddForeignKey: "add foreign key",
 }
@@ -58,7 +58,7 @@ var kindNames = [...]string{
 // String is part of a change's id, so saved plans depend on it.
 func (k Kind) String() string { return kindNames[k] }
 
-// Renames reports whether the kind gives an object the name by which later steps know it.
+// Renames reports whether the kind renames a table, a column, an enum, a value or a sequence. Later steps use the new name.
 func (k Kind) Renames() bool { return RenameEnum <= k && k <= RenameSequence }
 
 // Pair is one object as it is and as it should be. Either side may be nil.
@@ -93,9 +93,9 @@ const (
 	Unchanged Conversion = iota
 	// Widening keeps every possible value.
 	Widening
-	// Cast keeps some values, so the rows present decide.
+	// Cast keeps only some values as they are, so the rows must be checked.
 	Cast
-	// Remake has no cast, and starts the column afresh.
+	// Remake is for types with no cast between them. The column loses all its values.
 	Remake
 )
 
@@ -109,7 +109,7 @@ type Rules interface {
 	SequenceName(table, column string) string
 }
 
-// Options are the user's say in a plan.
+// Options are the user's settings for a plan.
 type Options struct {
 	KeepRemoved  bool
 	Renames      map[string]string
@@ -120,7 +120,7 @@ type Options struct {
 	CheckDrops func([]Dropped) error
 }
 
-// Plan is the way from one catalog to another.
+// Plan is the list of steps that turn the live catalog into the wanted one.
 type Plan struct {
 	// Live has this plan's renames applied to it.
 	Live, Wanted *catalog.Database
@@ -133,7 +133,7 @@ type Plan struct {
 	// tables pairs each managed table by its wanted name.
 	tables      map[catalog.Name]Pair[catalog.Table]
 	conversions map[*catalog.Column]Conversion
-	// redefined marks the live columns of which more than the default changes.
+	// redefined marks the live columns whose type, NOT NULL or autoincrement changes.
 	redefined map[*catalog.Column]bool
 }
 
@@ -146,5 +146,7 @@ func (p *Plan) Spell(t catalog.Type) string { return p.rules.Spell(t) }
 func (p *Plan) add(step Step) { p.Steps = append(p.Steps, step) }
 
 func (p *Plan) sort() {
-	slices.SortStableFunc(p.Steps, func(a, b Step) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.turn(), b.turn())) })
+	slices.SortStableFunc(p.Steps, func(a, b Step) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.inheritanceOrder(), b.inheritanceOrder()))
+	})
 }

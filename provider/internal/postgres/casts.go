@@ -8,8 +8,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 )
 
-// Convert says how a column changes type. Only what keeps every possible value, and every key
-// that refers to it, is a widening.
+// Convert says how a column changes type. A change is a widening only if it keeps every possible value, and foreign keys still match.
 func (Dialect) Convert(from, to catalog.Type) plan.Conversion {
 	a, b := familyOf(from), familyOf(to)
 	switch {
@@ -33,13 +32,13 @@ func (Dialect) Convert(from, to catalog.Type) plan.Conversion {
 
 func widens(from, to catalog.Type) bool {
 	a, b := sizes(from), sizes(to)
-	roomier := len(b) == 0 || len(a) > 0 && b[0] >= a[0]
+	atLeastAsLarge := len(b) == 0 || len(a) > 0 && b[0] >= a[0]
 	switch from.Name + " to " + to.Name {
 	case "SMALLINT to INTEGER", "SMALLINT to BIGINT", "INTEGER to BIGINT", "REAL to DOUBLE PRECISION":
 		return true
 	case "TEXT to VARCHAR", "VARCHAR to TEXT", "VARCHAR to VARCHAR", "VARBIT to VARBIT",
 		"TIMESTAMP to TIMESTAMP", "TIMESTAMPTZ to TIMESTAMPTZ", "TIME to TIME", "TIMETZ to TIMETZ":
-		return roomier
+		return atLeastAsLarge
 	case "DECIMAL to DECIMAL":
 		return len(b) == 0 || len(a) == 2 && len(b) == 2 && b[1] >= a[1] && b[0]-b[1] >= a[0]-a[1]
 	}
@@ -59,8 +58,8 @@ func castable(a, b family) bool {
 	}
 }
 
-// cast converts the SQL value from one type to the other. Casts are explicit, so they round and
-// truncate where an assignment would fail: changed finds the rows in which they do.
+// cast converts the SQL value from one type to the other. The casts are explicit, so they round and truncate where an
+// assignment would fail. castChanges finds the rows in which they do.
 func (d Dialect) cast(value string, from, to catalog.Type) string {
 	if to.List && !from.List {
 		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN ARRAY[%s] END", value, d.cast(value, from, element(to)))
@@ -78,7 +77,7 @@ func (d Dialect) cast(value string, from, to catalog.Type) string {
 	case a == jsonFamily && b != jsonFamily && b != textFamily && !from.List:
 		return "(" + value + " #>> '{}')::" + target
 	case from.Name == "INET" && b == textFamily && !from.List:
-		return printed(value, from) + "::" + target
+		return asText(value, from) + "::" + target
 	case a == textFamily && b == bytesFamily && !from.List:
 		// A plain cast would read backslashes as escapes.
 		return "convert_to(" + value + "::text, 'UTF8')"
@@ -94,9 +93,10 @@ func (d Dialect) cast(value string, from, to catalog.Type) string {
 		// Only whole numbers have a cast to OID.
 		return "(" + d.cast(value, from, catalog.Type{Name: "BIGINT", List: to.List}) + ")::" + target
 	case numeric(a) && numeric(b) && (a == floatFamily && b != floatFamily || from.Name == "OID"):
-		// Straight to numeric, a float keeps only 15 digits.
+		// A float that is cast straight to numeric keeps only 15 digits, so it goes through text.
 		return value + text + exact + "::" + target
-	case a == b && a != enumFamily && a != otherFamily, numeric(a) && numeric(b), a == dateFamily && b == timeFamily, a == textFamily && b != enumFamily && !from.List:
+	case a == b && a != enumFamily && a != otherFamily, numeric(a) && numeric(b), a == dateFamily && b == timeFamily,
+		a == textFamily && b != enumFamily && !from.List:
 		return value + "::" + target
 	case target == "TEXT" || target == "TEXT[]":
 		return value + text
@@ -105,9 +105,9 @@ func (d Dialect) cast(value string, from, to catalog.Type) string {
 	}
 }
 
-// changed is a condition that holds where casting back does not give the original value.
-// It fails on a value that the new type rejects.
-func (d Dialect) changed(value string, from, to catalog.Type) string {
+// castChanges is a condition that is true of a value which does not survive the cast and a cast back. It raises an error on a
+// value that the new type rejects.
+func (d Dialect) castChanges(value string, from, to catalog.Type) string {
 	if !from.List {
 		to = element(to)
 	}
@@ -123,27 +123,28 @@ func (d Dialect) changed(value string, from, to catalog.Type) string {
 	differ := func(a, b string) string { return a + ` COLLATE "C" IS DISTINCT FROM ` + b + ` COLLATE "C"` }
 	a, b := familyOf(from), familyOf(to)
 	switch {
-	case from.List && !to.List && b == jsonFamily, b == jsonFamily && a != jsonFamily && a != textFamily, a == textFamily && b == bytesFamily && !from.List:
+	case from.List && !to.List && b == jsonFamily, b == jsonFamily && a != jsonFamily && a != textFamily,
+		a == textFamily && b == bytesFamily && !from.List:
 		return value + " IS NOT NULL AND " + converted + " IS NULL"
 	case from.List && !to.List:
 		return differ(converted+"::text", value+"::text")
 	case b == textFamily && a != textFamily, a == textFamily && from.Name != "CHAR":
 		// Every type reads its own text back, so it is enough that the text is the same.
-		return differ(printed(converted, to), printed(value, from))
+		return differ(asText(converted, to), asText(value, from))
 	case a == dateFamily && b == timeFamily:
 		return value + " IS NOT NULL"
 	case (a == integerFamily || a == decimalFamily) && numeric(b) && b != moneyFamily:
-		// Compared as exact numbers: a rounded value may be too large to cast back.
+		// The two are compared as exact numbers, since a rounded value may be too large to cast back.
 		return converted + exact + " IS DISTINCT FROM " + value + exact
 	case a == decimalFamily && b == moneyFamily:
 		return converted + "::" + d.Spell(catalog.Type{Name: "DECIMAL", List: from.List}) + " IS DISTINCT FROM " + value
 	default:
-		return differ(printed("("+d.cast(converted, to, from)+")", from), printed(value, from))
+		return differ(asText("("+d.cast(converted, to, from)+")", from), asText(value, from))
 	}
 }
 
-// printed is a value's text as a client reads it.
-func printed(value string, t catalog.Type) string {
+// asText is a value's text as a client reads it.
+func asText(value string, t catalog.Type) string {
 	switch {
 	case t.List:
 		return value + "::text[]::text"

@@ -10,9 +10,8 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-// Classify sorts a server's rejection by its SQLSTATE, unless it is a pooler's or a proxy's.
-// The rejection stays in the error's chain. It takes no DETAIL, which
-// can hold the values of rows.
+// Classify sorts a server's rejection by its SQLSTATE, unless it comes from a pooler or a proxy. The rejection stays in the
+// error's chain. The message leaves out the DETAIL, which can hold the values of rows.
 func Classify(rejection *session.Error) *failure.Error {
 	if classified := hosts.Classify(rejection); classified != nil {
 		return classified
@@ -22,7 +21,8 @@ func Classify(rejection *session.Error) *failure.Error {
 	return &classified
 }
 
-// catalogNameIndexes are violated only in a race, since the server looks for the name before it inserts one.
+// catalogNameIndexes are pg_catalog's unique indexes on names. The server looks for a name before it inserts one, so only two
+// concurrent sessions can violate them.
 var catalogNameIndexes = strings.Fields(`pg_extension_name_index pg_namespace_nspname_index pg_type_typname_nsp_index
 	pg_class_relname_nsp_index pg_proc_proname_args_nsp_index pg_collation_name_enc_nsp_index pg_authid_rolname_index
 	pg_auth_members_role_member_index pg_default_acl_role_nsp_obj_index pg_description_o_c_o_index pg_db_role_setting_databaseid_rol_index`)
@@ -36,7 +36,8 @@ func classifyState(rejection *session.Error) failure.Error {
 	case state == "28000" && says("pg_hba.conf", "connection is insecure", "requires tls", "client certificate"):
 		return failure.Error{
 			Kind: failure.Permanent, Code: failure.CodeDenied,
-			Hint: advice.Plain("Check that the server admits this user from this machine, and whether it needs TLS or a client certificate."),
+			Hint: advice.Plain("Check that the server admits this user from this machine, " +
+				"and whether it needs TLS or a client certificate."),
 		}
 	case strings.HasPrefix(state, "28"):
 		return failure.Error{

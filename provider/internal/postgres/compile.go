@@ -17,24 +17,24 @@ func (d Dialect) Compile(ctx context.Context, db session.Session, p *plan.Plan) 
 	if err != nil {
 		return nil, err
 	}
-	around, findings, err := d.findDependents(ctx, db, p)
+	recreate, findings, err := d.findDependents(ctx, db, p)
 	if err != nil {
 		return nil, err
 	}
 	findings.Obstacles, findings.Warnings = append(findings.Obstacles, obstacles...), warnings
-	found, err := takeSurvey(ctx, db, p, around)
+	found, err := readServerFacts(ctx, db, p, recreate)
 	if err != nil {
 		return nil, err
 	}
-	return d.compile(p, around, found, findings), nil
+	return d.compile(p, recreate, found, findings), nil
 }
 
 // CompileOffline implements push.Dialect.
 func (d Dialect) CompileOffline(p *plan.Plan) *program.Program {
-	return d.compile(p, detour{}, survey{}, compile.Findings{})
+	return d.compile(p, recreation{}, serverFacts{}, compile.Findings{})
 }
 
-// stage is a unit with the steps that it carries out, or works towards.
+// stage is a unit of the program, with the steps that it carries out or prepares.
 type stage struct {
 	program.Unit
 	steps []plan.Step
@@ -44,7 +44,7 @@ func transaction(statements []program.Statement, steps ...plan.Step) stage {
 	return stage{program.Unit{Mode: program.Transaction, Statements: statements}, steps}
 }
 
-func (d Dialect) compile(p *plan.Plan, around detour, found survey, findings compile.Findings) *program.Program {
+func (d Dialect) compile(p *plan.Plan, recreate recreation, found serverFacts, findings compile.Findings) *program.Program {
 	b := compile.New(p, compile.Counting{
 		Count: counter{d, p}.count,
 		// The statements will need this lock anyway.
@@ -52,7 +52,7 @@ func (d Dialect) compile(p *plan.Plan, around detour, found survey, findings com
 	})
 	add := func(s stage, tables []*catalog.Table) {
 		if s.Tables = b.Names(tables); s.Mode == program.Transaction && len(tables) > 0 {
-			s.Outwait = d.outwait(b.Names(slices.DeleteFunc(tables, func(table *catalog.Table) bool { return !lockable(table) })))
+			s.Outwait = d.waitOutAutovacuum(b.Names(slices.DeleteFunc(tables, func(table *catalog.Table) bool { return !lockable(table) })))
 		}
 		b.Add(s.Unit, s.steps)
 	}
@@ -60,7 +60,7 @@ func (d Dialect) compile(p *plan.Plan, around detour, found survey, findings com
 	if len(first.Statements) > 0 {
 		add(first, compile.Tables(p.Steps))
 	}
-	s := newStager(&renderer{Dialect: d, plan: p, instead: map[plan.Step][]string{}}, around, found, b)
+	s := newStager(&renderer{Dialect: d, plan: p, replacements: map[plan.Step][]string{}}, recreate, found, b)
 	for _, stage := range s.stages(steps) {
 		add(stage, compile.Tables(stage.steps))
 	}
@@ -69,10 +69,10 @@ func (d Dialect) compile(p *plan.Plan, around detour, found survey, findings com
 	return compiled
 }
 
-// commitFirst takes out what loses nothing and must commit before the rest can run: the removal of an interrupted
-// push's checks, and enum values that other steps use.
+// commitFirst separates what must commit before the rest can run, and loses nothing: dropping the temporary checks of an
+// interrupted push, and adding the enum values that other steps use.
 func (d Dialect) commitFirst(p *plan.Plan) (first stage, rest []plan.Step) {
-	first = transaction(d.clearScaffolding(p))
+	first = transaction(d.dropTemporaryChecks(p))
 	first.Replan = true
 	if !d.usesNewEnumValue(p) {
 		return first, p.Steps

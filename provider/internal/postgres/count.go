@@ -14,18 +14,17 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-// counter writes the queries that count rows against a plan. They run before the plan's renames,
-// so they use stored names.
+// counter writes the queries that count the rows at risk. They run before the plan's renames, so they use the old names.
 type counter struct {
 	Dialect
 	plan *plan.Plan
 }
 
-// count writes a hazard's query. With row_security off, a policy that would hide rows is an error instead.
+// count writes a hazard's query. With row_security off, the server raises an error where a policy would silently hide rows.
 func (c counter) count(hazard plan.Hazard) program.Count {
 	count := program.Count{Setup: []string{"SET LOCAL row_security = off"}, SQL: c.query(hazard)}
-	for _, table := range veiled(hazard.Step.Table.From, hazard.Step.Target.From) {
-		count.Setup = append(count.Setup, unveil(c.name(table.OldName)))
+	for _, table := range withForcedRowSecurity(hazard.Step.Table.From, hazard.Step.Target.From) {
+		count.Setup = append(count.Setup, liftRowSecurity(c.name(table.OldName)))
 	}
 	if hazard.Risk == plan.AlteredValues {
 		// If the type comes with an extension that is not installed yet, any value may change.
@@ -36,28 +35,28 @@ func (c counter) count(hazard plan.Hazard) program.Count {
 
 // Count implements execute.Server.
 func (s server) Count(ctx context.Context, db session.Session, guards []program.Guard) ([]int64, error) {
-	answers, err := ask(ctx, db, guards)
+	outcomes, err := runCounts(ctx, db, guards)
 	if err != nil {
 		return nil, err
 	}
 	counts := make([]int64, len(guards))
-	for i, answer := range answers {
+	for i, outcome := range outcomes {
 		guard := guards[i]
 		switch {
-		case answer.rejected == nil:
-			counts[i], err = strconv.ParseInt(answer.rows[0][0], 10, 64)
+		case outcome.rejected == nil:
+			counts[i], err = strconv.ParseInt(outcome.rows.Value(), 10, 64)
 		case !guard.Risk.Loses():
-			// The statement itself enforces this, and fails without harm.
-		case guard.Risk == plan.AlteredValues && (answer.rejected.State[:2] == "22" || answer.rejected.State[:2] == "23"):
+			// The count failed, but the statement checks the same thing, and fails without losing anything.
+		case guard.Risk == plan.AlteredValues && (outcome.rejected.State[:2] == "22" || outcome.rejected.State[:2] == "23"):
 			counts[i] = program.Some
-		case guard.Count.Fallback != "" && answer.rejected.State == "42704":
+		case guard.Count.Fallback != "" && outcome.rejected.State == "42704":
 			guard.Count = program.Count{Setup: guard.Count.Setup, SQL: guard.Count.Fallback}
 			var all []int64
 			if all, err = s.Count(ctx, db, []program.Guard{guard}); err == nil {
 				counts[i] = all[0]
 			}
 		default:
-			err = answer.err
+			err = outcome.err
 		}
 		if err != nil {
 			return nil, err
@@ -66,9 +65,10 @@ func (s server) Count(ctx context.Context, db session.Session, guards []program.
 	return counts, nil
 }
 
-// ask runs each guard's query. Only guards with the same setup share a savepoint, so a table is locked only for its own.
-func ask(ctx context.Context, db session.Session, guards []program.Guard) ([]answer, error) {
-	var answers []answer
+// runCounts runs each guard's query. Only guards with the same setup share a savepoint, so a setup that locks a table holds the
+// lock only during that table's counts.
+func runCounts(ctx context.Context, db session.Session, guards []program.Guard) ([]dryRunResult, error) {
+	var outcomes []dryRunResult
 	for len(guards) > 0 {
 		setup := guards[0].Count.Setup
 		var queries []string
@@ -76,20 +76,20 @@ func ask(ctx context.Context, db session.Session, guards []program.Guard) ([]ans
 		for len(guards) > 0 && len(queries) < fewLocks/5 && slices.Equal(guards[0].Count.Setup, setup) {
 			queries, guards = append(queries, guards[0].Count.SQL), guards[1:]
 		}
-		more, err := sandbox(ctx, db, setup, queries)
+		more, err := dryRun(ctx, db, setup, queries)
 		if err != nil {
 			return nil, err
 		}
-		answers = append(answers, more...)
+		outcomes = append(outcomes, more...)
 	}
-	return answers, nil
+	return outcomes, nil
 }
 
-const nothing = "SELECT '0'"
+const zeroCount = "SELECT '0'"
 
 func (c counter) query(hazard plan.Hazard) string {
 	step := hazard.Step
-	only := sqltext.If(step.Kind == plan.DropColumn && plan.DropsAlone(step.Table.From), "ONLY ")
+	only := sqltext.If(step.Kind == plan.DropColumn && plan.HasManagedChildren(step.Table.From), "ONLY ")
 	where := func(condition string) string {
 		return "SELECT count(*)::text FROM " + only + c.name(step.Table.From.OldName) + " WHERE " + condition
 	}
@@ -103,15 +103,17 @@ func (c counter) query(hazard plan.Hazard) string {
 	case plan.AlteredValues:
 		value, current := quote(from.OldName), from.Type
 		if familyOf(to.Type) == textFamily {
-			value, current = c.relabelled(from)
+			value, current = c.afterValueRenames(from)
 		}
-		return where(c.changed(value, current, to.Type))
+		return where(c.castChanges(value, current, to.Type))
 	case plan.RejectedValues:
-		value, accepted := quote(from.OldName), "ARRAY["+sqltext.List(c.plan.Accepted(from.Type, to.Type), literal)+"]::text[]"
+		value, accepted := quote(from.OldName), "ARRAY["+sqltext.List(c.plan.AcceptedValues(from.Type, to.Type), literal)+"]::text[]"
 		if from.Type.List {
-			return where("EXISTS (SELECT FROM unnest(" + value + "::text[]) item WHERE item IS NOT NULL AND item <> ALL (" + accepted + "))")
+			return where("EXISTS (SELECT FROM unnest(" +
+				value + "::text[]) item WHERE item IS NOT NULL AND item <> ALL (" + accepted + "))")
 		}
-		return where(value + " IS NOT NULL AND (" + c.cast(value, from.Type, plainText(from.Type)) + " = ANY (" + accepted + ")) IS NOT TRUE")
+		return where(value + " IS NOT NULL AND (" + c.cast(value, from.Type, plainText(from.Type)) +
+			" = ANY (" + accepted + ")) IS NOT TRUE")
 	case plan.MissingValues:
 		if from == nil || step.Conversion == plan.Remake {
 			return where("true")
@@ -124,8 +126,8 @@ func (c counter) query(hazard plan.Hazard) string {
 	}
 }
 
-// relabelled is a column's value and type once the plan has renamed the values of its enum.
-func (c counter) relabelled(column *catalog.Column) (string, catalog.Type) {
+// afterValueRenames is a column's value and type once the plan has renamed the values of its enum.
+func (c counter) afterValueRenames(column *catalog.Column) (string, catalog.Type) {
 	stored := quote(column.OldName) + "::text[]"
 	if !column.Type.List {
 		stored = "ARRAY[" + quote(column.OldName) + "::text]"
@@ -142,7 +144,7 @@ func (c counter) relabelled(column *catalog.Column) (string, catalog.Type) {
 	return "(" + labels + ")" + sqltext.If(!column.Type.List, "[1]"), plainText(column.Type)
 }
 
-// plainText stands in for an enum that may not exist yet. JSON reaches an enum without its quotes.
+// plainText is the type to cast to in place of an enum, which may not exist yet. A JSON string is cast to an enum without its quotes.
 func plainText(from catalog.Type) catalog.Type {
 	if familyOf(from) == jsonFamily {
 		return catalog.Type{Name: "text", Raw: true}
@@ -157,28 +159,29 @@ func (c counter) duplicates(table plan.Pair[catalog.Table], index *catalog.Index
 			columns = append(columns, column.Name)
 		}
 	}
-	rows, known := c.future(table, columns, index.Where == "")
+	rows, known := c.rowsAfterPush(table, columns, index.Where == "")
 	if !known {
-		return nothing
+		return zeroCount
 	}
 	keys := quoteAll(index.Columns())
-	return fmt.Sprintf("SELECT coalesce(sum(n), 0)::text FROM (SELECT count(*) AS n FROM %s t WHERE num_nulls(%s) = 0%s GROUP BY %s HAVING count(*) > 1) groups",
+	return fmt.Sprintf("SELECT coalesce(sum(n), 0)::text FROM (SELECT count(*) AS n FROM %s t "+
+		"WHERE num_nulls(%s) = 0%s GROUP BY %s HAVING count(*) > 1) groups",
 		rows, keys, sqltext.If(index.Where != "", " AND ("+index.Where+")"), keys)
 }
 
 func (c counter) orphans(step plan.Step) string {
 	key := step.ForeignKey.To
-	children, known := c.future(step.Table, key.Columns, true)
+	children, known := c.rowsAfterPush(step.Table, key.Columns, true)
 	if !known {
-		return nothing
+		return zeroCount
 	}
 	query := "SELECT count(*)::text FROM " + children + " child WHERE num_nulls(" + quoteAll(key.Columns) + ") = 0"
 	if step.Target.From == nil {
 		return query
 	}
-	parents, known := c.future(step.Target, key.References, true)
+	parents, known := c.rowsAfterPush(step.Target, key.References, true)
 	if !known {
-		return nothing
+		return zeroCount
 	}
 	matches := make([]string, len(key.Columns))
 	for i, column := range key.Columns {
@@ -191,9 +194,9 @@ func (c counter) orphans(step plan.Step) string {
 	return query + " AND NOT EXISTS (SELECT FROM " + parents + " parent WHERE " + strings.Join(matches, " AND ") + ")"
 }
 
-// future selects the columns as they will be after the push. It fails where that depends on a
-// default which cannot be evaluated without effect.
-func (c counter) future(table plan.Pair[catalog.Table], columns []string, enumsAsText bool) (string, bool) {
+// rowsAfterPush is a subquery for the columns as they will be after the push. It reports false if that depends on a default
+// that cannot be evaluated without side effects, such as nextval.
+func (c counter) rowsAfterPush(table plan.Pair[catalog.Table], columns []string, enumsAsText bool) (string, bool) {
 	values := make([]string, len(columns))
 	for i, name := range columns {
 		from, to := table.From.Column(name), table.To.Column(name)
@@ -202,7 +205,7 @@ func (c counter) future(table plan.Pair[catalog.Table], columns []string, enumsA
 			target = catalog.Type{Name: "TEXT", List: target.List}
 		}
 		switch {
-		case from == nil && table.From.Foreign:
+		case from == nil && table.From.Unmanaged:
 			return "", false
 		case from != nil && c.plan.Conversion(from) == plan.Cast && target.Name == "CITEXT" && !target.List:
 			values[i] = "lower(" + quote(from.OldName) + "::text)"
@@ -219,6 +222,7 @@ func (c counter) future(table plan.Pair[catalog.Table], columns []string, enumsA
 		}
 		values[i] += " AS " + quote(name)
 	}
-	// Keys reach the rows of partitions, but not those of child tables.
-	return "(SELECT " + strings.Join(values, ", ") + " FROM " + sqltext.If(!tableDetails(table.From).partitioned, "ONLY ") + c.name(table.From.OldName) + ")", true
+	// Unique indexes and foreign keys cover the rows of partitions, but not those of child tables.
+	return "(SELECT " + strings.Join(values, ", ") +
+		" FROM " + sqltext.If(!tableDetails(table.From).partitioned, "ONLY ") + c.name(table.From.OldName) + ")", true
 }

@@ -10,18 +10,18 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-// dependent is an object that rests on something that the plan changes.
+// dependent is an object that depends on something that the plan changes, according to pg_depend.
 type dependent struct {
 	// id is its (class, object, column) in the server's catalog.
 	id, kind, description string
-	// depth orders dependents: each is deeper than all that it rests on.
+	// depth orders the dependents. Each is deeper than everything that it depends on.
 	depth int
-	// part is its stored name within its table, if it has one.
-	part plan.Object
-	// automatic says that the server would drop it with the root, and direct that it rests on nothing in between.
+	// object is its table and its name there before the renames, if it is a column, an index or a constraint.
+	object plan.Object
+	// automatic says that the server would drop it along with the changed object. direct says that it depends on that object itself.
 	automatic, direct bool
-	// carried says that it rests on a view, a function or a generated column, and so goes down with that.
-	carried bool
+	// viaDerivedObject says that it depends on a view, a function or a generated column, and so must be dropped whenever that is.
+	viaDerivedObject bool
 }
 
 // dependentRow is a row of dependentsQuery.
@@ -33,13 +33,13 @@ type dependentRow struct {
 	Carried                                   bool
 }
 
-// link is a dependent with the step that changes what it rests on.
-type link struct {
+// dependency is a dependent, with the step that changes the object on which it depends.
+type dependency struct {
 	root plan.Step
 	dependent
 }
 
-// restorable are the kinds that definitionQuery and publicationQuery can write.
+// restorable are the kinds of object that definitionQuery and publicationQuery can create again.
 var restorable = []string{
 	"view", "materialized view", "view default", "default value", "generated column", "index", "plain index", "trigger", "rule", "policy",
 	"function", "procedure", "statistics object", "constraint c", "constraint f", "constraint x", "constraint u", "constraint p",
@@ -48,7 +48,9 @@ var restorable = []string{
 
 // findDependents finds the objects that depend on what the plan changes. Those on a changed type are dropped and
 // created again. Those that a drop would take with it are losses, and those that only CASCADE could remove are obstacles.
-func (d Dialect) findDependents(ctx context.Context, db session.Session, p *plan.Plan) (around detour, findings compile.Findings, err error) {
+func (d Dialect) findDependents(
+	ctx context.Context, db session.Session, p *plan.Plan,
+) (recreate recreation, findings compile.Findings, err error) {
 	var roots []plan.Step
 	var queries []string
 	for _, step := range p.Steps {
@@ -57,55 +59,57 @@ func (d Dialect) findDependents(ctx context.Context, db session.Session, p *plan
 		}
 	}
 	if len(roots) == 0 {
-		return around, findings, nil
+		return recreate, findings, nil
 	}
 	results, err := db.Query(ctx, queries...)
 	if err != nil {
-		return around, findings, err
+		return recreate, findings, err
 	}
-	var links []link
+	var dependencies []dependency
 	for i, rows := range results {
 		found, err := session.Scan[dependentRow](rows)
 		if err != nil {
-			return around, findings, err
+			return recreate, findings, err
 		}
 		for _, row := range found {
-			links = append(links, link{roots[i], dependent{
+			dependencies = append(dependencies, dependency{roots[i], dependent{
 				id: row.ID, kind: row.Kind, description: row.Description, depth: row.Depth,
-				automatic: row.Automatic, direct: row.Direct, carried: row.Carried,
-				part: plan.Object{Parent: catalog.Name{Namespace: row.Namespace, Name: row.Table}, Member: row.Name},
+				automatic: row.Automatic, direct: row.Direct, viaDerivedObject: row.Carried,
+				object: plan.Object{Parent: catalog.Name{Namespace: row.Namespace, Name: row.Table}, Member: row.Name},
 			}})
 		}
 	}
-	t := newTriage(p)
-	// Losses go first: they are neither put back nor in the way.
-	for _, l := range links {
+	t := newDependentSorter(p)
+	// Losses are found first, since a lost object neither blocks a change nor is created again.
+	for _, l := range dependencies {
 		t.noteLoss(l.root, l.dependent)
 	}
-	if err := d.noteMisfits(ctx, db, t, links); err != nil {
-		return around, findings, err
+	if err := d.noteIncompatible(ctx, db, t, dependencies); err != nil {
+		return recreate, findings, err
 	}
-	for _, l := range links {
-		t.noteHindrance(l.root, l.dependent)
+	for _, l := range dependencies {
+		t.noteBlocker(l.root, l.dependent)
 	}
-	around, err = d.definitions(ctx, db, p, t)
+	recreate, err = d.planRecreation(ctx, db, p, t)
 	if err != nil {
-		return around, findings, err
+		return recreate, findings, err
 	}
-	unrestorable, err := checkRestores(ctx, db, t.hindrances)
+	unrestorable, err := checkRestores(ctx, db, t.toRecreate)
 	if err != nil {
-		return around, findings, err
+		return recreate, findings, err
 	}
-	around.rework = t.reworked(links)
-	return around, compile.Findings{Dropped: t.casualties, Obstacles: append(t.obstacles, unrestorable...)}, nil
+	recreate.rescans = t.rescans(dependencies)
+	return recreate, compile.Findings{Dropped: t.losses, Obstacles: append(t.obstacles, unrestorable...)}, nil
 }
 
+// root is the query for the object that a step drops or retypes. It is empty for a step that can affect no dependents.
 func (d Dialect) root(step plan.Step) string {
 	switch {
 	case step.Kind == plan.DropTable:
 		return fmt.Sprintf(relationRoot, literal(qualified(step.Table.From.OldName)))
 	case step.Kind == plan.DropIndex:
-		return fmt.Sprintf(relationRoot, literal(qualified(catalog.Name{Namespace: step.Table.From.OldName.Namespace, Name: step.Index.From.Name})))
+		index := catalog.Name{Namespace: step.Table.From.OldName.Namespace, Name: step.Index.From.Name}
+		return fmt.Sprintf(relationRoot, literal(qualified(index)))
 	case step.Kind == plan.DropColumn, step.Conversion != plan.Unchanged:
 		return fmt.Sprintf(columnRoot, literal(qualified(step.Table.From.OldName)), literal(step.Column.From.OldName))
 	case step.Kind == plan.DropEnum:

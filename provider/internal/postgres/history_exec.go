@@ -113,7 +113,7 @@ func (s scriptServer) InterruptMaintenance(ctx context.Context, db session.Sessi
 		if err := db.Begin(ctx); err != nil {
 			return err
 		}
-		err := db.Exec(ctx, s.outwait([]catalog.Name{{Namespace: table.Schema, Name: table.Name}})...)
+		err := db.Exec(ctx, s.waitOutAutovacuum([]catalog.Name{{Namespace: table.Schema, Name: table.Name}})...)
 		if _, rejected := errors.AsType[*session.Error](err); err != nil && !rejected {
 			return err
 		}

@@ -38,7 +38,7 @@ type inspection struct {
 // Inspect reads the managed namespaces in one round trip, however many tables they have.
 func (d Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalog.Database) (*catalog.Database, error) {
 	in := inspection{
-		Database: &catalog.Database{Home: d.home(), Others: map[catalog.Name]string{}},
+		Database: &catalog.Database{Home: d.home(), OtherRelations: map[catalog.Name]string{}},
 		wanted:   map[catalog.Name]bool{}, tables: map[string]*catalog.Table{},
 	}
 	for _, table := range wanted.Tables {
@@ -57,7 +57,7 @@ func (d Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalo
 		session.Into(managed(foreignKeysQuery), in.addForeignKeyColumn),
 		session.Into(managed(inheritanceQuery), in.addInheritance),
 		session.Into(narrowSequencesQuery, in.addNarrowSequence),
-		session.Into(scaffoldingQuery, in.addTemporaryCheck))
+		session.Into(temporaryChecksQuery, in.addTemporaryCheck))
 	return in.Database, err
 }
 
@@ -74,11 +74,11 @@ func (in inspection) addExtension(row catalog.Extension) error {
 func (in inspection) addRelation(row relationRow) error {
 	name := catalog.Name{Namespace: row.Namespace, Name: row.Name}
 	if what, other := otherKinds[row.Kind]; other {
-		in.Others[name] = what
+		in.OtherRelations[name] = what
 		return nil
 	}
 	in.tables[row.ID] = &catalog.Table{
-		Name: name, Foreign: row.PartitionOrInExtension || row.Inherits && !in.wanted[name],
+		Name: name, Unmanaged: row.PartitionOrInExtension || row.Inherits && !in.wanted[name],
 		Details: pgTable{owner: row.OtherOwner, forcesRowSecurity: row.ForcesRowSecurity, partitioned: row.Kind == "p"},
 	}
 	in.Tables = append(in.Tables, in.tables[row.ID])
@@ -94,7 +94,7 @@ func (in inspection) addInheritance(row inheritanceRow) error {
 
 func (in inspection) addEnum(row enumRow) error {
 	name := catalog.Name{Namespace: row.Namespace, Name: row.Name}
-	in.Enums = append(in.Enums, &catalog.Enum{Name: name, Values: row.Values, Pinned: row.UsedElsewhere})
+	in.Enums = append(in.Enums, &catalog.Enum{Name: name, Values: row.Values, UsedElsewhere: row.UsedElsewhere})
 	return nil
 }
 
@@ -105,7 +105,8 @@ func (in inspection) addColumn(row columnRow) error {
 	}
 	column := &catalog.Column{
 		Name: row.Name, Required: row.NotNull, Default: row.Default, Identity: row.Identity, Generated: row.Generated,
-		Type: liveType(catalog.Name{Namespace: row.ElementNamespace, Name: row.Element}, row.IsEnum, row.Spelling), Collation: row.Collation,
+		Type:      liveType(catalog.Name{Namespace: row.ElementNamespace, Name: row.Element}, row.IsEnum, row.Spelling),
+		Collation: row.Collation,
 	}
 	column.Type.List = row.IsArray
 	details := pgColumn{
@@ -191,7 +192,7 @@ func (in inspection) addIndexKey(row indexKeyRow) error {
 	if n := len(table.Indexes); n == 0 || table.Indexes[n-1].Name != row.Index {
 		index := &catalog.Index{
 			Name: row.Index, Primary: row.Primary, Unique: row.Unique, Where: row.Predicate, Invalid: row.Invalid, Included: row.Included,
-			ForeignMethod: !slices.Contains(methods, row.Method), Exclusion: row.Exclusion, Details: pgIndex{constraint: row.Constraint},
+			UnknownMethod: !slices.Contains(methods, row.Method), Exclusion: row.Exclusion, Details: pgIndex{constraint: row.Constraint},
 		}
 		if row.Method != "btree" {
 			index.Method = row.Method
@@ -199,7 +200,7 @@ func (in inspection) addIndexKey(row indexKeyRow) error {
 		table.Indexes = append(table.Indexes, index)
 	}
 	index := table.Indexes[len(table.Indexes)-1]
-	index.HandMade = index.HandMade || index.ForeignMethod || row.HandMade
+	index.HandMade = index.HandMade || index.UnknownMethod || row.HandMade
 	index.Keys = append(index.Keys,
 		catalog.Key{Column: row.Column, Descending: row.Descending, Class: row.Class, DefaultClass: row.DefaultClass})
 	return nil
@@ -211,10 +212,10 @@ func (in inspection) addForeignKeyColumn(row foreignKeyColumnRow) error {
 		return errChanging
 	}
 	if n := len(table.ForeignKeys); n == 0 || table.ForeignKeys[n-1].Name != row.Key {
-		comment, ours := strings.CutPrefix(row.Comment, unfinished)
+		comment, ours := strings.CutPrefix(row.Comment, validationPendingComment)
 		table.ForeignKeys = append(table.ForeignKeys, &catalog.ForeignKey{
 			Name: row.Key, Target: catalog.Name{Namespace: row.TargetNamespace, Name: row.Target}, Index: row.TargetIndex,
-			OnDelete: actions[row.OnDelete], OnUpdate: actions[row.OnUpdate], Unchecked: row.NotValid && !ours, Unfinished: ours,
+			OnDelete: actions[row.OnDelete], OnUpdate: actions[row.OnUpdate], NotValid: row.NotValid && !ours, ValidationPending: ours,
 			Details: pgForeignKey{matchFull: row.MatchFull, period: row.Period, deferral: row.Deferral, comment: comment},
 		})
 	}

@@ -13,23 +13,26 @@ const (
 FROM pg_extension e JOIN pg_namespace n ON n.oid = e.extnamespace ORDER BY 1`
 
 	relationsQuery = `SELECT c.oid::text, n.nspname::text, c.relname::text, c.relkind::text,
-  (c.relispartition OR EXISTS (SELECT FROM pg_depend d WHERE d.classid = 'pg_class'::regclass AND d.objid = c.oid AND d.deptype = 'e'))::text,
+  (c.relispartition OR EXISTS (SELECT FROM pg_depend d WHERE d.classid = 'pg_class'::regclass
+    AND d.objid = c.oid AND d.deptype = 'e'))::text,
   EXISTS (SELECT FROM pg_inherits i WHERE i.inhrelid = c.oid)::text,
   nullif(pg_get_userbyid(c.relowner), current_user)::text,
   (CASE WHEN c.relforcerowsecurity THEN row_security_active(c.oid) ELSE false END)::text
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE n.nspname IN (%[1]s) AND c.relkind IN ('r', 'p', 'v', 'm', 'f', 'S', 'c') ORDER BY n.nspname, c.relname`
 
-	inheritanceQuery = `SELECT inhrelid::text, inhparent::text FROM pg_inherits WHERE inhrelid IN ` + managedTables + ` ORDER BY inhrelid, inhseqno`
+	inheritanceQuery = `SELECT inhrelid::text, inhparent::text FROM pg_inherits WHERE inhrelid IN ` + managedTables +
+		` ORDER BY inhrelid, inhseqno`
 
-	// An enum is pinned by an extension, by a column that a push cannot change, or by an object
-	// that uses it other than through a table's column, such as a function.
+	// An enum is used elsewhere if it is part of an extension, if a column that a push cannot change has its type, or if an object
+	// such as a function uses it other than through a table's column.
 	enumsQuery = `SELECT n.nspname::text, t.typname::text,
   (SELECT coalesce(json_agg(e.enumlabel ORDER BY e.enumsortorder), '[]') FROM pg_enum e WHERE e.enumtypid = t.oid)::text,
   (EXISTS (SELECT FROM pg_depend d WHERE d.classid = 'pg_type'::regclass AND d.objid = t.oid AND d.deptype = 'e')
   OR EXISTS (SELECT FROM pg_depend d WHERE d.refclassid = 'pg_type'::regclass AND d.refobjid IN (t.oid, t.typarray) AND d.deptype = 'n' AND
     CASE WHEN d.classid = 'pg_class'::regclass AND d.objsubid > 0 THEN EXISTS (
-      SELECT FROM pg_class c JOIN pg_namespace cn ON cn.oid = c.relnamespace JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = d.objsubid
+      SELECT FROM pg_class c JOIN pg_namespace cn ON cn.oid = c.relnamespace
+        JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = d.objsubid
       WHERE c.oid = d.objid AND a.attislocal AND (c.relkind IN ('c', 'f') OR c.relkind IN ('r', 'p') AND cn.nspname NOT IN (%[1]s)))
     ELSE NOT EXISTS (
       SELECT FROM pg_depend via JOIN pg_attribute a ON a.attrelid = via.refobjid AND a.attnum = via.refobjsubid
@@ -37,14 +40,16 @@ WHERE n.nspname IN (%[1]s) AND c.relkind IN ('r', 'p', 'v', 'm', 'f', 'S', 'c') 
     END))::text
 FROM pg_type t JOIN pg_namespace n ON n.oid = t.typnamespace WHERE t.typtype = 'e' AND n.nspname IN (%[1]s) ORDER BY n.nspname, t.typname`
 
-	// A domain reads as its base type, as it does to Prisma. Only a generated column's expression
-	// can name other columns, so pg_get_expr is given no table: opening each would double the time.
-	columnsQuery = `SELECT a.attrelid::text, a.attname::text, a.attnotnull::text, CASE WHEN a.attgenerated = '' THEN pg_get_expr(def.adbin, 0) END,
+	// A domain is read as its base type, as Prisma reads it. Only a generated column's expression can name other columns, so
+	// pg_get_expr is given no table. Opening each table would double the time.
+	columnsQuery = `SELECT a.attrelid::text, a.attname::text, a.attnotnull::text,
+  CASE WHEN a.attgenerated = '' THEN pg_get_expr(def.adbin, 0) END,
   (a.attidentity <> '')::text, (a.attgenerated <> '')::text,
   en.nspname::text, e.typname::text, (e.typtype = 'e')::text, (e.oid <> base.oid)::text,
   format_type(e.oid, CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END),
   CASE WHEN t.typtype = 'd' THEN format_type(t.oid, NULL) END,
-  CASE WHEN a.attcollation <> t.typcollation THEN (SELECT format('%%s.%%I', collnamespace::regnamespace, collname) FROM pg_collation WHERE oid = a.attcollation) END,
+  CASE WHEN a.attcollation <> t.typcollation THEN (SELECT format('%%s.%%I', collnamespace::regnamespace, collname)
+    FROM pg_collation WHERE oid = a.attcollation) END,
   base.typname::text, CASE WHEN t.typtype = 'd' THEN t.typname::text END, t.typnotnull::text, nullif(a.attstorage, t.typstorage)::text,
   (SELECT (SELECT attcompression::text FROM (SELECT a.*) own) FROM (SELECT '') older(attcompression))
 FROM pg_attribute a
@@ -69,13 +74,15 @@ FROM pg_sequence q JOIN pg_class s ON s.oid = q.seqrelid JOIN pg_namespace n ON 
 JOIN pg_depend d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = s.oid AND d.classid = 'pg_attrdef'::regclass
 JOIN pg_attrdef def ON def.oid = d.objid JOIN pg_attribute a ON a.attrelid = def.adrelid AND a.attnum = def.adnum
 WHERE q.seqtypid <> 'int8'::regtype AND pg_has_role(s.relowner, 'USAGE')
-  AND NOT EXISTS (SELECT FROM pg_depend own WHERE own.classid = 'pg_class'::regclass AND own.objid = s.oid AND own.deptype IN ('a', 'i', 'e'))`
+  AND NOT EXISTS (SELECT FROM pg_depend own WHERE own.classid = 'pg_class'::regclass
+    AND own.objid = s.oid AND own.deptype IN ('a', 'i', 'e'))`
 
-	scaffoldingQuery = `SELECT conrelid::text, conname::text FROM pg_constraint WHERE contype = 'c' AND starts_with(conname, '` + scaffolding + `') ORDER BY oid`
+	temporaryChecksQuery = `SELECT conrelid::text, conname::text FROM pg_constraint WHERE contype = 'c' AND starts_with(conname, '` +
+		temporaryPrefix + `') ORDER BY oid`
 
-	// One row for each key. In indoption, 0 is ASC and 3 is DESC, each with its usual place for NULLs.
-	// LIMIT keeps the planner from reading all of pg_attribute.
-	// Older servers have no indnullsnotdistinct, and find that name in the outer query instead.
+	// This query gives one row for each key of an index. In indoption, 0 is ASC and 3 is DESC, each with its default place for
+	// NULLs. LIMIT keeps the planner from reading all of pg_attribute. On a server that has no indnullsnotdistinct, that name
+	// resolves to the outer subquery's false.
 	indexesQuery = `SELECT i.indrelid::text, c.relname::text, i.indisprimary::text, i.indisunique::text, am.amname::text,
   pg_get_expr(i.indpred, i.indrelid), (k.oid IS NOT NULL)::text, (NOT i.indisvalid AND c.relkind = 'i')::text,
   (i.indexprs IS NOT NULL OR i.indnatts > i.indnkeyatts OR i.indisexclusion OR NOT i.indimmediate OR i.indisreplident
@@ -87,13 +94,15 @@ WHERE q.seqtypid <> 'int8'::regtype AND pg_has_role(s.relowner, 'USAGE')
 FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid JOIN pg_am am ON am.oid = c.relam
 CROSS JOIN LATERAL generate_series(0, i.indnkeyatts - 1) key(n)
 JOIN pg_opclass class ON class.oid = i.indclass[key.n]
-LEFT JOIN LATERAL (SELECT attname, attcollation FROM pg_attribute WHERE attrelid = i.indrelid AND attnum = i.indkey[key.n] LIMIT 1) a ON true
+LEFT JOIN LATERAL (SELECT attname, attcollation FROM pg_attribute
+  WHERE attrelid = i.indrelid AND attnum = i.indkey[key.n] LIMIT 1) a ON true
 LEFT JOIN pg_constraint k ON k.conrelid = i.indrelid AND k.conindid = i.indexrelid AND k.contype IN ('p', 'u', 'x')
 WHERE i.indrelid IN ` + managedTables + ` ORDER BY i.indrelid, c.relname, key.n`
 
-	// One row for each column. A key to a partitioned table has a copy for each partition.
-	// Older servers have no confdelsetcols, conenforced or conperiod, so they are read by way of JSON.
-	foreignKeysQuery = `SELECT k.conrelid::text, k.conname::text, n.nspname::text, target.relname::text, k.confdeltype::text, k.confupdtype::text,
+	// This query gives one row for each column of a key. It skips the copies that the server makes for each partition of the
+	// target. Older servers have no confdelsetcols, conenforced or conperiod, so those are read through to_jsonb.
+	foreignKeysQuery = `SELECT k.conrelid::text, k.conname::text, n.nspname::text,
+  target.relname::text, k.confdeltype::text, k.confupdtype::text,
   (SELECT relname::text FROM pg_class WHERE oid = k.conindid), (k.confmatchtype = 'f')::text,
   concat_ws(' ', CASE WHEN k.condeferred THEN 'DEFERRABLE INITIALLY DEFERRED' WHEN k.condeferrable THEN 'DEFERRABLE' END,
     CASE WHEN NOT k.convalidated AND to_jsonb(k) -> 'conenforced' = 'false' THEN 'NOT ENFORCED' END), (NOT k.convalidated)::text,

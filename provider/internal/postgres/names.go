@@ -7,14 +7,14 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-// nameLimit is the number of bytes after which the server cuts a name.
+// nameLimit is the number of bytes to which the server truncates a name.
 const nameLimit = 63
 
 func quote(name string) string { return sqltext.Quote(`"`, name) }
 
 func quoteAll(names []string) string { return sqltext.List(names, quote) }
 
-// literal uses the escape form where there is a backslash, which reads the same under any setting.
+// literal writes text with a backslash as an escape string, which reads the same whatever standard_conforming_strings is.
 func literal(text string) string {
 	text = sqltext.Quote("'", text)
 	if strings.Contains(text, `\`) {
@@ -25,8 +25,7 @@ func literal(text string) string {
 
 func qualified(name catalog.Name) string { return quote(name.Namespace) + "." + quote(name.Name) }
 
-// name leaves out "public" where it goes without saying. The system's own names are found first,
-// and all start with pg_.
+// name leaves out "public" where the search path starts with it. A name that starts with pg_ keeps it, since pg_catalog is searched first.
 func (d Dialect) name(name catalog.Name) string {
 	if name.Namespace == "public" && d.home() == "public" && !strings.HasPrefix(name.Name, "pg_") {
 		return quote(name.Name)

@@ -37,7 +37,8 @@ model Big {
 		outcome, err := migration.Apply(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, concurrent, strings.Count(strings.Join(outcome.Statements, "\n"), "CONCURRENTLY"))
-		assert.Empty(t, dbtest.Query(t, pooled, "SELECT name FROM pg_settings WHERE source = 'session' AND name IN ('search_path', 'client_connection_check_interval')"))
+		assert.Empty(t, dbtest.Query(t, pooled,
+			"SELECT name FROM pg_settings WHERE source = 'session' AND name IN ('search_path', 'client_connection_check_interval')"))
 		dbtest.Exec(t, direct, "DROP INDEX app.plain, app.trigrams")
 	}
 }

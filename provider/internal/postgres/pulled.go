@@ -8,16 +8,16 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 )
 
-// A live object is the one that the schema declares if `prisma db pull` would write it as the schema has it.
-// This file says what a pull writes for each kind of object. Where that is what the schema has, the wanted
-// object takes the live one's form, which so lasts through other changes to it.
+// A live object matches a declared one if `prisma db pull` would write it as the schema has it. This file says what a pull
+// writes for each kind of object. Where the schema agrees, the wanted object takes the live one's form, so that other changes
+// keep that form.
 
 func adoptPulled(p *plan.Plan) {
 	partitions := map[catalog.Name]bool{}
 	for _, table := range p.Live.Tables {
-		partitions[table.Name] = tableDetails(table).partitioned && table.Foreign
+		partitions[table.Name] = tableDetails(table).partitioned && table.Unmanaged
 	}
-	for _, table := range p.Shared() {
+	for _, table := range p.SharedTables() {
 		for _, to := range table.To.Columns {
 			if from := table.From.Column(to.Name); from != nil {
 				adoptColumn(from, to)
@@ -70,8 +70,8 @@ type liveTypeName struct {
 	domain string
 }
 
-// pulledTypes are the types that a pull may write for a column, other than the one that it has. A type that the
-// schema language lacks goes by its bare name in pg_type, with no size, no quotes and no schema.
+// pulledTypes lists the other types that a pull may write for a column. A pull writes a type that the schema language lacks by
+// its bare name in pg_type, with no size, no quotes and no schema.
 func pulledTypes(live catalog.Type, names liveTypeName) []catalog.Type {
 	var types []catalog.Type
 	element := names.element
@@ -83,7 +83,7 @@ func pulledTypes(live catalog.Type, names liveTypeName) []catalog.Type {
 	case live.IsEnum(), live.Raw && !builtin, live.List && !strings.HasPrefix(names.name, "_"):
 		types = append(types, catalog.Type{Name: names.name, Raw: true, List: live.List})
 	case live.Raw, live.List && (names.domain != "" || strings.Contains(live.Size, "-")):
-		// A pull finds no size in these.
+		// A pull writes these types without their size.
 		types = append(types, catalog.Type{Name: known.sql, List: live.List})
 	}
 	if names.domain != "" {
@@ -117,7 +117,7 @@ func isPulledIndex(from, to *catalog.Index) bool {
 		return false
 	}
 	method, keys := from.Method, slices.Clone(from.Keys)
-	if from.ForeignMethod {
+	if from.UnknownMethod {
 		method = ""
 	}
 	for i, key := range keys {
@@ -138,6 +138,7 @@ func withoutPartitionKeys(table plan.Pair[catalog.Table], partitions map[catalog
 	return slices.DeleteFunc(table.To.ForeignKeys, func(to *catalog.ForeignKey) bool {
 		onColumns := func(from *catalog.ForeignKey) bool { return slices.Equal(from.Columns, to.Columns) }
 		declared := func(from *catalog.ForeignKey) bool { return onColumns(from) && from.Target == to.Target }
-		return partitions[to.Target] && slices.ContainsFunc(table.From.ForeignKeys, onColumns) && !slices.ContainsFunc(table.From.ForeignKeys, declared)
+		return partitions[to.Target] && slices.ContainsFunc(table.From.ForeignKeys, onColumns) &&
+			!slices.ContainsFunc(table.From.ForeignKeys, declared)
 	})
 }

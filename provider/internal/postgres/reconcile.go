@@ -22,48 +22,48 @@ var (
 	className = regexp.MustCompile(`(\w+)"?\s*(\(.*\))?$`)
 )
 
-// question asks whether two expressions are the same to the server, and acts if they are.
-type question struct {
+// comparison is a pair of expressions for the server to compare. same is called if they are equal.
+type comparison struct {
 	live, wanted, from string
 	same               func()
 }
 
-// Reconcile lets the server judge what text alone cannot. It stores expressions in a spelling of
-// its own, but EXPLAIN prints any two equal ones alike, and neither runs nor writes anything.
+// Reconcile makes the two catalogs agree where they mean the same. The server stores an expression in a spelling of its own, so
+// text alone cannot always tell. EXPLAIN prints two equal expressions alike, and neither runs nor writes anything.
 func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan) error {
 	adoptPulled(p)
-	var questions []question
-	for _, table := range p.Shared() {
+	var comparisons []comparison
+	for _, table := range p.SharedTables() {
 		for _, to := range table.To.Columns {
 			if from := table.From.Column(to.Name); from != nil {
-				questions = append(questions, d.reconcileType(from, to)...)
-				questions = append(questions, d.reconcileDefault(from, to)...)
+				comparisons = append(comparisons, d.reconcileType(from, to)...)
+				comparisons = append(comparisons, d.reconcileDefault(from, to)...)
 			}
 		}
-		questions = append(questions, d.reconcileIndexes(table)...)
+		comparisons = append(comparisons, d.reconcileIndexes(table)...)
 	}
 	// Many columns have the same default, and one answer serves them all.
 	var queries []string
-	askers := map[string][]question{}
-	for _, q := range questions {
+	byQuery := map[string][]comparison{}
+	for _, q := range comparisons {
 		query := fmt.Sprintf("EXPLAIN (VERBOSE, COSTS OFF, FORMAT JSON) SELECT %s, %s%s", q.live, q.wanted, q.from)
-		if askers[query] == nil {
+		if byQuery[query] == nil {
 			queries = append(queries, query)
 		}
-		askers[query] = append(askers[query], q)
+		byQuery[query] = append(byQuery[query], q)
 	}
-	answers, err := sandbox(ctx, db, nil, queries)
-	for i, answer := range answers {
-		// What the server cannot read yet, such as a function of a new extension, is not what it has.
-		if answer.rejected != nil {
+	outcomes, err := dryRun(ctx, db, nil, queries)
+	for i, outcome := range outcomes {
+		// If the server rejects an expression, such as a function of an extension that is not installed yet, it cannot be the live one.
+		if outcome.rejected != nil {
 			continue
 		}
 		var explained []struct{ Plan struct{ Output []string } }
-		if err := json.Unmarshal([]byte(answer.rows[0][0]), &explained); err != nil {
+		if err := json.Unmarshal([]byte(outcome.rows.Value()), &explained); err != nil {
 			return fmt.Errorf("reading the server's EXPLAIN: %w", err)
 		}
 		if output := explained[0].Plan.Output; len(output) == 2 && output[0] == output[1] {
-			for _, q := range askers[queries[i]] {
+			for _, q := range byQuery[queries[i]] {
 				q.same()
 			}
 		}
@@ -71,49 +71,51 @@ func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan
 	return err
 }
 
-func (d Dialect) reconcileType(from, to *catalog.Column) []question {
+func (d Dialect) reconcileType(from, to *catalog.Column) []comparison {
 	if !to.Type.Raw || to.Type == from.Type {
 		return nil
 	}
 	adopt := func() { from.Type = to.Type }
 	live, wanted := d.Spell(from.Type), d.Spell(to.Type)
 	// Some schemas get a generated column by writing its whole definition as the type.
-	if strings.EqualFold(live, wanted) || columnDetails(from).domain == wanted || from.Generated && strings.Contains(strings.ToUpper(wanted), " GENERATED ") {
+	if strings.EqualFold(live, wanted) || columnDetails(from).domain == wanted ||
+		from.Generated && strings.Contains(strings.ToUpper(wanted), " GENERATED ") {
 		adopt()
 		return nil
 	}
-	questions := []question{{live: "NULL::" + live, wanted: "NULL::" + wanted, same: adopt}}
+	comparisons := []comparison{{live: "NULL::" + live, wanted: "NULL::" + wanted, same: adopt}}
 	if columnDetails(from).domain != "" {
-		questions = append(questions, question{live: "NULL::" + columnDetails(from).domain, wanted: "NULL::" + wanted, same: adopt})
+		comparisons = append(comparisons, comparison{live: "NULL::" + columnDetails(from).domain, wanted: "NULL::" + wanted, same: adopt})
 	}
-	return questions
+	return comparisons
 }
 
-func (d Dialect) reconcileDefault(from, to *catalog.Column) []question {
+func (d Dialect) reconcileDefault(from, to *catalog.Column) []comparison {
 	adopt := func() { from.Default, from.Autoincrement = to.Default, to.Autoincrement }
 	constant := constantDefault.FindStringSubmatch(from.Default)
 	switch {
 	case from.Autoincrement && to.Autoincrement:
 		adopt()
 	case from.Default == "" || to.Default == "":
-	case from.Default == to.Default, constant != nil && constant[1] == to.Default, to.Default == now && nowDefault.MatchString(from.Default):
+	case from.Default == to.Default, constant != nil && constant[1] == to.Default,
+		to.Default == now && nowDefault.MatchString(from.Default):
 		adopt()
 	case to.Type.IsEnum() && !to.Type.List && to.Constant && constant != nil && !strings.HasPrefix(to.Default, "E"):
-		// Two different labels, of which the new one may not exist yet.
+		// These are two different enum values. The server is not asked, since the new one may not exist yet.
 	default:
-		// Without its size, since an explicit cast would cut two long strings to the same one.
+		// The cast leaves out the size, since an explicit cast would truncate two long strings to the same one.
 		unsized := from.Type
 		if unsized.Name == "VARCHAR" {
 			unsized.Size = ""
 		}
 		cast := ")::" + d.Spell(unsized)
-		return []question{{live: "(" + from.Default + cast, wanted: "(" + to.Default + cast, same: adopt}}
+		return []comparison{{live: "(" + from.Default + cast, wanted: "(" + to.Default + cast, same: adopt}}
 	}
 	return nil
 }
 
-func (d Dialect) reconcileIndexes(table plan.Pair[catalog.Table]) []question {
-	var questions []question
+func (d Dialect) reconcileIndexes(table plan.Pair[catalog.Table]) []comparison {
+	var comparisons []comparison
 	for _, to := range table.To.Indexes {
 		for _, from := range table.From.Indexes {
 			if !slices.EqualFunc(from.Keys, to.Keys, func(a, b catalog.Key) bool { return a.Column == b.Column }) {
@@ -130,13 +132,16 @@ func (d Dialect) reconcileIndexes(table plan.Pair[catalog.Table]) []question {
 			if from.Where == "" || to.Where == "" {
 				continue
 			}
-			// A stand-in for the table takes no lock, and OFFSET keeps its NULLs from being folded in.
-			columns := sqltext.List(table.From.Columns, func(c *catalog.Column) string { return "NULL::" + d.Spell(c.Type) + " AS " + quote(c.Name) })
-			questions = append(questions, question{
+			// A subquery with the table's columns takes no lock on it. OFFSET 0 keeps the planner from folding its NULLs into the
+			// predicate.
+			columns := sqltext.List(table.From.Columns, func(c *catalog.Column) string {
+				return "NULL::" + d.Spell(c.Type) + " AS " + quote(c.Name)
+			})
+			comparisons = append(comparisons, comparison{
 				live: "(" + from.Where + ")", wanted: "(" + to.Where + ")", same: func() { from.Where = to.Where },
 				from: " FROM (SELECT " + columns + " OFFSET 0) " + quote(table.To.Name.Name),
 			})
 		}
 	}
-	return questions
+	return comparisons
 }

@@ -16,12 +16,13 @@ type renderer struct {
 	Dialect
 	plan       *plan.Plan
 	statements []program.Statement
-	// instead has the statements of the steps whose work is done in another stage.
-	instead map[plan.Step][]string
+	// replacements has the statements to write in place of a step's own, where most of its work is done in another stage.
+	replacements map[plan.Step][]string
 }
 
-// detoured writes steps. It starts the detour after the renames, where nothing has been changed yet.
-func (r *renderer) detoured(steps []plan.Step, around detour) []program.Statement {
+// transactionStatements writes the steps of one transaction. Blocking dependents are dropped after the renames and before any
+// other change, and are created again at the end.
+func (r *renderer) transactionStatements(steps []plan.Step, recreate recreation) []program.Statement {
 	r.statements = nil
 	var renames, changes, postponed, keys []plan.Step
 	for _, step := range steps {
@@ -30,25 +31,26 @@ func (r *renderer) detoured(steps []plan.Step, around detour) []program.Statemen
 			renames = append(renames, step)
 		case step.Kind >= plan.CreateIndex:
 			keys = append(keys, step)
-		case step.Kind == plan.AlterColumn && around.absent[plan.Object{Parent: step.Table.From.OldName, Member: step.Column.From.OldName}]:
+		case step.Kind == plan.AlterColumn &&
+			recreate.droppedColumns[plan.Object{Parent: step.Table.From.OldName, Member: step.Column.From.OldName}]:
 			postponed = append(postponed, step)
 		default:
 			changes = append(changes, step)
 		}
 	}
 	r.steps(renames)
-	unveiled := r.readBy(steps)
-	for _, table := range unveiled {
-		r.emit("%s", unveil(r.name(table.Name)))
+	lifted := r.readThroughPolicies(steps)
+	for _, table := range lifted {
+		r.emit("%s", liftRowSecurity(r.name(table.Name)))
 	}
-	r.statements = append(r.statements, around.down...)
+	r.statements = append(r.statements, recreate.drops...)
 	r.steps(changes)
-	r.statements = append(r.statements, around.early...)
+	r.statements = append(r.statements, recreate.createsBeforeKeys...)
 	r.steps(slices.Concat(postponed, keys))
-	for _, table := range unveiled {
+	for _, table := range lifted {
 		r.emit("ALTER TABLE %s FORCE ROW LEVEL SECURITY", r.name(table.Name))
 	}
-	return append(r.statements, around.late...)
+	return append(r.statements, recreate.createsLast...)
 }
 
 // usesNewEnumValue reports whether a step may need a value that the plan adds. The server refuses
@@ -60,7 +62,8 @@ func (d Dialect) usesNewEnumValue(p *plan.Plan) bool {
 		}
 		value := literal(added.New.Name)
 		uses := func(column *catalog.Column) bool {
-			return column != nil && column.Type.Enum == added.Enum.To.Name && column.Default != "" && (!column.Constant || strings.Contains(column.Default, value))
+			return column != nil && column.Type.Enum == added.Enum.To.Name && column.Default != "" &&
+				(!column.Constant || strings.Contains(column.Default, value))
 		}
 		for _, step := range p.Steps {
 			switch {
@@ -85,7 +88,7 @@ func (r *renderer) steps(steps []plan.Step) {
 		if first.Kind != plan.DropColumn && first.Kind != plan.AlterColumn && first.Kind != plan.AddColumn {
 			r.step(first)
 		} else {
-			// One statement for a table's columns rewrites it at most once.
+			// A table's columns are changed in one ALTER TABLE, so that the server rewrites the table at most once.
 			for n < len(steps) && steps[n].Kind == first.Kind && steps[n].Table == first.Table {
 				n++
 			}
@@ -102,7 +105,7 @@ func (r *renderer) emitAll(statements []string) {
 }
 
 func (r *renderer) step(s plan.Step) {
-	if statements, replaced := r.instead[s]; replaced {
+	if statements, replaced := r.replacements[s]; replaced {
 		r.emitAll(statements)
 		return
 	}
@@ -127,15 +130,15 @@ func (r *renderer) step(s plan.Step) {
 		if indexDetails(s.Index.From).constraint || s.Index.From.Primary {
 			r.emit("ALTER TABLE %s DROP CONSTRAINT %s", r.name(s.Table.From.Name), quote(s.Index.From.Name))
 		} else {
-			r.emit("DROP INDEX %s", r.beside(s.Table.From, s.Index.From.Name))
+			r.emit("DROP INDEX %s", r.indexName(s.Table.From, s.Index.From.Name))
 		}
 	case plan.DropTable:
 		r.emit("DROP TABLE %s", r.name(s.Table.From.Name))
 	case plan.RenameIndex:
-		r.emit("ALTER INDEX %s RENAME TO %s", r.beside(s.Table.From, s.Old.Name), quote(s.New.Name))
+		r.emit("ALTER INDEX %s RENAME TO %s", r.indexName(s.Table.From, s.Old.Name), quote(s.New.Name))
 	case plan.RenameForeignKey:
 		r.emit("ALTER TABLE %s RENAME CONSTRAINT %s TO %s", r.name(s.Table.From.Name), quote(s.Old.Name), quote(s.New.Name))
-	case plan.RetireEnum:
+	case plan.RenameOldEnum:
 		r.move("TYPE", r.typeName, s.Enum.From.Name, s.New)
 	case plan.CreateEnum:
 		r.emit("CREATE TYPE %s AS ENUM (%s)", r.typeName(s.Enum.To.Name), sqltext.List(s.Enum.To.Values, literal))
@@ -152,8 +155,8 @@ func (r *renderer) step(s plan.Step) {
 	}
 }
 
-// beside names something in its table's namespace.
-func (d Dialect) beside(table *catalog.Table, name string) string {
+// indexName is the name of an index, which is always in its table's namespace.
+func (d Dialect) indexName(table *catalog.Table, name string) string {
 	return d.name(catalog.Name{Namespace: table.Name.Namespace, Name: name})
 }
 
@@ -171,7 +174,8 @@ func (r *renderer) extension(extension plan.Pair[catalog.Extension]) {
 	from, to := extension.From, extension.To
 	if from == nil {
 		r.emit("CREATE EXTENSION IF NOT EXISTS %s%s%s", quote(to.Name),
-			sqltext.If(to.Namespace != "", " WITH SCHEMA "+quote(to.Namespace)), sqltext.If(to.Version != "", " VERSION "+quote(to.Version)))
+			sqltext.If(to.Namespace != "", " WITH SCHEMA "+quote(to.Namespace)),
+			sqltext.If(to.Version != "", " VERSION "+quote(to.Version)))
 		return
 	}
 	if to.Version != "" && to.Version != from.Version {

@@ -20,11 +20,11 @@ func (r *renderer) columns(steps []plan.Step) {
 		case plan.AddColumn:
 			clauses = append(clauses, "ADD COLUMN "+r.columnDefinition(step.Column.To))
 		default:
-			r.readySequence(step)
+			r.prepareSequence(step)
 			clauses = append(clauses, r.alterColumn(step)...)
 		}
 	}
-	target := sqltext.If(steps[0].Kind == plan.DropColumn && plan.DropsAlone(table), "ONLY ") + r.name(table.Name)
+	target := sqltext.If(steps[0].Kind == plan.DropColumn && plan.HasManagedChildren(table), "ONLY ") + r.name(table.Name)
 	switch len(clauses) {
 	case 0:
 	case 1:
@@ -34,7 +34,7 @@ func (r *renderer) columns(steps []plan.Step) {
 	}
 	for _, step := range steps {
 		if step.Kind == plan.AlterColumn {
-			r.settleSequence(step)
+			r.finishSequence(step)
 		}
 	}
 }
@@ -57,7 +57,8 @@ func (r *renderer) alterColumn(step plan.Step) []string {
 		add("DROP NOT NULL")
 	}
 	if retyped && !r.retypedByParent(step) {
-		add("TYPE " + r.Spell(to.Type) + sqltext.If(from.Collation != "" && familyOf(to.Type) == textFamily, " COLLATE "+from.Collation) + r.using(step, newDefault))
+		collate := sqltext.If(from.Collation != "" && familyOf(to.Type) == textFamily, " COLLATE "+from.Collation)
+		add("TYPE " + r.Spell(to.Type) + collate + r.using(step, newDefault))
 		if toastable(to.Type) {
 			for _, clause := range columnDetails(from).storage {
 				add(clause)
@@ -75,11 +76,11 @@ func (r *renderer) alterColumn(step plan.Step) []string {
 
 func (r *renderer) retypedByParent(step plan.Step) bool {
 	name := step.Column.From.Name
-	parent := plan.Donor(step.Table.From, name)
+	parent := plan.InheritedFrom(step.Table.From, name)
 	return parent != nil && r.plan.Conversion(parent.Column(name)) != plan.Unchanged
 }
 
-// using remakes a column in place, so that it keeps its position, grants and indexes.
+// using writes the USING clause of ALTER TYPE. A remade column is overwritten in place, so it keeps its position, grants and indexes.
 func (r *renderer) using(step plan.Step, newDefault string) string {
 	from, to := step.Column.From, step.Column.To
 	switch {
@@ -106,13 +107,14 @@ func (r *renderer) sequenceOf(step plan.Step) catalog.Name {
 	table := step.Table.From.Name
 	usual := r.SequenceName(table.Name, step.Column.To.Name)
 	name := catalog.Name{Namespace: table.Namespace, Name: usual}
-	for n := 1; r.plan.Live.Others[name] != ""; n++ {
+	for n := 1; r.plan.Live.OtherRelations[name] != ""; n++ {
 		name.Name = sqltext.WithSuffix(usual, strconv.Itoa(n), nameLimit)
 	}
 	return name
 }
 
-func (r *renderer) readySequence(step plan.Step) {
+// prepareSequence creates or widens a column's sequence, or drops its identity, before the column is altered.
+func (r *renderer) prepareSequence(step plan.Step) {
 	table, from, to := step.Table.From, step.Column.From, step.Column.To
 	sequence, owned := r.name(r.sequenceOf(step)), from.Sequence.Name != ""
 	outgrows := step.Conversion == plan.Widening && to.Type.Name == "BIGINT" && to.Filled()
@@ -135,15 +137,17 @@ func (r *renderer) readySequence(step plan.Step) {
 	}
 }
 
-// settleSequence runs once the table is locked, so that no row can pass the highest one.
-func (r *renderer) settleSequence(step plan.Step) {
+// finishSequence moves a new sequence past the column's highest value, or drops one that is no longer used. The table is locked
+// by then, so no higher value can be inserted meanwhile.
+func (r *renderer) finishSequence(step plan.Step) {
 	table, from, to := step.Table.From, step.Column.From, step.Column.To
 	sequence := r.name(r.sequenceOf(step))
 	switch {
 	case gainsSequence(step):
 		r.emit("SELECT setval(%[1]s, max(%[2]s)) FROM %[3]s HAVING max(%[2]s) >= (SELECT last_value FROM %[4]s)",
 			literal(sequence), quote(to.Name), r.name(table.Name), sequence)
-	case from.Autoincrement && !to.Autoincrement && !from.Identity && r.ownsSerial(table, from) && !columnDetails(from).sequenceShared && !strings.Contains(to.Default, from.Sequence.Name):
+	case from.Autoincrement && !to.Autoincrement && !from.Identity && r.ownsSerial(table, from) &&
+		!columnDetails(from).sequenceShared && !strings.Contains(to.Default, from.Sequence.Name):
 		r.emit("DROP SEQUENCE %s", sequence)
 	}
 }

@@ -26,7 +26,8 @@ func (d Dialect) columnDefinition(column *catalog.Column) string {
 	if column.Autoincrement {
 		spelling = serials[column.Type.Name]
 	}
-	return quote(column.Name) + " " + spelling + sqltext.If(column.Required, " NOT NULL") + sqltext.If(column.Default != "", " DEFAULT "+column.Default)
+	return quote(column.Name) + " " + spelling + sqltext.If(column.Required, " NOT NULL") +
+		sqltext.If(column.Default != "", " DEFAULT "+column.Default)
 }
 
 func primaryKey(index *catalog.Index) string {
@@ -46,7 +47,8 @@ func createIndex(manner, table string, index *catalog.Index) string {
 		return quote(key.Column) + sqltext.If(key.Class != "", " "+key.Class) + sqltext.If(key.Descending, " DESC")
 	})
 	return fmt.Sprintf("CREATE %sINDEX %s%s ON %s%s(%s)%s", sqltext.If(index.Unique, "UNIQUE "), manner, quote(index.Name), table,
-		sqltext.If(index.Method != "", " USING "+strings.ToUpper(index.Method)+" "), keys, sqltext.If(index.Where != "", " WHERE ("+index.Where+")"))
+		sqltext.If(index.Method != "", " USING "+strings.ToUpper(index.Method)+" "), keys,
+		sqltext.If(index.Where != "", " WHERE ("+index.Where+")"))
 }
 
 func (d Dialect) addForeignKey(table *catalog.Table, key *catalog.ForeignKey) []string {
@@ -57,7 +59,7 @@ func (d Dialect) addForeignKey(table *catalog.Table, key *catalog.ForeignKey) []
 	sql := fmt.Sprintf("ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s(%s)",
 		d.name(table.Name), quote(key.Name), keyColumns(key, key.Columns), d.name(key.Target), keyColumns(key, key.References))
 	sql += sqltext.If(details.matchFull, " MATCH FULL") + " ON DELETE " + onDelete + " ON UPDATE " + key.OnUpdate +
-		sqltext.If(details.deferral != "", " "+details.deferral) + sqltext.If(key.Unchecked, " NOT VALID")
+		sqltext.If(details.deferral != "", " "+details.deferral) + sqltext.If(key.NotValid, " NOT VALID")
 	if details.comment == "" {
 		return []string{sql}
 	}

@@ -24,10 +24,10 @@ type storedRoutine struct {
 		Name string
 		Type catalog.Name
 	}
-	// Neighbours are those of the plan's names that the routine's own schema has too.
-	Neighbours []string
-	SearchPath string
-	Text       string
+	// SameNamesInSchema lists the changed objects' names that also exist in the routine's own schema.
+	SameNamesInSchema []string
+	SearchPath        string
+	Text              string
 }
 
 type storedTrigger struct {
@@ -41,14 +41,14 @@ func (t storedTrigger) table() catalog.Name {
 	return catalog.Name{Namespace: t.Namespace, Name: t.Table}
 }
 
-// reading is a routine with what its body names.
-type reading struct {
+// parsedRoutine is a routine with the objects that its body names.
+type parsedRoutine struct {
 	storedRoutine
 	routine.Body
 }
 
-// checkRoutines finds the routines and triggers that would fail once the plan has run. Those that name what goes
-// away are obstacles. Those that only may fail, which takes running them to know, get a warning.
+// checkRoutines finds the routines and triggers that would fail once the plan has run. One that names a renamed or dropped
+// object is an obstacle. One that only might fail, which cannot be known without running it, gets a warning.
 func (d Dialect) checkRoutines(ctx context.Context, db session.Session, p *plan.Plan) (obstacles, warnings []string, err error) {
 	tables, words := namedByRoutines(p)
 	if len(words) == 0 {
@@ -56,10 +56,10 @@ func (d Dialect) checkRoutines(ctx context.Context, db session.Session, p *plan.
 	}
 	list := sqltext.List(tables, func(name catalog.Name) string { return literal(qualified(name)) })
 	queries := []string{fmt.Sprintf(triggersQuery, list), fmt.Sprintf(routinesQuery, list, sqltext.List(words, literal))}
-	var relabeled []plan.Step
+	var renamedValues []plan.Step
 	for _, step := range p.Steps {
 		if step.Kind == plan.RenameEnumValue {
-			relabeled = append(relabeled, step)
+			renamedValues = append(renamedValues, step)
 			queries = append(queries, fmt.Sprintf(textComparisonsQuery, literal(qualified(step.Enum.From.OldName)), literal(step.Old.Name)))
 		}
 	}
@@ -75,10 +75,10 @@ func (d Dialect) checkRoutines(ctx context.Context, db session.Session, p *plan.
 	if err != nil {
 		return nil, nil, err
 	}
-	b := breakage{plan: p}
-	for i, step := range relabeled {
-		for _, row := range results[2+i] {
-			b.obstacle(row[0], "compares as text with", b.enumValue(step.Enum.From, step.Old.Name), "renamed to "+step.New.Name)
+	b := routineChecker{plan: p}
+	for i, step := range renamedValues {
+		for _, object := range results[2+i].Values() {
+			b.obstacle(object, "compares as text with", b.enumValue(step.Enum.From, step.Old.Name), "renamed to "+step.New.Name)
 		}
 	}
 	for _, trigger := range triggers {
@@ -91,7 +91,7 @@ func (d Dialect) checkRoutines(ctx context.Context, db session.Session, p *plan.
 	return b.obstacles, b.warnings, nil
 }
 
-// namedByRoutines lists the live tables that the plan changes, and every name that a body at risk would hold.
+// namedByRoutines lists the live tables that the plan changes, and the names of which an affected body would hold at least one.
 func namedByRoutines(p *plan.Plan) (tables []catalog.Name, words []string) {
 	seen := map[*catalog.Table]bool{nil: true}
 	add := func(table *catalog.Table) {
@@ -128,15 +128,15 @@ func joinParts(parts []storedRoutine) []storedRoutine {
 	return routines
 }
 
-// readRoutines leaves out a trigger function that no trigger will call.
-func readRoutines(p *plan.Plan, routines []storedRoutine, triggers []storedTrigger) []reading {
+// readRoutines parses the routines' bodies. It leaves out a trigger function that no remaining trigger calls.
+func readRoutines(p *plan.Plan, routines []storedRoutine, triggers []storedTrigger) []parsedRoutine {
 	dropped := map[catalog.Name]bool{}
 	for _, step := range p.Steps {
 		if step.Kind == plan.DropTable {
 			dropped[step.Table.From.OldName] = true
 		}
 	}
-	var readings []reading
+	var parsed []parsedRoutine
 	for _, r := range routines {
 		rows, fired := map[string][]catalog.Name{}, slices.Clone(r.TriggerTables)
 		for _, trigger := range triggers {
@@ -159,9 +159,10 @@ func readRoutines(p *plan.Plan, routines []storedRoutine, triggers []storedTrigg
 				rows[parameter.Name] = rowsPassedTo(r, routines)
 			}
 		}
-		readings = append(readings, reading{r, routine.Read(routine.Source{Dialect: sqlscan.PostgreSQL, Text: r.Text, Rows: rows, Dynamic: r.Dynamic})})
+		body := routine.Read(routine.Source{Dialect: sqlscan.PostgreSQL, Text: r.Text, Rows: rows, Dynamic: r.Dynamic})
+		parsed = append(parsed, parsedRoutine{r, body})
 	}
-	return readings
+	return parsed
 }
 
 // rowsPassedTo guesses what a parameter of type record holds: a row of a table whose trigger calls the routine.
@@ -174,26 +175,28 @@ func rowsPassedTo(callee storedRoutine, routines []storedRoutine) (tables []cata
 	return tables
 }
 
-// means reports whether a name in the body is that of the object. Where each tenant has a schema, a bare name
-// means the routine's own tenant's table.
-func (r reading) means(written, object catalog.Name) bool {
+// means reports whether a name in the body refers to the object. Where each tenant has a schema, an unqualified name refers to
+// the table in the routine's own schema.
+func (r parsedRoutine) means(written, object catalog.Name) bool {
 	switch {
 	case written.Name != object.Name:
 		return false
 	case written.Namespace != "":
 		return written.Namespace == object.Namespace
 	case r.SearchPath != "":
-		return slices.ContainsFunc(sqlscan.PostgreSQL.List(r.SearchPath), func(t sqlscan.Token) bool { return t.Name() == object.Namespace })
+		return slices.ContainsFunc(sqlscan.PostgreSQL.List(r.SearchPath), func(t sqlscan.Token) bool {
+			return t.Name() == object.Namespace
+		})
 	}
-	return r.Namespace == object.Namespace || !slices.Contains(r.Neighbours, object.Name)
+	return r.Namespace == object.Namespace || !slices.Contains(r.SameNamesInSchema, object.Name)
 }
 
-func (r reading) names(written []catalog.Name, object catalog.Name) bool {
+func (r parsedRoutine) names(written []catalog.Name, object catalog.Name) bool {
 	return slices.ContainsFunc(written, func(name catalog.Name) bool { return r.means(name, object) })
 }
 
-// usesColumn counts the use of a child table's column too, which changes with its parent's.
-func (r reading) usesColumn(table *catalog.Table, column string) bool {
+// usesColumn also counts a use of the column in an unmanaged child table, since that changes with its parent's.
+func (r parsedRoutine) usesColumn(table *catalog.Table, column string) bool {
 	return slices.ContainsFunc(r.Columns, func(c routine.Column) bool { return c.Name == column && r.names(c.Tables, table.OldName) }) ||
-		slices.ContainsFunc(table.Children, func(child *catalog.Table) bool { return child.Foreign && r.usesColumn(child, column) })
+		slices.ContainsFunc(table.Children, func(child *catalog.Table) bool { return child.Unmanaged && r.usesColumn(child, column) })
 }

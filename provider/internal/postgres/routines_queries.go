@@ -9,14 +9,15 @@ SELECT DISTINCT t.tgfoid::text AS routine, n.nspname::text AS namespace, c.relna
 FROM family JOIN pg_trigger t ON t.tgrelid = family.id AND NOT t.tgisinternal
 JOIN pg_class c ON c.oid = family.root JOIN pg_namespace n ON n.oid = c.relnamespace ORDER BY 1, 2, 3, 4, 5, 6, 7`
 
-	// routinesQuery lists the users' routines that are kept as text and may use one of the tables in %[1]s or the names in %[2]s.
-	// A body comes in parts, since the Data API limits the size of a row.
+	// routinesQuery lists the users' routines that are stored as text, and that may use one of the tables in %[1]s or the names in
+	// %[2]s. A body is returned in parts, since the Data API limits the size of a row.
 	routinesQuery = `WITH RECURSIVE family(id) AS (
   SELECT unnest(ARRAY[%[1]s]::regclass[]) UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = family.id),
 words(word) AS (SELECT unnest(ARRAY[%[2]s]::text[]))
 SELECT p.oid::text AS id, pg_describe_object(p.tableoid, p.oid, 0) AS description, p.proname::text AS name, n.nspname::text AS namespace,
   (l.lanname NOT IN ('sql', 'plpgsql'))::text AS dynamic, (p.prorettype = 'trigger'::regtype)::text AS is_trigger,
-  (SELECT json_agg(DISTINCT json_build_object('schema', cn.nspname, 'Name', c.relname)::jsonb) FROM pg_trigger t JOIN pg_class c ON c.oid = t.tgrelid
+  (SELECT json_agg(DISTINCT json_build_object('schema', cn.nspname, 'Name', c.relname)::jsonb)
+    FROM pg_trigger t JOIN pg_class c ON c.oid = t.tgrelid
     JOIN pg_namespace cn ON cn.oid = c.relnamespace WHERE t.tgfoid = p.oid AND NOT c.relispartition)::text AS trigger_tables,
   (SELECT json_agg(json_build_object('Name', a.name, 'Type', json_build_object('schema', tn.nspname, 'Name', t.typname)))
     FROM unnest(coalesce(p.proallargtypes, p.proargtypes::oid[]), p.proargnames) a(type, name)
@@ -33,8 +34,8 @@ WHERE p.oid >= 16384 AND l.lanname NOT IN ('c', 'internal') AND NOT starts_with(
     OR EXISTS (SELECT FROM pg_type t WHERE t.oid = ANY (p.proargtypes) AND (t.typtype = 'p' OR t.typrelid IN (SELECT id FROM family))))
 ORDER BY p.oid, part`
 
-	// textComparisonsQuery finds the objects on a column of the enum %[1]s that hold its value %[2]s as text. The server
-	// follows a renamed value only in a constant of the enum's own type.
+	// textComparisonsQuery finds the objects that depend on a column of the enum %[1]s and compare it with the value %[2]s as text.
+	// RENAME VALUE updates only the constants of the enum's own type.
 	textComparisonsQuery = `SELECT DISTINCT coalesce(
     (SELECT pg_describe_object('pg_class'::regclass, ev_class, 0) FROM pg_rewrite
       WHERE d.classid = tableoid AND oid = d.objid AND rulename = '_RETURN'),
@@ -48,7 +49,8 @@ LATERAL (SELECT CASE d.classid
   WHEN 'pg_proc'::regclass THEN pg_get_functiondef(d.objid)
   WHEN 'pg_class'::regclass THEN pg_get_indexdef(d.objid)
   WHEN 'pg_attrdef'::regclass THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE oid = d.objid)
-  WHEN 'pg_policy'::regclass THEN (SELECT concat(pg_get_expr(polqual, polrelid), pg_get_expr(polwithcheck, polrelid)) FROM pg_policy WHERE oid = d.objid)
+  WHEN 'pg_policy'::regclass THEN (SELECT concat(pg_get_expr(polqual, polrelid), pg_get_expr(polwithcheck, polrelid))
+    FROM pg_policy WHERE oid = d.objid)
   END) def(sql)
 WHERE e.oid = %[1]s::regtype AND sql ~ (quote_ident(a.attname) || '\)::(text|character varying)')
   AND (strpos(sql, quote_literal(%[2]s) || '::text') > 0 OR strpos(sql, quote_literal(%[2]s) || '::character varying') > 0)

@@ -11,7 +11,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-// server is the executor's way to PostgreSQL.
+// server is PostgreSQL's execute.Server.
 type server struct{ Dialect }
 
 // Server implements push.Dialect. Its migration lock covers the schemas that wanted manages.
@@ -27,7 +27,7 @@ func (s server) Observe(ctx context.Context, db session.Session) error {
 // Lock takes the lock for the transaction only, so it cannot leak through a pooler.
 func (s server) Lock(ctx context.Context, db session.Session) (bool, error) {
 	results, err := db.Query(ctx, append(s.begin(), "SELECT "+s.tryLock()+"::text")...)
-	return err == nil && results[len(results)-1][0][0] == "true", err
+	return err == nil && results[len(results)-1].Value() == "true", err
 }
 
 // Release has nothing to do, since locks and settings end with the transaction.
@@ -43,8 +43,8 @@ func (d Dialect) begin() []string {
 	return []string{"SET TRANSACTION ISOLATION LEVEL READ COMMITTED", d.settings()}
 }
 
-// keepLock keeps the server from ending an idle transaction. It also ends the last query's portal, whose snapshot
-// a concurrent index build would wait for.
+// keepLock stops the server from ending the idle transaction that holds the migration lock. Running it also closes the previous
+// query's portal, whose snapshot a concurrent index build would wait for.
 var keepLock = []string{
 	"SELECT pg_catalog.set_config(name, '0', true) FROM pg_catalog.pg_settings WHERE name = 'transaction_timeout'",
 	"SET LOCAL idle_in_transaction_session_timeout = 0",
@@ -61,9 +61,11 @@ FROM pg_stat_progress_create_index WHERE datname = current_database() AND comman
 func (d Dialect) betweenUnits() program.Session {
 	return program.Session{
 		Begin: d.begin(),
-		// A division by zero stops the rest of a call that was sent as one.
+		// If the lock is taken, this divides by zero. The error stops the remaining statements of the same call.
 		Relock:   []string{"SELECT (1 / " + d.tryLock() + "::int)::text"},
 		KeepLock: keepLock,
-		Progress: []string{"SELECT pg_stat_clear_snapshot()::text", fmt.Sprintf(progressQuery, sqltext.List(d.managedNamespaces(), literal))},
+		Progress: []string{
+			"SELECT pg_stat_clear_snapshot()::text", fmt.Sprintf(progressQuery, sqltext.List(d.managedNamespaces(), literal)),
+		},
 	}
 }

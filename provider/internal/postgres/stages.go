@@ -9,126 +9,128 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 )
 
-// stager takes out of a plan's one transaction what would hold up the users of a large table:
+// stager splits a plan into stages, so that slow work on a large table does not block its users. The stages run in this order:
 //
-//  1. What can be done on the tables as they are: index builds, and proofs that a column has no NULL.
-//  2. The transaction itself, in batches if it would run out of locks.
-//  3. Index builds that needed its columns, the keys that need those indexes, and the checks of keys.
-//  4. Its drops, so that losses commit last.
+//  1. What can be done on the tables as they are: concurrent index builds, and checks that a column has no NULL.
+//  2. The main transaction, in batches if it would overflow the server's lock table.
+//  3. The index builds that needed its columns, the foreign keys that need those indexes, and the validation of foreign keys.
+//  4. The drops, so that anything that loses data commits last.
 //
-// A small table stays in the transaction, and a plan with only such tables is that alone.
+// All work on a small table stays in the main transaction. A plan with only small tables is that one transaction.
 type stager struct {
 	*renderer
-	survey
-	around detour
-	// taken are the live names that an index cannot have.
-	taken map[catalog.Name]bool
+	serverFacts
+	recreate recreation
+	// takenNames are the names of live relations, which a new index cannot have yet.
+	takenNames map[catalog.Name]bool
 
 	first, builds, checks []stage
 	main, keys            []plan.Step
-	// tidy ends the transaction.
-	tidy []program.Statement
-	// awaited has each table's indexes that are among the builds.
-	awaited map[*catalog.Table][]*catalog.Index
-	// touching has the steps on each live table, and the new keys that point to it.
-	touching map[*catalog.Table][]plan.Step
-	// indexNames are those that the plan gives.
+	// cleanup drops the temporary checks at the end of the main transaction.
+	cleanup []program.Statement
+	// builtLater has each table's indexes that are built after the main transaction.
+	builtLater map[*catalog.Table][]*catalog.Index
+	// stepsOn has the steps on each live table, and those that add a foreign key to it.
+	stepsOn map[*catalog.Table][]plan.Step
+	// indexNames are the names of the indexes that the plan creates or renames.
 	indexNames map[string]bool
 
-	// builder is told of the stalls.
+	// builder collects the warnings of stalls.
 	builder *compile.Builder
-	// slow are the steps that have a note.
+	// slow marks the steps that block a large table.
 	slow map[plan.Step]bool
 }
 
-func newStager(r *renderer, around detour, found survey, builder *compile.Builder) *stager {
+func newStager(r *renderer, recreate recreation, found serverFacts, builder *compile.Builder) *stager {
 	s := &stager{
-		renderer: r, survey: found, around: around, builder: builder, taken: map[catalog.Name]bool{}, awaited: map[*catalog.Table][]*catalog.Index{},
-		touching: map[*catalog.Table][]plan.Step{}, indexNames: map[string]bool{}, slow: map[plan.Step]bool{},
+		renderer: r, serverFacts: found, recreate: recreate, builder: builder, takenNames: map[catalog.Name]bool{},
+		builtLater: map[*catalog.Table][]*catalog.Index{},
+		stepsOn:    map[*catalog.Table][]plan.Step{}, indexNames: map[string]bool{}, slow: map[plan.Step]bool{},
 	}
 	for _, step := range r.plan.Steps {
 		for _, table := range []*catalog.Table{step.Table.From, step.Target.From} {
 			if table != nil {
-				s.touching[table] = append(s.touching[table], step)
+				s.stepsOn[table] = append(s.stepsOn[table], step)
 			}
 		}
 		if step.Index.To != nil {
 			s.indexNames[step.Index.To.Name] = true
 		}
 	}
-	for name := range r.plan.Live.Others {
-		s.taken[name] = true
+	for name := range r.plan.Live.OtherRelations {
+		s.takenNames[name] = true
 	}
 	for _, table := range r.plan.Live.Tables {
 		for _, name := range relationNames(table, table.OldName) {
-			s.taken[name] = true
+			s.takenNames[name] = true
 		}
 	}
 	return s
 }
 
 func (s *stager) stages(steps []plan.Step) []stage {
-	divisible := s.divisible(steps)
+	splittable := s.canSplit(steps)
 	for _, step := range steps {
-		s.place(step, divisible)
+		s.assignStage(step, splittable)
 	}
 	var drops []plan.Step
-	if divisible && (len(s.builds)+len(s.checks) > 0 || s.overflows(s.main)) {
+	if splittable && (len(s.builds)+len(s.checks) > 0 || s.exceedsLockTable(s.main)) {
 		s.main, drops = s.withoutDrops(s.main)
 	}
-	middle := []stage{transaction(s.detoured(s.main, s.around), s.main...)}
-	if divisible && s.around.empty() && s.overflows(s.main) {
+	middle := []stage{transaction(s.transactionStatements(s.main, s.recreate), s.main...)}
+	if splittable && s.recreate.empty() && s.exceedsLockTable(s.main) {
 		middle = s.batches(s.main)
 	}
 	last := &middle[len(middle)-1]
-	last.Statements = append(last.Statements, s.tidy...)
+	last.Statements = append(last.Statements, s.cleanup...)
 	all := slices.Concat(s.first, middle, s.builds, s.batches(s.keys), s.checks, s.batches(drops))
-	s.noteUnplanned()
+	s.noteIndirectStalls()
 	for _, stage := range all {
-		s.noteBystanders(stage)
+		s.noteOtherLockedTables(stage)
 	}
 	return slices.DeleteFunc(all, func(stage stage) bool { return len(stage.Statements) == 0 })
 }
 
-func (s *stager) place(step plan.Step, divisible bool) {
+func (s *stager) assignStage(step plan.Step, splittable bool) {
 	online := s.online(step.Table.From)
 	switch {
-	case step.Kind == plan.DropIndex && online && leftBehind(step.Index.From):
+	case step.Kind == plan.DropIndex && online && isLeftover(step.Index.From):
 		s.dropConcurrently(step)
 		return
-	case step.Kind == plan.CreateIndex && s.bare && s.needsPath(step.Index.To):
-		s.note(step)
+	case step.Kind == plan.CreateIndex && s.noSessionSettings && s.needsPath(step.Index.To):
+		s.noteStall(step)
 	case step.Kind == plan.CreateIndex && online && s.buildable(step):
 		s.buildFirst(step)
-	case step.Kind == plan.CreateIndex && online && divisible && !step.Index.To.Primary && !s.leavesGap(step):
+	case step.Kind == plan.CreateIndex && online && splittable && !step.Index.To.Primary && !s.leavesUnenforced(step):
 		s.builds = append(s.builds, s.concurrently(step, step.Table.To.Name, step.Index.To))
-		s.awaited[step.Table.From] = append(s.awaited[step.Table.From], step.Index.To)
+		s.builtLater[step.Table.From] = append(s.builtLater[step.Table.From], step.Index.To)
 		return
 	case becomesRequired(step) && online && !step.Column.From.Type.Raw && step.Conversion == plan.Unchanged:
-		s.proveFirst(step)
-	case step.Kind == plan.AddForeignKey && online && divisible && !step.ForeignKey.To.Unchecked && len(veiled(step.Table.From, step.Target.From)) == 0:
-		s.checkLater(step)
+		s.validateNotNullFirst(step)
+	case step.Kind == plan.AddForeignKey && online && splittable && !step.ForeignKey.To.NotValid &&
+		len(withForcedRowSecurity(step.Table.From, step.Target.From)) == 0:
+		s.validateLater(step)
 	default:
-		s.note(step)
+		s.noteStall(step)
 	}
-	if step.Kind == plan.AddForeignKey && s.awaitsIndex(step) {
+	if step.Kind == plan.AddForeignKey && s.needsLaterIndex(step) {
 		s.keys = append(s.keys, step)
 	} else {
 		s.main = append(s.main, step)
 	}
 }
 
-// awaitsIndex reports whether a key needs one of the builds. No other may wait for them, since
-// orphans could be written while the key that it replaces is gone.
-func (s *stager) awaitsIndex(step plan.Step) bool {
-	return slices.ContainsFunc(s.awaited[step.Target.From], func(index *catalog.Index) bool {
+// needsLaterIndex reports whether a foreign key needs a unique index that is built after the main transaction. Only such a key
+// waits for the builds, since orphans could be written while the key that it replaces is gone.
+func (s *stager) needsLaterIndex(step plan.Step) bool {
+	return slices.ContainsFunc(s.builtLater[step.Target.From], func(index *catalog.Index) bool {
 		return index.Unique && sameSet(index.Columns(), step.ForeignKey.To.References)
 	})
 }
 
-// divisible reports whether steps may follow the transaction. Whatever could lose a value must then
-// be able to wait for them, and a cast cannot, since later steps rest on it.
-func (s *stager) divisible(steps []plan.Step) bool {
+// canSplit reports whether any stage may come after the main transaction. Every step that can lose data must then be able to
+// run last. A cast cannot, since later steps depend on the new type.
+func (s *stager) canSplit(steps []plan.Step) bool {
 	wanted := map[catalog.Name]bool{}
 	for _, enum := range s.plan.Wanted.Enums {
 		wanted[enum.Name] = true
@@ -138,10 +140,11 @@ func (s *stager) divisible(steps []plan.Step) bool {
 			wanted[name] = true
 		}
 	}
+	isWanted := func(name catalog.Name) bool { return wanted[name] }
 	widens := slices.ContainsFunc(steps, func(step plan.Step) bool { return step.Conversion == plan.Widening })
 	return !slices.ContainsFunc(steps, func(step plan.Step) bool {
-		needed := step.Kind == plan.DropTable && slices.ContainsFunc(relationNames(step.Table.From, step.Table.From.Name), func(name catalog.Name) bool { return wanted[name] })
-		return step.Conversion >= plan.Cast || needed || drops(step) && (widens || !s.around.empty())
+		needed := step.Kind == plan.DropTable && slices.ContainsFunc(relationNames(step.Table.From, step.Table.From.Name), isWanted)
+		return step.Conversion >= plan.Cast || needed || drops(step) && (widens || !s.recreate.empty())
 	})
 }
 
@@ -154,10 +157,10 @@ func relationNames(table *catalog.Table, name catalog.Name) []catalog.Name {
 	return names
 }
 
-// withoutDrops also holds back an old index or key while its successor is built or checked.
+// withoutDrops separates the drops, which run last. They include an old index or key whose replacement is still being built or validated.
 func (s *stager) withoutDrops(steps []plan.Step) (kept, dropped []plan.Step) {
 	for _, step := range steps {
-		if s.serves(step) || drops(step) || step.Kind == plan.DropEnum && s.around.empty() {
+		if s.keptUntilReplaced(step) || drops(step) || step.Kind == plan.DropEnum && s.recreate.empty() {
 			dropped = append(dropped, step)
 		} else {
 			kept = append(kept, step)
@@ -166,20 +169,22 @@ func (s *stager) withoutDrops(steps []plan.Step) (kept, dropped []plan.Step) {
 	return kept, dropped
 }
 
-// batches cuts steps into transactions that each fit the server's table of locks.
+// batches splits steps into transactions that each fit the server's lock table.
 func (s *stager) batches(steps []plan.Step) []stage {
 	var stages []stage
 	for len(steps) > 0 {
-		n := fitting(steps, s.locks)
-		stages, steps = append(stages, transaction(s.detoured(steps[:n], detour{}), steps[:n]...)), steps[n:]
+		n := stepsWithinLocks(steps, s.maxLocks)
+		stages, steps = append(stages, transaction(s.transactionStatements(steps[:n], recreation{}), steps[:n]...)), steps[n:]
 	}
 	return stages
 }
 
-func (s *stager) overflows(steps []plan.Step) bool { return fitting(steps, s.locks) < len(steps) }
+func (s *stager) exceedsLockTable(steps []plan.Step) bool {
+	return stepsWithinLocks(steps, s.maxLocks) < len(steps)
+}
 
-// fitting is how many of the first steps take no more than so many locks. No limit is 0.
-func fitting(steps []plan.Step, limit int) int {
+// stepsWithinLocks is how many of the first steps together take no more than limit locks. A limit of 0 means none.
+func stepsWithinLocks(steps []plan.Step, limit int) int {
 	locked := map[*catalog.Table]bool{}
 	taken := 0
 	for i, step := range steps {
@@ -196,7 +201,7 @@ func fitting(steps []plan.Step, limit int) int {
 	return len(steps)
 }
 
-// locksOf is about how many objects a step locks besides its tables: TOAST tables, sequences, types, triggers.
+// locksOf estimates how many objects a step locks besides its tables: TOAST tables, sequences, types and triggers.
 func locksOf(step plan.Step) int {
 	switch {
 	case step.Kind == plan.CreateTable:

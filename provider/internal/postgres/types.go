@@ -107,7 +107,7 @@ func familyOf(t catalog.Type) family {
 	}
 }
 
-// toastable reports whether a type is known to have values of varying length, which alone have a choice of storage.
+// toastable reports whether a type is known to have values of varying length. Only such a type takes SET STORAGE and SET COMPRESSION.
 func toastable(t catalog.Type) bool {
 	return t.List || slices.Contains([]family{textFamily, decimalFamily, jsonFamily, bytesFamily, xmlFamily, bitFamily}, familyOf(t))
 }

@@ -24,7 +24,8 @@ func commentedOut(files []File) map[string]bool {
 			case unreadable && strings.HasPrefix(text, "model "):
 				names[strings.Fields(text)[1]] = true
 			default:
-				if name := mappedName(text); name != "" && (unreadable || strings.HasPrefix(text, name+" ") && !strings.ContainsFunc(name, isASCIILetter)) {
+				name := mappedName(text)
+				if name != "" && (unreadable || strings.HasPrefix(text, name+" ") && !strings.ContainsFunc(name, isASCIILetter)) {
 					names[name] = true
 				}
 			}

@@ -20,8 +20,10 @@ var defaultFunctions = map[string]defaultFunction{
 	"now":           {scalars: []Scalar{DateTime}, kind: Now},
 	"uuid":          {scalars: []Scalar{String}, byClient: true, takes: func(version int) bool { return version == 4 || version == 7 }},
 	"cuid":          {scalars: []Scalar{String}, byClient: true, takes: func(version int) bool { return version == 1 || version == 2 }},
-	"nanoid":        {scalars: []Scalar{String}, byClient: true, takes: func(length int) bool { return length >= 2 && length <= math.MaxUint8 }},
-	"ulid":          {scalars: []Scalar{String}, byClient: true},
+	"nanoid": {scalars: []Scalar{String}, byClient: true, takes: func(length int) bool {
+		return length >= 2 && length <= math.MaxUint8
+	}},
+	"ulid": {scalars: []Scalar{String}, byClient: true},
 }
 
 func (r *resolver) defaultOf(f *field, c call) *Default {

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// field is a column, which has out, or one side of a relation, which has target.
-// One whose type is unknown has neither.
+// field is either a column, for which out is set, or one side of a relation, for which target is set. A field whose type is
+// unknown has neither.
 type field struct {
 	*member
 	out     *Field
@@ -68,7 +68,7 @@ func (r *resolver) columnAttributes(m *model, f *field) {
 	for _, c := range f.attributes {
 		switch c.name {
 		case "id", "unique":
-			// Their default names need every column's name.
+			// Keys are read after the columns, since their default names are made from the columns' names.
 		case "map":
 			f.out.Name = r.mappedName(c)
 		case "default":

@@ -7,7 +7,9 @@ import (
 
 var (
 	actionNames = []string{"Cascade", "Restrict", "NoAction", "SetNull", "SetDefault"}
-	actions     = map[string]Action{"Cascade": Cascade, "Restrict": Restrict, "NoAction": NoAction, "SetNull": SetNull, "SetDefault": SetDefault}
+	actions     = map[string]Action{
+		"Cascade": Cascade, "Restrict": Restrict, "NoAction": NoAction, "SetNull": SetNull, "SetDefault": SetDefault,
+	}
 )
 
 // foreignKey reads the side of a relation that holds the columns. It returns nil after a mistake in them.
@@ -71,7 +73,8 @@ func (r *resolver) checkUniqueness(s, back *side, fields, references []*field) {
 		r.add(s.location, "references must name the fields of an @id, @@id, @unique or @@unique of %q", s.target.name)
 	}
 	if !back.list && !s.owner.uniques[fieldList(fields)] {
-		r.add(s.location, "a one-to-one relation needs its fields to be unique, in this order: add @unique or @@unique, or make %q a list", back.name)
+		r.add(s.location, "a one-to-one relation needs its fields to be unique, in this order: add @unique or @@unique, or make %q a list",
+			back.name)
 	}
 }
 

@@ -67,7 +67,7 @@ func (r *resolver) blockIndex(m *model, c call) {
 	}
 }
 
-// keyArguments does without bind, because here Prisma passes over arguments that it does not know.
+// keyArguments does not use bind, because in this place Prisma ignores the arguments that it does not know.
 func keyArguments(items []argument) arguments {
 	args := arguments{}
 	for i := range items {
@@ -94,7 +94,8 @@ func (r *resolver) addKey(x *index, f *field, at location, args arguments) {
 		}
 	case length != nil:
 		key.Length = r.integer(length, anyLength)
-		if r.supports(at, r.dialect.prefixLengths, "a length in an index") && f.out.Type != String && f.out.Type != Bytes && !f.unsupported {
+		if r.supports(at, r.dialect.prefixLengths, "a length in an index") &&
+			f.out.Type != String && f.out.Type != Bytes && !f.unsupported {
 			r.add(at, "only String and Bytes fields take a length")
 		}
 	case rule.prefixed:

@@ -16,7 +16,7 @@ func tooLarge() error {
 	return invalid("the schema is larger than the limit of %d MiB", MaxSize>>20)
 }
 
-// checkLimits builds nothing, so that a refusal costs no memory.
+// checkLimits counts the schema's parts without building them, so that a schema that is too large costs no memory.
 func checkLimits(files []File) error {
 	size := 0
 	for _, file := range files {
@@ -42,8 +42,8 @@ func checkLimits(files []File) error {
 	return nil
 }
 
-// checkRepetition bounds the text that a schema writes once and its SQL repeats: a table's name for each of its columns and keys,
-// a column's for each key, and an enum's values for each default and, on MySQL, each column.
+// checkRepetition limits the text that a schema writes once and its SQL repeats: a table's name for each of its columns and
+// keys, a column's name for each key, and an enum's values for each default and, on MySQL, for each column.
 func checkRepetition(schema *Schema) error {
 	var size int64
 	inline := map[*Enum]int{}

@@ -24,7 +24,9 @@ var operatorClasses = func() map[string]operatorRule {
 		"InetInclusionOps": {"inet_inclusion_ops", []string{"Brin"}, []string{"Inet"}},
 	}
 	// Each BRIN family has the first so many of these.
-	variants := []struct{ name, sql string }{{"MinMaxOps", "_minmax_ops"}, {"BloomOps", "_bloom_ops"}, {"MinMaxMultiOps", "_minmax_multi_ops"}}
+	variants := []struct{ name, sql string }{
+		{"MinMaxOps", "_minmax_ops"}, {"BloomOps", "_bloom_ops"}, {"MinMaxMultiOps", "_minmax_multi_ops"},
+	}
 	for _, family := range []struct {
 		name, natives string
 		variants      int

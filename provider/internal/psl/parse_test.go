@@ -82,7 +82,8 @@ func BenchmarkParse(b *testing.B) {
 		var models strings.Builder
 		for i := range count {
 			fmt.Fprintf(&models, `model M%d {;id Int @id @default(autoincrement());name String @unique @db.VarChar(80);`+
-				`at DateTime @default(now());upId Int?;up M%d? @relation(fields: [upId], references: [id]);down M%d[];@@index([upId, at]);};`,
+				`at DateTime @default(now());upId Int?;up M%d? @relation(fields: [upId], `+
+				`references: [id]);down M%d[];@@index([upId, at]);};`,
 				i, (i+1)%count, (i+count-1)%count)
 		}
 		text := schemaText(psl.PostgreSQL, "", models.String())

@@ -8,10 +8,10 @@ import (
 // parser reads one file's blocks. After a mistake it goes on with the next line.
 type parser struct {
 	scanner
-	// keeps tells by its keyword whether a block is wanted, and keeping says so of the current one. The others are only checked.
+	// keeps says by its keyword whether a block is collected, and keeping says so of the current one. Other blocks are only checked.
 	keeps   func(keyword string) bool
 	keeping bool
-	// parts counts what has been read, kept or not. With stops, the reading ends once it passes MaxParts, at excessLine.
+	// parts counts what has been read, collected or not. If stops is set, reading ends at excessLine once the count passes MaxParts.
 	parts      int
 	excessLine int32
 	stops      bool
@@ -50,7 +50,7 @@ var keywords = []string{"model", "enum", "view", "type", "datasource", "generato
 
 func (p *parser) blocks() []*block {
 	var blocks []*block
-	// Only the first of a run of stray lines is worth a message.
+	// Of several stray lines in a row, only the first is reported.
 	stray := false
 	for p.skipBlank(); !p.done() && !p.stopped(); p.skipBlank() {
 		start := p.location
@@ -69,7 +69,7 @@ func (p *parser) blocks() []*block {
 	return blocks
 }
 
-// header takes a block's opening, or returns nil and leaves the cursor anywhere on the line.
+// header reads a block's first line. If that fails, it returns nil and leaves the cursor anywhere on the line.
 func (p *parser) header() *block {
 	i := slices.IndexFunc(keywords, p.accept)
 	if i < 0 {
@@ -91,7 +91,7 @@ func (p *parser) seesHeader() bool {
 }
 
 func (p *parser) body(b *block) {
-	// Prisma passes over whatever follows the brace on its line, so no database has it.
+	// Prisma ignores whatever follows the brace on its line, so a field written there is in no database.
 	p.skipLine(p.location, b)
 	for p.skipBlank(); !p.stopped() && !p.accept("}"); p.skipBlank() {
 		if p.done() || p.seesHeader() {

@@ -66,7 +66,7 @@ func invalid(format string, args ...any) *failure.Error {
 	return failure.New(failure.Permanent, "P1012", format, args...)
 }
 
-// printable keeps a user's text short, on one line, and from driving the terminal.
+// printable shortens a user's text to one line, and takes out the control characters that a terminal would act on.
 func printable(text string) string {
 	if short := sqltext.Truncate(text, maxWidth); short != text {
 		text = short + "…"

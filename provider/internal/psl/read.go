@@ -47,7 +47,7 @@ func Read(path string) ([]File, error) {
 	return files, nil
 }
 
-// schemaFiles follows links, since a file that is passed over would have its tables dropped.
+// schemaFiles follows symbolic links, since the tables of a file that was skipped would be dropped.
 func schemaFiles(folder string, parents []fs.FileInfo) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
@@ -59,7 +59,7 @@ func schemaFiles(folder string, parents []fs.FileInfo) ([]string, error) {
 		info, err := os.Stat(name)
 		switch {
 		case errors.Is(err, fs.ErrNotExist) && filepath.Ext(name) != ".prisma":
-			// A dangling link to something else.
+			// This is a broken link whose name is not a schema file's.
 		case err != nil:
 			return nil, err
 		case info.Mode().IsRegular() && filepath.Ext(name) == ".prisma":
@@ -75,7 +75,7 @@ func schemaFiles(folder string, parents []fs.FileInfo) ([]string, error) {
 	return names, nil
 }
 
-// readText returns at most limit bytes of UTF-8, from a file that is that or has the byte order mark of UTF-16.
+// readText returns at most limit bytes of UTF-8. The file may be UTF-8, or UTF-16 with a byte order mark.
 func readText(name string, limit int) (string, error) {
 	file, err := os.Open(name) //nolint:gosec // The user names the schema.
 	if err != nil {

@@ -6,7 +6,7 @@ import "cmp"
 type side struct {
 	*field
 	owner *model
-	// relation and constraint are the arguments name and map.
+	// relation and constraint are the values of the arguments `name` and `map`.
 	relation, constraint string
 	args                 arguments
 }
@@ -72,7 +72,8 @@ func (r *resolver) relation(key relationKey, sides []*side) *side {
 		r.add(first.location, "relation field %q has no opposite field in %q", first.name, first.target.name)
 		return nil
 	case len(sides) > 2 || self && key.name == "" || !self && first.owner == last.owner:
-		r.add(last.location, "the relations between %q and %q are ambiguous: give each pair of fields its own @relation(\"name\")", key.a.name, key.b.name)
+		r.add(last.location, "the relations between %q and %q are ambiguous: give each pair of fields its own @relation(\"name\")",
+			key.a.name, key.b.name)
 		return nil
 	case first.list && last.list:
 		r.joinTable(key, sides)
@@ -141,7 +142,8 @@ func (r *resolver) checkCycles(cascades []*side) {
 		entered[m] = true
 		for _, s := range from[m] {
 			if entered[s.target] && !left[s.target] {
-				r.add(s.location, `under relationMode = "prisma" a cycle of relations needs one whose onDelete and onUpdate are Restrict or NoAction`)
+				r.add(s.location,
+					`under relationMode = "prisma" a cycle of relations needs one whose onDelete and onUpdate are Restrict or NoAction`)
 			}
 			visit(s.target)
 		}

@@ -23,7 +23,8 @@ func Repoint(files []File, setting string) (repointed []File, variables []string
 		for _, b := range blocks {
 			datasources++
 			for _, property := range b.properties {
-				if isConnection := property.name == "url" || property.name == "directUrl"; isConnection && property.value.isCall("env") && len(property.value.items) == 1 {
+				isConnection := property.name == "url" || property.name == "directUrl"
+				if isConnection && property.value.isCall("env") && len(property.value.items) == 1 {
 					variables = append(variables, property.value.items[0].value.text)
 				}
 			}

@@ -12,7 +12,7 @@ type resolver struct {
 	dialect *dialect
 	// nativePrefix is the datasource's name and a dot, usually "db.".
 	nativePrefix string
-	// emulated is relationMode = "prisma".
+	// emulated is true under relationMode = "prisma", where the database has no foreign keys.
 	emulated   bool
 	namespaces map[string]bool
 

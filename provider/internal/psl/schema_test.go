@@ -44,7 +44,9 @@ func TestModelHasDatabaseNamesAndPositions(t *testing.T) {
 	}
 	role := &psl.Enum{Pos: at(9, 6), Namespace: "b", Name: "role", Values: []string{"admin", "USER"}}
 	id := &psl.Field{Pos: at(2, 3), Name: "id", Type: psl.Int}
-	name := &psl.Field{Pos: at(3, 3), Name: "name", Type: psl.String, Optional: true, Native: &psl.NativeType{Name: "VarChar", Args: []int{20}}}
+	name := &psl.Field{
+		Pos: at(3, 3), Name: "name", Type: psl.String, Optional: true, Native: &psl.NativeType{Name: "VarChar", Args: []int{20}},
+	}
 	assert.Equal(t, &psl.Schema{
 		Provider:       psl.PostgreSQL,
 		Namespaces:     []string{"a", "b"},
@@ -60,7 +62,9 @@ func TestModelHasDatabaseNamesAndPositions(t *testing.T) {
 				{Pos: at(5, 1), Name: "place", Type: psl.Unsupported, RawType: "point"},
 			},
 			PrimaryKey: &psl.Index{Pos: at(2, 10), Name: "users_pkey", Unique: true, Keys: []psl.Key{{Field: id}}},
-			Indexes:    []*psl.Index{{Pos: at(3, 43), Name: "users_name_key", Unique: true, Keys: []psl.Key{{Field: name, Descending: true}}}},
+			Indexes: []*psl.Index{
+				{Pos: at(3, 43), Name: "users_name_key", Unique: true, Keys: []psl.Key{{Field: name, Descending: true}}},
+			},
 		}},
 	}, schema)
 }
@@ -135,11 +139,13 @@ func TestIndexes(t *testing.T) {
 func TestForeignKeys(t *testing.T) {
 	const target = `;model B {;id Int @id;u Int;as A[];@@unique([id, u]);}`
 	for lines, want := range map[string]string{
-		`k Int;b B @relation(fields: [k], references: [id])`:                                                     "A_k_fkey, RESTRICT, CASCADE",
-		`k Int? @map("c");b B? @relation(fields: k, references: id)`:                                             "A_c_fkey, SET NULL, CASCADE",
-		`k Int;b B? @relation(fields: [k], references: [id]) @ignore`:                                            "A_k_fkey, RESTRICT, CASCADE",
-		`k Int;j Int?;b B? @relation(fields: [k, j], references: [u, id])`:                                       "A_k_j_fkey, RESTRICT, CASCADE",
-		`k Int;b B @relation(fields: [k], references: [id], map: "m", onDelete: SetDefault, onUpdate: NoAction)`: "m, SET DEFAULT, NO ACTION",
+		`k Int;b B @relation(fields: [k], references: [id])`:               "A_k_fkey, RESTRICT, CASCADE",
+		`k Int? @map("c");b B? @relation(fields: k, references: id)`:       "A_c_fkey, SET NULL, CASCADE",
+		`k Int;b B? @relation(fields: [k], references: [id]) @ignore`:      "A_k_fkey, RESTRICT, CASCADE",
+		`k Int;j Int?;b B? @relation(fields: [k, j], references: [u, id])`: "A_k_j_fkey, RESTRICT, CASCADE",
+
+		`k Int;b B @relation(fields: [k], references: [id], map: "m", onDelete: SetDefault, ` +
+			`onUpdate: NoAction)`: "m, SET DEFAULT, NO ACTION",
 	} {
 		models := mustParse(t, psl.PostgreSQL, "", inModel(lines)+target).Models
 		require.Len(t, models[0].ForeignKeys, 1, lines)

@@ -21,7 +21,7 @@ var (
 func (l location) excerpt() string {
 	extent := l.lineSpan()
 	line := strings.TrimSpace(l.src.Text[extent.start:extent.end])
-	// Enough to match on, as less than this is shown.
+	// The line is cut before it is searched, since a message shows far less of it than this.
 	line = sqltext.Truncate(line, 16*maxWidth)
 	if l.src.inDatasource(extent) && !harmlessSetting.MatchString(line) ||
 		connectionLine.MatchString(line) || credentials.MatchString(line) {
@@ -65,7 +65,7 @@ func withoutSecrets(src *source) string {
 
 func lineEnds(text string) string { return strings.Repeat("\n", strings.Count(text, "\n")) }
 
-// scrub looks for the words that a match needs before it runs an expression, which is a hundred times slower.
+// scrub first looks for the words that any match needs, because the regular expressions are a hundred times slower.
 func scrub(text string) string {
 	if strings.Contains(text, "://") && strings.ContainsAny(text, "@=") {
 		text = credentials.ReplaceAllString(text, "")

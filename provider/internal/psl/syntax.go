@@ -15,7 +15,7 @@ type source struct {
 
 type span struct{ start, end int }
 
-// location is a Position that has not yet paid for counting its column.
+// location is a Position whose column has not been counted yet. That is done only for the few that are reported.
 type location struct {
 	src          *source
 	offset, line int32

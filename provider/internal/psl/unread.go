@@ -18,8 +18,9 @@ type Declaration struct {
 	Enum      bool   `json:"enum,omitempty"`
 }
 
-// Unread lists what the other .prisma files below a folder declare, and the files that were read do not. It is how a path that names
-// only part of a schema is noticed. A file with a datasource is another schema, and so is the subfolder that holds one.
+// Unread lists the models and enums that other .prisma files below a folder declare, and that the files which were read do not.
+// That reveals a path which names only part of a schema. A file with a datasource is another schema, and so is the subfolder
+// that holds one.
 func Unread(folder string, read []File) []Declaration {
 	var unread []Declaration
 	others := fragments(folder, read)
@@ -75,14 +76,14 @@ func fragments(root string, read []File) (found []File) {
 	return found
 }
 
-// HasDatasource takes any text, valid or not.
+// HasDatasource reports whether any of the files has a datasource block. They need not be valid.
 func HasDatasource(file File) bool {
 	src := newSource(file, 0)
 	newParser(src, &problems{}, keepNone).blocks()
 	return len(src.datasources) > 0
 }
 
-// declarations takes any text, valid or not, and leaves File empty.
+// declarations lists a text's models and enums, and leaves their File empty. The text need not be valid.
 func declarations(file File) (found []Declaration) {
 	p := newParser(newSource(file, 0), &problems{}, func(keyword string) bool { return keyword == "model" || keyword == "enum" })
 	p.stops = true

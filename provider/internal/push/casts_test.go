@@ -131,7 +131,8 @@ func TestPostgresCasts(t *testing.T) {
 func TestEveryNumberTypeConvertsToEveryOther(t *testing.T) {
 	t.Parallel()
 	types := []string{
-		"Int# @db.SmallInt", "Int#", "BigInt#", "Int# @db.Oid", "Decimal# @db.Decimal(9, 2)", "Decimal# @db.Money", "Float# @db.Real", "Float#",
+		"Int# @db.SmallInt", "Int#", "BigInt#", "Int# @db.Oid", "Decimal# @db.Decimal(9, 2)",
+		"Decimal# @db.Money", "Float# @db.Real", "Float#",
 	}
 	d := pushtest.Postgres(t)
 	db := d.Open(t)

@@ -31,7 +31,8 @@ func TestKeysOfPostgres18KeepTheirClauses(t *testing.T) {
 	d.Query(t, `CREATE TABLE "Stay" (room int4range, nights daterange, PRIMARY KEY (room, nights WITHOUT OVERLAPS));
 		CREATE TABLE "T" (id int PRIMARY KEY, up int CONSTRAINT "T_up_fkey" REFERENCES "T" NOT ENFORCED)`)
 	schema := func(action string) string {
-		return model("up Int?\nparent T? @relation(\"up\", fields: [up], references: [id], onDelete: "+action+")\nbelow T[] @relation(\"up\")") +
+		return model("up Int?\nparent T? @relation(\"up\", fields: [up], references: [id], onDelete: "+
+			action+")\nbelow T[] @relation(\"up\")") +
 			"\nmodel Stay {\nroom Unsupported(\"int4range\")\nnights Unsupported(\"daterange\")\n@@ignore\n}"
 	}
 	d.Converge(t, d.Open(t), schema("Cascade"), push.Options{})

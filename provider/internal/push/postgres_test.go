@@ -47,7 +47,8 @@ func TestRowWrittenAfterTheFirstCountIsNotLost(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := pushtest.Postgres(t)
 			// A snapshot from the start of the transaction would miss the row.
-			d.Query(t, `DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_isolation = serializable', current_database()); END $$`)
+			d.Query(t, `DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_isolation = serializable', `+
+				`current_database()); END $$`)
 			db := d.Open(t)
 			d.Converge(t, db, model("c String?"), push.Options{})
 
@@ -110,7 +111,8 @@ func TestFailureAfterACommittedEnumValueSaysSo(t *testing.T) {
 	d := pushtest.Postgres(t)
 	db := d.Open(t)
 	d.Converge(t, db, "enum E {\nA\n}", push.Options{})
-	_, err := d.New(t, "enum E {\nA\nB\n}\n"+model("e E @default(B)\nn Int @default(dbgenerated(\"nope()\"))"), push.Options{}).Apply(t.Context(), db)
+	_, err := d.New(t, "enum E {\nA\nB\n}\n"+model("e E @default(B)\nn Int @default(dbgenerated(\"nope()\"))"), push.Options{}).
+		Apply(t.Context(), db)
 	require.ErrorContains(t, err, "already been committed:\n  ALTER TYPE \"E\" ADD VALUE 'B'")
 }
 
@@ -145,7 +147,8 @@ func TestVerbatimSQLStaysInItsPlace(t *testing.T) {
 	d := pushtest.Database{Provider: "postgresql"}
 	for sql, whole := range map[string]bool{
 		`concat('a,', ')', ';')`: true, `$x$ ' ; $x$`: true, `E'\\''`: true, `ARRAY[1, 2]`: true,
-		`1, DROP COLUMN id`: false, `1); DROP TABLE t; (`: false, `1 --`: false, `1 /*`: false, `'open`: false, `(1`: false, `$$ open`: false,
+		`1, DROP COLUMN id`: false, `1); DROP TABLE t; (`: false, `1 --`: false, `1 /*`: false,
+		`'open`: false, `(1`: false, `$$ open`: false,
 	} {
 		_, err := postgres.Dialect{}.Lower(d.Parse(t, model(`c String @default(dbgenerated("`+sql+`"))`)))
 		if whole {

@@ -47,19 +47,19 @@ type Source struct {
 	Dynamic bool
 }
 
-// reader keeps what one statement of a body tells about the others.
+// reader collects what a body names. It also keeps what one statement tells about the others, such as a variable's type.
 type reader struct {
 	Source
 	body Body
-	// sightings has, for each bare name, the tables of the statements in which it stands. It tells what a record holds.
-	sightings map[string][]catalog.Name
+	// seenWith has, for each bare name, the tables of the statements in which it appears. That is the best guess at a record's columns.
+	seenWith map[string][]catalog.Name
 	// fields are the qualified names whose qualifier is no table, alias or declared row.
 	fields []catalog.Name
 }
 
-// Read errs towards a use: where a name could belong to any of several tables, it belongs to them all.
+// Read finds the objects that a body names. Where a name could belong to any of several tables, it counts as a use of them all.
 func Read(source Source) Body {
-	r := &reader{Source: source, sightings: map[string][]catalog.Name{}}
+	r := &reader{Source: source, seenWith: map[string][]catalog.Name{}}
 	r.Rows = map[string][]catalog.Name{}
 	for name, tables := range source.Rows {
 		r.Rows[name] = tables
@@ -68,14 +68,15 @@ func Read(source Source) Body {
 	r.Dynamic = r.Dynamic || sqlscan.Index(tokens, "EXECUTE", "PREPARE") >= 0
 	declaring := false
 	for _, statement := range statements(tokens) {
-		if declaring = statement[0].Is("DECLARE") || declaring && !statement[0].Is("BEGIN") && source.Dialect == sqlscan.PostgreSQL; declaring {
+		declaring = statement[0].Is("DECLARE") || declaring && !statement[0].Is("BEGIN") && source.Dialect == sqlscan.PostgreSQL
+		if declaring {
 			r.declaration(statement)
 		}
 		r.statement(statement, nil)
 		r.dynamicSQL(statement)
 	}
 	for _, field := range r.fields {
-		tables := r.sightings[field.Namespace]
+		tables := r.seenWith[field.Namespace]
 		if len(tables) == 0 {
 			tables = slices.Concat(r.body.Tables, r.Rows["new"])
 		}
@@ -84,7 +85,7 @@ func Read(source Source) Body {
 	return r.body
 }
 
-// statements cuts at semicolons, and before the words that start a block, so that a condition is apart from what it guards.
+// statements splits a body at semicolons, and before the words that start a block, so that an IF's condition is read by itself.
 func statements(tokens []sqlscan.Token) [][]sqlscan.Token {
 	var all [][]sqlscan.Token
 	start, cases, merging := 0, 0, false
@@ -125,7 +126,7 @@ func (r *reader) declaration(tokens []sqlscan.Token) {
 	r.body.Types = append(r.body.Types, name)
 }
 
-// dynamicSQL reads a statement's strings as one statement, since they may be joined and run.
+// dynamicSQL reads a statement's strings as one statement, since the routine may concatenate and execute them.
 func (r *reader) dynamicSQL(tokens []sqlscan.Token) {
 	if !r.Dynamic || slices.ContainsFunc(tokens[:min(2, len(tokens))], func(t sqlscan.Token) bool { return t.Is("RAISE", "SIGNAL") }) {
 		return

@@ -7,9 +7,10 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
-// clauses are the words that can follow a table's name, and so are no alias. None of them is a table either.
+// clauses are the keywords that can follow a table's name. None of them is an alias or a table.
 var clauses = []string{
-	"WHERE", "SET", "ON", "USING", "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL", "GROUP", "ORDER", "HAVING", "LIMIT", "OFFSET",
+	"WHERE", "SET", "ON", "USING", "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS",
+	"NATURAL", "GROUP", "ORDER", "HAVING", "LIMIT", "OFFSET",
 	"UNION", "INTERSECT", "EXCEPT", "RETURNING", "INTO", "FOR", "VALUES", "SELECT", "DEFAULT", "WINDOW", "FETCH", "LATERAL", "WITH", "OF",
 	"ONLY", "TABLE", "OVERRIDING", "WHEN", "IN", "FROM", "SKIP", "NOWAIT", "IGNORE", "VALUE", "STRAIGHT_JOIN",
 }
@@ -18,7 +19,7 @@ var clauses = []string{
 type scope struct {
 	tables  []catalog.Name
 	aliases map[string][]catalog.Name
-	// read marks the tokens that are already known for a table, an alias or an INSERT's column.
+	// read marks the tokens that have already been read as a table, an alias or an INSERT's column.
 	read map[int]bool
 }
 
@@ -42,7 +43,8 @@ func (r *reader) statement(tokens []sqlscan.Token, outer []catalog.Name) {
 		}
 		name, end := r.qualifiedName(tokens, i)
 		switch next := at(tokens, end); {
-		case previous.Is(":") && at(tokens, i-2).Is(":"), previous.Is("AS") && next.Is(")", "["), next.Kind == sqlscan.String && !token.Is(clauses...):
+		case previous.Is(":") && at(tokens, i-2).Is(":"), previous.Is("AS") && next.Is(")", "["),
+			next.Kind == sqlscan.String && !token.Is(clauses...):
 			r.body.Types = append(r.body.Types, name)
 		case previous.Is("CONSTRAINT", "CONSTRAINTS"):
 			r.body.Constraints = append(r.body.Constraints, name.Name)
@@ -53,7 +55,7 @@ func (r *reader) statement(tokens []sqlscan.Token, outer []catalog.Name) {
 			// This is a field of a value in parentheses, such as (NEW).note or ($1).note.
 			r.body.Columns = append(r.body.Columns, Column{name.Name, slices.Concat(seen, r.Rows["new"])})
 		default:
-			r.sightings[name.Name] = append(r.sightings[name.Name], seen...)
+			r.seenWith[name.Name] = append(r.seenWith[name.Name], seen...)
 			if len(s.tables) > 0 && !previous.Is("INTO", "STRICT", "@") {
 				r.body.Columns = append(r.body.Columns, Column{name.Name, s.tables})
 			}
@@ -70,7 +72,7 @@ func at(tokens []sqlscan.Token, i int) sqlscan.Token {
 	return tokens[i]
 }
 
-// field notes a name such as b.note, whose first part is in the place of the namespace.
+// field notes a qualified name such as b.note. Its Namespace holds the qualifier, which is a table, an alias or a row variable.
 func (r *reader) field(s scope, name catalog.Name) {
 	tables := s.aliases[name.Namespace]
 	if name.Namespace == "excluded" {
@@ -90,7 +92,8 @@ func (r *reader) field(s scope, name catalog.Name) {
 func (r *reader) text(tokens []sqlscan.Token, i int, rows []catalog.Name) {
 	value := tokens[i].Value()
 	r.body.Strings = append(r.body.Strings, value)
-	if at(tokens, i-1).Is(">") && at(tokens, i-2).Is("-", ">") && sqlscan.Index(tokens, "TO_JSONB", "TO_JSON", "ROW_TO_JSON", "HSTORE") >= 0 {
+	afterArrow := at(tokens, i-1).Is(">") && at(tokens, i-2).Is("-", ">")
+	if afterArrow && sqlscan.Index(tokens, "TO_JSONB", "TO_JSON", "ROW_TO_JSON", "HSTORE") >= 0 {
 		r.body.Columns = append(r.body.Columns, Column{value, rows})
 	}
 	relation := sqlscan.Starts(tokens[i+1:], ": : REGCLASS") || at(tokens, i-2).Is("NEXTVAL", "CURRVAL", "SETVAL", "PG_GET_SERIAL_SEQUENCE")
@@ -103,7 +106,8 @@ func (r *reader) text(tokens []sqlscan.Token, i int, rows []catalog.Name) {
 // tablesOf finds the tables that a statement reads or writes.
 func (r *reader) tablesOf(tokens []sqlscan.Token) scope {
 	s := scope{aliases: map[string][]catalog.Name{}, read: map[int]bool{}}
-	// For each open parenthesis, listing says that a comma leads to another table, and call that FROM does not.
+	// There is one level for each open parenthesis. In a listing, a comma is followed by another table. In a call such as
+	// EXTRACT(day FROM x), FROM is not followed by one.
 	type level struct{ listing, call bool }
 	levels := []level{{}}
 	for i, token := range tokens {
@@ -117,13 +121,15 @@ func (r *reader) tablesOf(tokens []sqlscan.Token) scope {
 			}
 		case token.Is(")") && len(levels) > 1:
 			levels = levels[:len(levels)-1]
-		case token.Is("FROM") && !here.call && !previous.Is("DISTINCT"), token.Is("TRUNCATE"), token.Is("UPDATE") && !previous.Is("KEY", "DO"),
+		case token.Is("FROM") && !here.call && !previous.Is("DISTINCT"), token.Is("TRUNCATE"),
+			token.Is("UPDATE") && !previous.Is("KEY", "DO"),
 			token.Is("USING") && sqlscan.Index(tokens[:i], "DELETE", "MERGE") >= 0:
 			here.listing = true
 			r.table(&s, tokens, i+1, false)
 		case token.Is("JOIN", "STRAIGHT_JOIN", "ONLY", "TABLE", "REFERENCES"), token.Is(",") && here.listing, inserts:
 			r.table(&s, tokens, i+1, inserts)
-		case token.Is("WHERE", "SET", "GROUP", "ORDER", "SELECT", "RETURNING", "INTO", "HAVING", "WINDOW", "LIMIT", "FOR", "CONFLICT", "KEY"):
+		case token.Is("WHERE", "SET", "GROUP", "ORDER", "SELECT", "RETURNING", "INTO",
+			"HAVING", "WINDOW", "LIMIT", "FOR", "CONFLICT", "KEY"):
 			here.listing = false
 		}
 	}

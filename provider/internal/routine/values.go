@@ -28,8 +28,8 @@ func Names(dialect sqlscan.Dialect, text, name string) bool {
 	return false
 }
 
-// MissesRename reports whether one of an object's strings matches an enum value's old name, and none its new one.
-// An object that has both is ready for the rename.
+// MissesRename reports whether one of an object's strings matches an enum value's old name, and none matches its new one. An
+// object that has both names is ready for the rename.
 func MissesRename(literals []string, old, name string) bool {
 	matches := func(value string, same func(a, b string) bool) bool {
 		return slices.ContainsFunc(literals, func(literal string) bool { return matchesValue(literal, value, same) })

@@ -75,8 +75,19 @@ func Into[T any](query string, read func(T) error) Read {
 	return Read{query, func(rows Rows) error { return ScanEach(rows, read) }}
 }
 
+// Collect pairs a query with the slice that is to have its rows.
+func Collect[T any](query string, records *[]T) Read {
+	return Read{query, func(rows Rows) (err error) {
+		*records, err = Scan[T](rows)
+		return err
+	}}
+}
+
 // ReadAll sends the queries in one call, and then reads their rows in the same order.
 func ReadAll(ctx context.Context, db Session, reads ...Read) error {
+	if len(reads) == 0 {
+		return nil
+	}
 	queries := make([]string, len(reads))
 	for i, read := range reads {
 		queries[i] = read.query

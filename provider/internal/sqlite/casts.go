@@ -4,10 +4,11 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 )
 
-// cast is how a stored value, written @, becomes one of a type. SQLite would take any value, so
-// "fits" is whether Prisma's client could read it. The column's affinity leaves "value" as it is.
+// cast has SQL templates over a stored value, which is written @. value converts it to a type, in a form that the column's
+// affinity leaves as it is. SQLite would store any value in any column, so fits tests whether Prisma's client could read it.
 type cast struct{ value, fits string }
 
 const (
@@ -26,13 +27,15 @@ var casts = map[string]cast{
 	typeBigInt:  {wholeValue, numeric + " AND " + number + " BETWEEN -9223372036854775808 AND 9223372036854775807"},
 	typeFloat:   {"CAST(@ AS REAL)", numeric},
 	typeDecimal: {number, numeric},
-	typeBoolean: {"CASE lower(@) WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE " + number + " <> 0 END", numeric + " OR lower(@) IN ('true', 'false')"},
+	typeBoolean: {
+		"CASE lower(@) WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE " + number + " <> 0 END", numeric + " OR lower(@) IN ('true', 'false')",
+	},
 	// Prisma stores milliseconds or ISO 8601 text, depending on its driver, and reads both.
 	typeDateTime: {ifNumeric, numeric + " OR @ GLOB '[0-9][0-9][0-9][0-9]-*' AND julianday(@) IS NOT NULL"},
 	typeJSON:     {ifNumeric, "json_valid(CAST(@ AS TEXT))"},
 }
 
-// unsupported are the casts to other types, by affinity.
+// unsupported has the casts to the types that the schema language lacks, by their affinity.
 var unsupported = map[string]cast{
 	typeText:    {"CASE typeof(@) WHEN 'blob' THEN @ ELSE CAST(@ AS TEXT) END", always},
 	typeBytes:   {"@", always},
@@ -40,9 +43,10 @@ var unsupported = map[string]cast{
 	typeDecimal: {ifNumeric, always},
 }
 
-// kept is whether casting the new value, written #, back gives the stored one.
-const kept = `CASE typeof(@)
-  WHEN 'text' THEN CAST(# AS TEXT) = @ COLLATE BINARY OR typeof(#) = 'real' AND # = CAST(# AS INTEGER) AND CAST(CAST(# AS INTEGER) AS TEXT) = @ COLLATE BINARY
+// roundTrips tests whether casting the new value, written #, back gives the stored one.
+const roundTrips = `CASE typeof(@)
+  WHEN 'text' THEN CAST(# AS TEXT) = @ COLLATE BINARY OR typeof(#) = 'real' AND # = CAST(# AS INTEGER)
+    AND CAST(CAST(# AS INTEGER) AS TEXT) = @ COLLATE BINARY
   WHEN 'blob' THEN CAST(# AS BLOB) = @
   ELSE CAST(# AS NUMERIC) = @ END`
 
@@ -53,13 +57,24 @@ func castTo(t catalog.Type) cast {
 	return casts[t.Name]
 }
 
-func over(template, column string) string { return strings.ReplaceAll(template, "@", column) }
+func forColumn(template, column string) string { return strings.ReplaceAll(template, "@", column) }
 
 // alters is the condition under which a cast does not keep the column's value.
 func alters(to catalog.Type, column string) string {
-	condition := "NOT (" + strings.ReplaceAll(kept, "#", "("+castTo(to).value+")") + ")"
+	condition := "NOT (" + strings.ReplaceAll(roundTrips, "#", "("+castTo(to).value+")") + ")"
 	if to.Name == typeBoolean {
 		condition += " AND @ COLLATE BINARY NOT IN ('true', 'false')"
 	}
-	return over(condition, column)
+	return forColumn(condition, column)
+}
+
+// Convert calls nearly every change a cast, since any column can hold any value, and only the rows can tell what would change.
+func (Dialect) Convert(from, to catalog.Type) plan.Conversion {
+	switch {
+	case from == to:
+		return plan.Unchanged
+	case from.Name == typeInt && to.Name == typeBigInt, from.IsEnum() && to == catalog.Type{Name: typeText}:
+		return plan.Widening
+	}
+	return plan.Cast
 }

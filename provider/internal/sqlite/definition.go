@@ -7,8 +7,8 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-// definition is a CREATE TABLE statement in pieces. SQLite keeps checks, collations and the like
-// only as this text, so a rebuild edits it and leaves the rest as it was written.
+// definition is a parsed CREATE TABLE statement. SQLite keeps checks, collations and the like only as this text, so a rebuild
+// edits it and leaves the rest as it was written.
 type definition struct {
 	columns     []*columnDefinition
 	constraints []*clause
@@ -23,25 +23,27 @@ type columnDefinition struct {
 
 // clause is one constraint of a column or a table.
 type clause struct {
-	// kind is its first keyword, after any name.
+	// kind is the clause's first keyword, after any CONSTRAINT and its name.
 	kind, sql string
-	// columns are those of a key.
+	// columns are the columns of a key, or the column that the clause is written on.
 	columns []string
 }
 
 const (
-	kindPrimary = "PRIMARY"
-	kindUnique  = "UNIQUE"
-	kindCheck   = "CHECK"
-	kindForeign = "FOREIGN"
-	kindLink    = "REFERENCES"
-	kindDefault = "DEFAULT"
-	kindNotNull = "NOT"
+	kindPrimary    = "PRIMARY"
+	kindUnique     = "UNIQUE"
+	kindCheck      = "CHECK"
+	kindForeign    = "FOREIGN"
+	kindReferences = "REFERENCES"
+	kindDefault    = "DEFAULT"
+	kindNotNull    = "NOT"
 )
 
 var (
 	tableKinds  = []string{"CONSTRAINT", kindPrimary, kindUnique, kindCheck, kindForeign}
-	columnKinds = []string{"CONSTRAINT", kindPrimary, kindUnique, kindCheck, kindLink, kindDefault, kindNotNull, "NULL", "COLLATE", "GENERATED", "AS"}
+	columnKinds = []string{
+		"CONSTRAINT", kindPrimary, kindUnique, kindCheck, kindReferences, kindDefault, kindNotNull, "NULL", "COLLATE", "GENERATED", "AS",
+	}
 )
 
 func parseDefinition(sql string) *definition {
@@ -49,12 +51,12 @@ func parseDefinition(sql string) *definition {
 	d := &definition{options: span(sql, rest)}
 	for _, part := range parts {
 		if part[0].is(tableKinds...) {
-			_, clauses := cut(sql, part, tableKinds)
+			_, clauses := splitClauses(sql, part, tableKinds)
 			d.constraints = append(d.constraints, clauses...)
 			continue
 		}
 		column := &columnDefinition{name: part[0].name()}
-		column.declared, column.clauses = cut(sql, part[1:], columnKinds)
+		column.declared, column.clauses = splitClauses(sql, part[1:], columnKinds)
 		for _, c := range column.clauses {
 			c.columns = []string{column.name}
 		}
@@ -63,15 +65,16 @@ func parseDefinition(sql string) *definition {
 	return d
 }
 
-// cut divides tokens into clauses, and returns the text before the first.
-func cut(sql string, list []token, kinds []string) (head string, clauses []*clause) {
+// splitClauses divides tokens into clauses, and also returns the text before the first.
+func splitClauses(sql string, list []token, kinds []string) (head string, clauses []*clause) {
 	var places []int
 	for i := 0; i < len(list); i++ {
 		switch {
 		case list[i].text == "(":
 			i = closing(list, i)
 		case !list[i].is(kinds...), starts(list[i:], "NOT DEFERRABLE"):
-		case i > 0 && list[i-1].is("NOT", "SET", "ALWAYS", "-", "+"), i > 0 && starts(list[i-1:], "DEFAULT NULL"), i > 1 && list[i-2].is("CONSTRAINT"):
+		case i > 0 && list[i-1].is("NOT", "SET", "ALWAYS", "-", "+"), i > 0 && starts(list[i-1:], "DEFAULT NULL"),
+			i > 1 && list[i-2].is("CONSTRAINT"):
 		default:
 			places = append(places, i)
 		}
@@ -115,20 +118,20 @@ func (d *definition) column(name string) *columnDefinition {
 
 func (d *definition) hasRowid() bool { return find(tokens(d.options), "ROWID") < 0 }
 
-// alias is the column that is the rowid, if one is.
-func (d *definition) alias() string {
+// rowidColumn is the column that is an alias of the rowid, if one is.
+func (d *definition) rowidColumn() string {
 	for _, key := range d.clauses(kindPrimary) {
 		list := tokens(key.sql)
-		// "INTEGER PRIMARY KEY DESC" is an ordinary column, by an old accident.
-		accident := find(list, "DESC") >= 0 && find(list, "(") < 0
-		if len(key.columns) == 1 && d.hasRowid() && !accident && fold(d.column(key.columns[0]).declared) == typeInt {
+		// For compatibility with an old bug, SQLite takes "INTEGER PRIMARY KEY DESC" for an ordinary column.
+		descending := find(list, "DESC") >= 0 && find(list, "(") < 0
+		if len(key.columns) == 1 && d.hasRowid() && !descending && fold(d.column(key.columns[0]).declared) == typeInt {
 			return d.column(key.columns[0]).name
 		}
 	}
 	return ""
 }
 
-func (d *definition) counts() bool {
+func (d *definition) hasAutoincrement() bool {
 	return slices.ContainsFunc(d.clauses(kindPrimary), func(c *clause) bool { return find(tokens(c.sql), "AUTOINCREMENT") >= 0 })
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-// noteTableCasualties lists the hand-made objects that go with a dropped table.
-func (r *rendering) noteTableCasualties(table *catalog.Table) {
+// noteTableLosses lists the hand-made objects that go with a dropped table.
+func (r *renderer) noteTableLosses(table *catalog.Table) {
 	var lost []string
 	for _, trigger := range r.stored.on("trigger", table.OldName.Name) {
 		lost = append(lost, "trigger "+trigger.name)
@@ -20,17 +20,18 @@ func (r *rendering) noteTableCasualties(table *catalog.Table) {
 			lost = append(lost, "index "+index.Name)
 		}
 	}
-	lost = append(lost, sqltext.Each(parseDefinition(r.stored.named("table", table.OldName.Name).sql).clauses(kindCheck), (*clause).String)...)
-	r.note(plan.Object{Parent: table.Name}, "drop table ", lost)
+	written := parseDefinition(r.stored.named("table", table.OldName.Name).sql)
+	lost = append(lost, sqltext.Each(written.clauses(kindCheck), (*clause).String)...)
+	r.noteLosses(plan.Object{Parent: table.Name}, "drop table ", lost)
 }
 
 // dropDependents drops the hand-made indexes and checks that name a dropped column, and lists them.
-func (r *rendering) dropDependents(e *edit, column *catalog.Column) {
+func (r *renderer) dropDependents(e *edit, column *catalog.Column) {
 	var lost []string
 	for _, index := range e.From.Indexes {
 		uses := slices.Contains(index.Columns(), column.Name) || mentions(r.stored.named("index", index.Name).sql, column.OldName)
 		switch {
-		case !uses || index.Primary || r.gone[index.Name]:
+		case !uses || index.Primary || r.droppedIndexes[index.Name]:
 			continue
 		case indexDetails(index).constraint:
 			e.dropKey(index)
@@ -53,11 +54,11 @@ func (r *rendering) dropDependents(e *edit, column *catalog.Column) {
 			e.discard(check)
 		}
 	}
-	r.note(plan.Object{Parent: e.From.Name, Member: column.Name}, "drop column ", lost)
+	r.noteLosses(plan.Object{Parent: e.From.Name, Member: column.Name}, "drop column ", lost)
 }
 
-func (r *rendering) note(object plan.Object, change string, lost []string) {
+func (r *renderer) noteLosses(object plan.Object, change string, lost []string) {
 	for _, what := range lost {
-		r.casualties = append(r.casualties, compile.DroppedObject{Object: object, Change: change + r.plan.Label(object), What: what})
+		r.losses = append(r.losses, compile.DroppedObject{Object: object, Change: change + r.plan.Label(object), What: what})
 	}
 }

@@ -1,75 +1,113 @@
 package sqlite
 
 import (
-	"encoding/base64"
-	"encoding/hex"
-	"regexp"
+	"fmt"
+	"slices"
 	"strings"
-	"time"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
-const currentTimestamp = "CURRENT_TIMESTAMP"
-
-// constant matches the defaults that ADD COLUMN takes.
-var constant = regexp.MustCompile(`(?i)^(x?'([^']|'')*'|[-+]?[0-9.]+(e[-+]?[0-9]+)?|true|false|null)$`)
-
-func (l *lowering) setDefault(column *catalog.Column, field *psl.Field) {
-	switch field.Default.Kind {
-	case psl.Literal:
-		column.Default = l.value(field, field.Default.Values[0])
-	case psl.Now:
-		column.Default = currentTimestamp
-	case psl.Autoincrement:
-		// Only an INTEGER key fills itself, so Prisma makes nothing of this on a BigInt.
-		column.Autoincrement = field.Type == psl.Int
-	case psl.Generated:
-		column.Default = asDefault(l.fragment(field.Pos, field.Default.Expression))
-		column.AnyDefault = column.Default == ""
-	}
-	column.Constant = constant.MatchString(column.Default)
+// token is a word, a quoted text or a single other character, with its place in the source.
+type token struct {
+	text       string
+	start, end int
 }
 
-// asDefault adds the parentheses that an expression needs after DEFAULT, and that introspection leaves out.
-func asDefault(sql string) string {
-	if list := tokens(sql); len(list) <= 1 || constant.MatchString(sql) || len(bare(list)) < len(list) {
-		return sql
+var closers = map[byte]byte{'\'': '\'', '"': '"', '`': '`', '[': ']'}
+
+// is reports whether the token is one of the keywords or signs, which are given in upper case.
+func (t token) is(words ...string) bool { return slices.Contains(words, fold(t.text)) }
+
+// name is the text without its quotes.
+func (t token) name() string {
+	closer, quoted := closers[t.text[0]]
+	if !quoted {
+		return t.text
 	}
-	return "(" + sql + ")"
+	return strings.ReplaceAll(t.text[1:len(t.text)-1], string([]byte{closer, closer}), string(closer))
 }
 
-// bare takes off the parentheses around a whole expression.
-func bare(list []token) []token {
-	for len(list) > 2 && list[0].text == "(" && closing(list, 0) == len(list)-1 {
-		list = list[1 : len(list)-1]
-	}
-	return list
-}
-
-// value spells a literal as Prisma does, but for Json, which Prisma leaves without the quotes that it needs.
-func (l *lowering) value(field *psl.Field, text string) string {
-	switch field.Type {
-	case psl.Boolean, psl.Int, psl.BigInt, psl.Float, psl.Decimal:
-		return l.fragment(field.Pos, text)
-	case psl.Bytes:
-		if data, err := base64.StdEncoding.DecodeString(text); err == nil {
-			text = hex.EncodeToString(data)
+// scan leaves out space and comments. With an error, it returns the tokens before the open quote.
+func scan(sql string) ([]token, error) {
+	var found []token
+	scanner := sqlscan.SQLite.Scan(sql)
+	for next := scanner.Next(); next.Kind != sqlscan.End && next.Kind != sqlscan.Comment; next = scanner.Next() {
+		if next.Unclosed {
+			return found, fmt.Errorf("the quote on line %d is never closed", scanner.Line(next.Start))
 		}
-	case psl.DateTime:
-		if at, err := time.Parse(time.RFC3339Nano, text); err == nil {
-			fraction := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(at.Format(".000000000"), "000"), "000"), ".000")
-			text = at.Format(time.DateTime) + fraction + at.Format(" -07:00")
-		}
+		found = append(found, token{next.Text, next.Start, next.End()})
 	}
-	return literal(l.CheckText(field.Pos, text))
+	return found, nil
 }
 
-// comparand spells a value in an index's predicate. There, Prisma leaves a DateTime as the schema has it.
-func (l *lowering) comparand(field *psl.Field, text string) string {
-	if field.Type == psl.DateTime {
-		return literal(l.CheckText(field.Pos, text))
+// tokens scans text that SQLite has accepted, or will judge for itself.
+func tokens(sql string) []token {
+	found, _ := scan(sql)
+	return found
+}
+
+// starts reports whether the tokens begin with one of the phrases.
+func starts(list []token, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool {
+		words := strings.Fields(phrase)
+		return len(list) >= len(words) && slices.EqualFunc(list[:len(words)], words, func(t token, word string) bool { return t.is(word) })
+	})
+}
+
+// find returns the place of the first of the words, or -1.
+func find(list []token, words ...string) int {
+	return slices.IndexFunc(list, func(t token) bool { return t.is(words...) })
+}
+
+// span is the source from the first token to the last.
+func span(sql string, list []token) string {
+	if len(list) == 0 {
+		return ""
 	}
-	return l.value(field, text)
+	return sql[list[0].start:list[len(list)-1].end]
+}
+
+// closing returns the place of the parenthesis that closes the one at open, or else the last place.
+func closing(list []token, open int) int {
+	depth := 0
+	for i := open; i < len(list); i++ {
+		switch list[i].text {
+		case "(":
+			depth++
+		case ")":
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return len(list) - 1
+}
+
+// items returns what the first parentheses hold, cut at its commas, and the tokens after them.
+func items(list []token) (parts [][]token, rest []token) {
+	open := find(list, "(")
+	if open < 0 {
+		return nil, nil
+	}
+	end, from := closing(list, open), open+1
+	for i := from; i <= end; i++ {
+		if list[i].text == "(" {
+			i = closing(list, i)
+		} else if list[i].text == "," || i == end {
+			parts, from = append(parts, list[from:i]), i+1
+		}
+	}
+	return parts, list[end+1:]
+}
+
+// mentions reports whether the parentheses in the SQL, or what follows them, name the column.
+func mentions(sql, column string) bool {
+	list := tokens(sql)
+	for i := max(find(list, "("), 0); i < len(list); i++ {
+		if list[i].text[0] != '\'' && fold(list[i].name()) == fold(column) && !starts(list[i+1:], "(") {
+			return true
+		}
+	}
+	return false
 }

@@ -10,22 +10,22 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-// Inspect reads every table. Virtual tables and their shadow tables are foreign.
+// Inspect reads every table. Virtual tables and their shadow tables are unmanaged.
 func (Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalog.Database) (*catalog.Database, error) {
 	stored, err := readObjects(ctx, db)
 	if err != nil {
 		return nil, err
 	}
-	live := &catalog.Database{Home: namespace, Namespaces: []string{namespace}, Others: map[catalog.Name]string{}}
+	live := &catalog.Database{Home: namespace, Namespaces: []string{namespace}, OtherRelations: map[catalog.Name]string{}}
 	tables := map[string]*catalog.Table{}
 	for _, o := range stored {
 		switch o.kind {
 		case "view":
-			live.Others[place(o.name)] = o.kind
+			live.OtherRelations[place(o.name)] = o.kind
 		case "table":
-			table := &catalog.Table{Name: place(o.name), Foreign: o.virtual() || stored.shadow(o)}
+			table := &catalog.Table{Name: place(o.name), Unmanaged: o.virtual() || stored.shadow(o)}
 			live.Tables, tables[fold(o.name)] = append(live.Tables, table), table
-			if !table.Foreign {
+			if !table.Unmanaged {
 				if err := inspectTable(ctx, db, table, stored); err != nil {
 					return nil, err
 				}
@@ -40,38 +40,6 @@ func (Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalog.
 	return live, inspectEnums(ctx, db, live, wanted)
 }
 
-// The queries for one table take its name as a string.
-const (
-	columnsQuery = `SELECT name, type, "notnull", dflt_value, hidden FROM pragma_table_xinfo(%s) ORDER BY cid`
-	indexesQuery = `SELECT l.name, l."unique", l.origin, x.name, x."desc", x.coll
-FROM pragma_index_list(%s) l, pragma_index_xinfo(l.name) x WHERE x.key ORDER BY l.seq DESC, x.seqno`
-	// SQLite numbers foreign keys from the last one written.
-	foreignKeysQuery = `SELECT seq, "table", "from", "to", on_delete, on_update FROM pragma_foreign_key_list(%s) ORDER BY id DESC, seq`
-)
-
-type columnRow struct {
-	Name, Type string
-	NotNull    bool
-	Default    string
-	// Hidden is not 0 for a generated column.
-	Hidden int
-}
-
-type indexKeyRow struct {
-	Index  string
-	Unique bool
-	// Origin is "c" for CREATE INDEX, "u" for a UNIQUE clause and "pk" for a PRIMARY KEY clause.
-	Origin, Column string
-	Descending     bool
-	Collation      string
-}
-
-type foreignKeyColumnRow struct {
-	// Place counts the key's columns from 0.
-	Place                                         int
-	Target, Column, Reference, OnDelete, OnUpdate string
-}
-
 // tableInspection fills in one live table. The pragmas leave some things out, and those are read from its CREATE TABLE.
 type tableInspection struct {
 	*catalog.Table
@@ -83,11 +51,13 @@ type tableInspection struct {
 
 func inspectTable(ctx context.Context, db session.Session, table *catalog.Table, stored objects) error {
 	written := parseDefinition(stored.named("table", table.Name.Name).sql)
-	in := tableInspection{Table: table, written: written, rowid: written.alias(), stored: stored}
+	in := tableInspection{Table: table, written: written, rowid: written.rowidColumn(), stored: stored}
 	table.Details = sqliteTable{strict: written.strict()}
 	// SQLite has no index for a primary key that is the rowid.
 	if in.rowid != "" {
-		table.Indexes = []*catalog.Index{{Name: primaryName(table.Name.Name), Primary: true, Unique: true, Keys: []catalog.Key{{Column: in.rowid}}}}
+		table.Indexes = []*catalog.Index{
+			{Name: primaryName(table.Name.Name), Primary: true, Unique: true, Keys: []catalog.Key{{Column: in.rowid}}},
+		}
 	}
 	name := literal(table.Name.Name)
 	return session.ReadAll(ctx, db,
@@ -114,7 +84,9 @@ func (in tableInspection) addColumn(row columnRow) error {
 
 func (in tableInspection) addIndexKey(row indexKeyRow) error {
 	if n := len(in.Indexes); n == 0 || in.Indexes[n-1].Name != row.Index {
-		index := &catalog.Index{Name: row.Index, Unique: row.Unique, Primary: row.Origin == "pk", Details: sqliteIndex{constraint: row.Origin != "c"}}
+		index := &catalog.Index{
+			Name: row.Index, Unique: row.Unique, Primary: row.Origin == "pk", Details: sqliteIndex{constraint: row.Origin != "c"},
+		}
 		sql := in.stored.named("index", index.Name).sql
 		if _, rest := items(tokens(sql)); len(rest) > 1 {
 			index.Where = span(sql, rest[1:])
@@ -130,7 +102,7 @@ func (in tableInspection) addIndexKey(row indexKeyRow) error {
 func (in tableInspection) addForeignKeyColumn(row foreignKeyColumnRow) error {
 	if n := len(in.ForeignKeys); row.Place == 0 {
 		key := &catalog.ForeignKey{Name: fmt.Sprint("key ", n), Target: place(row.Target), OnDelete: row.OnDelete, OnUpdate: row.OnUpdate}
-		sql := in.written.clauses(kindLink, kindForeign)[n].sql
+		sql := in.written.clauses(kindReferences, kindForeign)[n].sql
 		list := tokens(sql)
 		if i := find(list, "DEFERRABLE"); i > 0 && !list[i-1].is("NOT") {
 			key.Details = sqliteForeignKey{deferral: span(sql, list[i:])}
@@ -142,7 +114,7 @@ func (in tableInspection) addForeignKeyColumn(row foreignKeyColumnRow) error {
 	return nil
 }
 
-// resolve spells a key's target as the target does. A key may use any case, and leave out a primary key's columns.
+// resolve gives a foreign key the spelling of its target's names. A key may use any case, and may leave out a primary key's columns.
 func resolve(key *catalog.ForeignKey, target *catalog.Table) {
 	if target == nil {
 		return
@@ -158,9 +130,9 @@ func resolve(key *catalog.ForeignKey, target *catalog.Table) {
 	}
 }
 
-// inspectEnums takes an enum to have the values that its columns hold, as SQLite knows it only as text.
+// inspectEnums gives each live enum the values that its columns hold, since SQLite stores an enum as plain text.
 func inspectEnums(ctx context.Context, db session.Session, live, wanted *catalog.Database) error {
-	// A column of free text must not be read whole. Count sees every row regardless.
+	// Only this many extra values are read, since the column may hold free text. The guard's count still sees every row.
 	const strays = 20
 	for _, enum := range wanted.Enums {
 		var selects []string
@@ -175,7 +147,8 @@ func inspectEnums(ctx context.Context, db session.Session, live, wanted *catalog
 				}
 				if from := live.Tables[i].Column(column.Name); from != nil && from.Type.Name == typeText {
 					from.Type = column.Type
-					selects = append(selects, fmt.Sprintf("SELECT DISTINCT %s COLLATE BINARY FROM %s WHERE %[1]s IS NOT NULL LIMIT %[3]d", quote(from.Name), quote(to.Name.Name), len(enum.Values)+strays))
+					selects = append(selects, fmt.Sprintf("SELECT DISTINCT %s COLLATE BINARY FROM %s WHERE %[1]s IS NOT NULL LIMIT %[3]d",
+						quote(from.Name), quote(to.Name.Name), len(enum.Values)+strays))
 				}
 			}
 		}

@@ -79,7 +79,8 @@ func (l *lowering) Index(table *catalog.Table, index *catalog.Index, declared *p
 // fragment checks that the schema's own SQL cannot reach beyond its place in a statement.
 func (l *lowering) fragment(at psl.Position, sql string) string {
 	list, err := scan("(" + l.CheckText(at, sql) + "\n)")
-	if last := len(list) - 1; err != nil || find(list, ";") >= 0 || list[last].end != len(sql)+3 || closing(append(list, list[last]), 0) != last {
+	if last := len(list) - 1; err != nil || find(list, ";") >= 0 || list[last].end != len(sql)+3 ||
+		closing(append(list, list[last]), 0) != last {
 		l.Problem(at, "%q is not one piece of SQL: check its quotes, parentheses and semicolons", sql)
 	}
 	return span(sql, tokens(sql))

@@ -15,7 +15,7 @@ func literal(text string) string { return sqltext.Quote("'", text) }
 
 func place(name string) catalog.Name { return catalog.Name{Namespace: namespace, Name: name} }
 
-// fold gives names that SQLite takes for the same one spelling. It knows the case of ASCII letters only.
+// fold puts a name in upper case for comparing. SQLite ignores the case of ASCII letters only.
 func fold(name string) string {
 	return strings.Map(func(r rune) rune {
 		if 'a' <= r && r <= 'z' {
@@ -25,8 +25,11 @@ func fold(name string) string {
 	}, name)
 }
 
-// interim is the name of a table while its own is needed.
-func interim(table string) string { return "dbmigrate_old_" + table }
+// temporaryName is the name of a table while a new one needs its own.
+func temporaryName(table string) string { return "dbmigrate_old_" + table }
 
-// primaryName stands in for the name that a primary key does not have.
+// primaryName is the catalog's name for a primary key, which has none in SQLite.
 func primaryName(table string) string { return "primary key of " + table }
+
+// SequenceName returns a name that matches no column's sequence, since columns have none.
+func (Dialect) SequenceName(string, string) string { return "sqlite_sequence" }

@@ -11,8 +11,8 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-// A live object is the one that the schema declares if `prisma db pull` would write it as the schema has it.
-// This file says what a pull writes on SQLite. Where the schema agrees, the live form takes its place.
+// A live object matches a declared one if `prisma db pull` would write it as the schema has it. This file says what a pull
+// writes on SQLite. Where the schema agrees, the wanted object takes the live one's form.
 
 // pulledTypes are the declared types that a pull knows by their whole name.
 var pulledTypes = map[string]string{
@@ -24,7 +24,7 @@ var pulledTypes = map[string]string{
 	"BINARY": typeBytes, "BLOB": typeBytes, "BINARY[]": typeBytes,
 }
 
-// pulledType is Raw where a pull writes Unsupported.
+// pulledType is the type that a pull writes for a declared one. It is Raw where a pull writes Unsupported.
 func pulledType(declared string) catalog.Type {
 	switch name := fold(declared); {
 	case pulledTypes[name] != "":
@@ -39,7 +39,7 @@ func pulledType(declared string) catalog.Type {
 
 var pulledString = regexp.MustCompile(`(?s)^'(.*)'$|^"(.*)"$`)
 
-// pulledDefault is the default for which a pull's @default stands.
+// pulledDefault is the default that the @default from a pull would be lowered to.
 func pulledDefault(live *catalog.Column) string {
 	text := columnDetails(live).declaredDefault
 	switch scalar := pulledType(columnDetails(live).declaredType); {
@@ -56,14 +56,15 @@ func pulledDefault(live *catalog.Column) string {
 	return live.Default
 }
 
-// adoptPulledColumn gives the wanted column each part of the live one that a pull would have written so.
+// adoptPulledColumn gives the wanted column the live one's attributes, where a pull would have written them as the schema has them.
 func adoptPulledColumn(table *catalog.Table, from, to *catalog.Column) {
-	if meaning(to.Default, to.Type) == meaning(pulledDefault(from), to.Type) && from.Type.Name == to.Type.Name {
+	if normalizeDefault(to.Default, to.Type) == normalizeDefault(pulledDefault(from), to.Type) && from.Type.Name == to.Type.Name {
 		to.Default, to.Constant = from.Default, from.Constant
 	}
 	// A pull takes every INTEGER key for the rowid, which is required and has no default.
 	key := table.PrimaryKey()
-	if key != nil && slices.Equal(key.Columns(), []string{from.Name}) && fold(columnDetails(from).declaredType) == typeInt && to.Autoincrement {
+	if key != nil && slices.Equal(key.Columns(), []string{from.Name}) &&
+		fold(columnDetails(from).declaredType) == typeInt && to.Autoincrement {
 		to.Autoincrement, to.Required, to.Default, to.Constant = from.Autoincrement, from.Required, from.Default, from.Constant
 	}
 }
@@ -74,7 +75,9 @@ func adoptPulledIndexes(table plan.Pair[catalog.Table]) {
 		to.Keys = slices.Clone(from.Keys)
 	}
 	declared := func(index *catalog.Index) bool {
-		return slices.ContainsFunc(table.To.Indexes, func(to *catalog.Index) bool { return to.Name == strings.TrimPrefix(index.Name, "sqlite_") })
+		return slices.ContainsFunc(table.To.Indexes, func(to *catalog.Index) bool {
+			return to.Name == strings.TrimPrefix(index.Name, "sqlite_")
+		})
 	}
 	single := func(index *catalog.Index) bool { return index.Unique && !index.Primary && len(index.Keys) == 1 }
 	for i, index := range table.From.Indexes {
@@ -85,7 +88,7 @@ func adoptPulledIndexes(table plan.Pair[catalog.Table]) {
 	}
 }
 
-// writtenKey is how a foreign key spells its table and its first column there.
+// writtenKey is a foreign key's target table and first target column, in the case in which they were written.
 type writtenKey struct {
 	Table, Column string
 }
@@ -120,7 +123,7 @@ func adoptPulledForeignKeys(ctx context.Context, db session.Session, p *plan.Pla
 			if declared = true; unfound && primary != nil && slices.Equal(to.References, primary.Columns()) {
 				to.References = from.References
 			}
-			// Of two keys on the same columns a pull writes one, which must be paired with its own.
+			// A pull writes only one of two keys on the same columns. The live key with the same actions is the one that it wrote.
 			if to.OnDelete == from.OnDelete && to.OnUpdate == from.OnUpdate {
 				from.Name = to.Name
 			}
@@ -138,6 +141,6 @@ var cloudflareTable = regexp.MustCompile(`^(d1_migrations$|_cf_[A-Z])`)
 
 func leaveUnpulledTables(p *plan.Plan) {
 	for _, table := range p.Live.Tables {
-		table.Foreign = table.Foreign || cloudflareTable.MatchString(table.Name.Name) && p.Table(table.Name).To == nil
+		table.Unmanaged = table.Unmanaged || cloudflareTable.MatchString(table.Name.Name) && p.Table(table.Name).To == nil
 	}
 }

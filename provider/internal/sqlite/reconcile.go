@@ -14,10 +14,10 @@ import (
 )
 
 // Reconcile makes the two catalogs agree wherever they mean the same, or a pull would write the live one as the schema has it.
-// That includes the names of keys, which SQLite makes nothing of.
+// That includes the names of keys, which SQLite ignores.
 func (Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan) error {
 	leaveUnpulledTables(p)
-	for _, table := range p.Shared() {
+	for _, table := range p.SharedTables() {
 		for _, to := range table.To.Columns {
 			from := table.From.Column(to.Name)
 			if tableDetails(table.From).strict {
@@ -40,10 +40,11 @@ func (Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan) 
 func reconcileIndexes(table plan.Pair[catalog.Table]) {
 	for _, to := range table.To.Indexes {
 		for _, from := range table.From.Indexes {
-			if from.Where != "" && canonical(from.Where, table.From) == canonical(to.Where, nil) {
+			if from.Where != "" && normalize(from.Where, table.From) == normalize(to.Where, nil) {
 				from.Where = to.Where
 			}
-			if indexDetails(from).constraint && !from.Primary && to.Unique && !to.Primary && to.Where == "" && slices.Equal(from.Keys, to.Keys) {
+			if indexDetails(from).constraint && !from.Primary && to.Unique && !to.Primary &&
+				to.Where == "" && slices.Equal(from.Keys, to.Keys) {
 				from.Name = to.Name
 			}
 		}
@@ -51,20 +52,21 @@ func reconcileIndexes(table plan.Pair[catalog.Table]) {
 }
 
 func reconcileColumn(from, to *catalog.Column) {
-	if known := readType(to.Type.Name); to.Type.Raw && known.Raw == from.Type.Raw && canonical(known.Name, nil) == canonical(from.Type.Name, nil) {
+	known := readType(to.Type.Name)
+	if to.Type.Raw && known.Raw == from.Type.Raw && normalize(known.Name, nil) == normalize(from.Type.Name, nil) {
 		from.Type = to.Type
 	}
 	// An INTEGER key fills itself whether or not the schema asks.
 	from.Autoincrement = from.Autoincrement && to.Autoincrement
-	if meaning(from.Default, to.Type) == meaning(to.Default, to.Type) {
+	if normalizeDefault(from.Default, to.Type) == normalizeDefault(to.Default, to.Type) {
 		from.Default = to.Default
 	}
 }
 
 var synonyms = strings.NewReplacer("[!][=]", "[<][>]", "[=][=]", "[=]", "[TRUE]", "[1]", "[FALSE]", "[0]")
 
-// canonical spells an expression without regard to space, case and quotes, and after the table's renames.
-func canonical(sql string, table *catalog.Table) string {
+// normalize spells an expression without regard to spaces, case and quotes, and with the table's columns under their new names.
+func normalize(sql string, table *catalog.Table) string {
 	return synonyms.Replace(strings.Join(sqltext.Each(bare(tokens(sql)), func(t token) string {
 		if t.text[0] == '\'' {
 			return t.text
@@ -79,8 +81,8 @@ func canonical(sql string, table *catalog.Table) string {
 	}), ""))
 }
 
-// meaning is the same for defaults that give a column of the type the same value.
-func meaning(sql string, t catalog.Type) string {
+// normalizeDefault spells a default so that two which give a column of the type the same value are equal.
+func normalizeDefault(sql string, t catalog.Type) string {
 	list := bare(tokens(sql))
 	text := span(sql, list)
 	switch whole := strings.Join(sqltext.Each(list, func(t token) string { return fold(t.text) }), ""); {
@@ -97,7 +99,7 @@ func meaning(sql string, t catalog.Type) string {
 	case len(list) == 1, t.Name == typeBytes && strings.HasPrefix(whole, "X'"):
 		text = list[len(list)-1].name()
 	case !constant.MatchString(text):
-		return canonical(sql, nil)
+		return normalize(sql, nil)
 	}
 	return literal(valueOf(text, t))
 }
@@ -109,7 +111,9 @@ func valueOf(text string, t catalog.Type) string {
 	case typeBytes:
 		return fold(text)
 	case typeDateTime:
-		for _, layout := range []string{time.RFC3339, "2006-01-02 15:04:05 Z07:00", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 UTC", time.DateTime} {
+		for _, layout := range []string{
+			time.RFC3339, "2006-01-02 15:04:05 Z07:00", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 UTC", time.DateTime,
+		} {
 			if at, err := time.Parse(layout, text); err == nil {
 				return strconv.FormatInt(at.UnixMilli(), 10)
 			}

@@ -6,36 +6,30 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 )
 
-// rendering turns steps into statements. Tables are rebuilt under their stored names and renamed
+// renderer turns steps into statements. Tables are rebuilt under their stored names and renamed
 // afterwards, so that SQLite itself carries the new names into checks, views and triggers.
-type rendering struct {
+type renderer struct {
 	plan   *plan.Plan
 	stored objects
 	// edits has one entry for each live table that a step changes, in the order of edited.
 	edits  map[*catalog.Table]*edit
 	edited []*edit
-	// gone are the indexes that are dropped by name.
-	gone map[string]bool
+	// droppedIndexes marks the indexes for which a DROP INDEX has been written.
+	droppedIndexes map[string]bool
 
-	// The statements, in the order in which they run.
+	// These are the statements, in the order in which they run.
 	drops, changes, reindexes, renames, additions []string
-	casualties                                    []compile.DroppedObject
+	losses                                        []compile.DroppedObject
 }
 
-// CompileOffline implements push.Dialect.
-func (Dialect) CompileOffline(p *plan.Plan) *program.Program {
-	return render(p, imagine(p.Live)).compile(nil, nil, nil)
-}
-
-func render(p *plan.Plan, stored objects) *rendering {
-	r := &rendering{plan: p, stored: stored, edits: map[*catalog.Table]*edit{}, gone: map[string]bool{}}
+func render(p *plan.Plan, stored objects) *renderer {
+	r := &renderer{plan: p, stored: stored, edits: map[*catalog.Table]*edit{}, droppedIndexes: map[string]bool{}}
 	for _, step := range p.Steps {
 		r.step(step)
 	}
-	for _, table := range p.Shared() {
+	for _, table := range p.SharedTables() {
 		if slices.ContainsFunc(table.From.Columns, func(c *catalog.Column) bool { return len(valueRenames(p, c)) > 0 }) {
 			r.edit(table).rebuilds = true
 		}
@@ -57,22 +51,23 @@ func render(p *plan.Plan, stored objects) *rendering {
 	return r
 }
 
-func (r *rendering) step(step plan.Step) {
+func (r *renderer) step(step plan.Step) {
 	table := step.Table
 	switch step.Kind {
 	case plan.RenameTable:
 		old := step.Old.Name
 		if fold(old) == fold(step.New.Name) {
-			r.renames, old = append(r.renames, renameTable(old, interim(old))), interim(old)
+			r.renames, old = append(r.renames, renameTable(old, temporaryName(old))), temporaryName(old)
 		}
 		r.renames = append(r.renames, renameTable(old, step.New.Name))
 	case plan.RenameColumn:
-		r.renames = append(r.renames, "ALTER TABLE "+quote(table.From.Name.Name)+" RENAME COLUMN "+quote(step.Old.Name)+" TO "+quote(step.New.Name))
+		r.renames = append(r.renames,
+			"ALTER TABLE "+quote(table.From.Name.Name)+" RENAME COLUMN "+quote(step.Old.Name)+" TO "+quote(step.New.Name))
 	case plan.CreateTable:
 		r.additions = append(r.additions, define(table.To).create(table.To.Name.Name))
 	case plan.DropTable:
 		r.drops = append(r.drops, "DROP TABLE "+quote(table.From.OldName.Name))
-		r.noteTableCasualties(table.From)
+		r.noteTableLosses(table.From)
 	case plan.DropIndex, plan.CreateIndex, plan.RenameIndex:
 		r.index(step)
 	case plan.DropColumn, plan.AlterColumn, plan.AddColumn, plan.DropForeignKey, plan.AddForeignKey:
@@ -91,7 +86,7 @@ func renameTable(old, name string) string {
 	return "ALTER TABLE " + quote(old) + " RENAME TO " + quote(name)
 }
 
-func (r *rendering) index(step plan.Step) {
+func (r *renderer) index(step plan.Step) {
 	from, to := step.Index.From, step.Index.To
 	switch {
 	case from == nil && to.Primary && step.Table.From != nil, to == nil && (from.Primary || indexDetails(from).constraint):
@@ -100,7 +95,7 @@ func (r *rendering) index(step plan.Step) {
 		r.additions = append(r.additions, createIndex(step.Table.To.Name.Name, to))
 	case to == nil:
 		r.dropIndex(from.Name)
-	case !from.Primary && !indexDetails(from).constraint && !r.gone[from.Name]:
+	case !from.Primary && !indexDetails(from).constraint && !r.droppedIndexes[from.Name]:
 		// An index cannot be renamed, so it is made again from its own text.
 		r.dropIndex(from.Name)
 		sql := r.stored.named("index", from.Name).sql
@@ -110,37 +105,22 @@ func (r *rendering) index(step plan.Step) {
 	}
 }
 
-func (r *rendering) dropIndex(name string) {
-	if !r.gone[name] {
-		r.gone[name], r.drops = true, append(r.drops, "DROP INDEX "+quote(name))
+func (r *renderer) dropIndex(name string) {
+	if !r.droppedIndexes[name] {
+		r.droppedIndexes[name], r.drops = true, append(r.drops, "DROP INDEX "+quote(name))
 	}
 }
 
-// destroys reports whether a table is dropped, if only to be rebuilt. With foreign keys on, that would delete its children's rows.
-func (r *rendering) destroys() bool {
+// dropsOrRebuilds reports whether a table is dropped or rebuilt. With foreign keys on, its DROP TABLE would delete its children's rows.
+func (r *renderer) dropsOrRebuilds() bool {
 	return slices.ContainsFunc(r.edited, func(e *edit) bool { return e.rebuilds }) ||
 		slices.ContainsFunc(r.plan.Steps, func(step plan.Step) bool { return step.Kind == plan.DropTable })
 }
 
-func (r *rendering) statements(checks []string) []string {
+func (r *renderer) statements(checks []string) []string {
 	all := slices.Concat(r.drops, r.changes, r.reindexes, r.renames, r.additions, checks)
-	if r.destroys() {
+	if r.dropsOrRebuilds() {
 		all = slices.Concat([]string{KeysOff}, all, []string{KeysOn})
 	}
 	return all
-}
-
-// compile makes one transaction of the whole plan. No guard is counted again, since the migration lock keeps every writer out.
-func (r *rendering) compile(checks, obstacles, warnings []string) *program.Program {
-	b := compile.New(r.plan, compile.Counting{
-		Count: func(hazard plan.Hazard) program.Count { return program.Count{SQL: countQuery(r.plan, hazard)} },
-	})
-	unit := program.Unit{Mode: program.Transaction}
-	for _, sql := range r.statements(checks) {
-		unit.Statements = append(unit.Statements, program.Statement{SQL: sql})
-	}
-	if len(unit.Statements) > 0 {
-		b.Add(unit, r.plan.Steps)
-	}
-	return b.Finish(compile.Findings{Dropped: r.casualties, Obstacles: obstacles, Warnings: warnings})
 }

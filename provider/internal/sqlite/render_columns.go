@@ -8,24 +8,24 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-// edit is a live table's definition on its way to the wanted one.
+// edit is a live table's definition while the steps are applied to it.
 type edit struct {
 	plan.Pair[catalog.Table]
 	*definition
-	// links are the clauses of From's foreign keys, in the same order.
-	links []*clause
-	// rebuilds says that ALTER TABLE cannot do it all. If it can, it drops and adds these columns.
+	// foreignKeys are the clauses of From's foreign keys, in the same order.
+	foreignKeys []*clause
+	// rebuilds says that ALTER TABLE cannot make all the changes. If it can, it drops and adds these columns.
 	rebuilds bool
 	dropped  []string
 	added    []*columnDefinition
-	// primary is a primary key to be written once the columns are.
+	// primary is a new primary key, which is written after the columns have been changed.
 	primary *catalog.Index
 }
 
-func (r *rendering) edit(table plan.Pair[catalog.Table]) *edit {
+func (r *renderer) edit(table plan.Pair[catalog.Table]) *edit {
 	if r.edits[table.From] == nil {
 		e := &edit{Pair: table, definition: parseDefinition(r.stored.named("table", table.From.OldName.Name).sql)}
-		e.links = e.clauses(kindLink, kindForeign)
+		e.foreignKeys = e.clauses(kindReferences, kindForeign)
 		r.edits[table.From], r.edited = e, append(r.edited, e)
 	}
 	return r.edits[table.From]
@@ -36,7 +36,8 @@ func (e *edit) apply(step plan.Step, live *catalog.Database) {
 	switch step.Kind {
 	case plan.DropColumn:
 		column := e.column(from.OldName)
-		e.columns, e.dropped = slices.DeleteFunc(e.columns, func(c *columnDefinition) bool { return c == column }), append(e.dropped, from.OldName)
+		e.columns = slices.DeleteFunc(e.columns, func(c *columnDefinition) bool { return c == column })
+		e.dropped = append(e.dropped, from.OldName)
 		e.rebuilds = e.rebuilds || len(e.columns) == 0
 	case plan.AddColumn:
 		column := defineColumn(to)
@@ -46,9 +47,9 @@ func (e *edit) apply(step plan.Step, live *catalog.Database) {
 	case plan.AlterColumn:
 		e.alter(from, to)
 	case plan.DropForeignKey:
-		e.discard(e.links[slices.Index(e.From.ForeignKeys, step.ForeignKey.From)])
+		e.discard(e.foreignKeys[slices.Index(e.From.ForeignKeys, step.ForeignKey.From)])
 	case plan.AddForeignKey:
-		e.addForeignKey(storedLink(live, e.From, *step.ForeignKey.To))
+		e.addForeignKey(storedForeignKey(live, e.From, *step.ForeignKey.To))
 		e.rebuilds = true
 	case plan.CreateIndex:
 		e.primary, e.rebuilds = step.Index.To, true
@@ -76,7 +77,7 @@ func (e *edit) alter(from, to *catalog.Column) {
 	before := column.String()
 	if from.Type.Name != to.Type.Name || to.Autoincrement && !from.Autoincrement {
 		column.declared = e.declare(to.Type)
-		// AUTOINCREMENT comes and goes with INTEGER.
+		// Only an INTEGER key can have AUTOINCREMENT, so the key's clause is written again.
 		if key := e.To.PrimaryKey(); key != nil && slices.Equal(key.Columns(), []string{to.Name}) {
 			e.primary = key
 		}
@@ -97,10 +98,11 @@ func (e *edit) finish() {
 		}
 		e.addPrimaryKey(storedKeys(e.From, e.primary.Keys))
 	}
-	// A rowid is required without saying so, and must stay so when it becomes an ordinary column.
+	// An alias of the rowid is never NULL, even without NOT NULL. It needs the clause in case it becomes an ordinary column.
 	for _, from := range e.From.Columns {
 		if to := e.To.Column(from.Name); e.rebuilds && to != nil && to.Required && !from.Generated {
-			if column := e.column(from.OldName); !slices.ContainsFunc(column.clauses, func(c *clause) bool { return c.kind == kindNotNull }) {
+			column := e.column(from.OldName)
+			if !slices.ContainsFunc(column.clauses, func(c *clause) bool { return c.kind == kindNotNull }) {
 				column.set(kindNotNull, "NOT NULL", true)
 			}
 		}

@@ -41,7 +41,8 @@ func (c *columnDefinition) set(kind, sql string, wanted bool) {
 
 func (d *definition) addPrimaryKey(keys []catalog.Key) {
 	if len(keys) > 1 || keys[0].Descending {
-		d.constraints = append(d.constraints, &clause{kindPrimary, "PRIMARY KEY (" + sqltext.List(keys, spellKey) + ")", sqltext.Each(keys, func(k catalog.Key) string { return k.Column })})
+		columns := sqltext.Each(keys, func(k catalog.Key) string { return k.Column })
+		d.constraints = append(d.constraints, &clause{kindPrimary, "PRIMARY KEY (" + sqltext.List(keys, spellKey) + ")", columns})
 		return
 	}
 	column, sql := d.column(keys[0].Column), "PRIMARY KEY"
@@ -53,7 +54,8 @@ func (d *definition) addPrimaryKey(keys []catalog.Key) {
 
 func (d *definition) addForeignKey(key *catalog.ForeignKey) {
 	sql := fmt.Sprintf("CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s (%s) ON DELETE %s ON UPDATE %s %s",
-		quote(key.Name), quoteAll(key.Columns), quote(key.Target.Name), quoteAll(key.References), key.OnDelete, key.OnUpdate, keyDetails(key).deferral)
+		quote(key.Name), quoteAll(key.Columns), quote(key.Target.Name), quoteAll(key.References),
+		key.OnDelete, key.OnUpdate, keyDetails(key).deferral)
 	d.constraints = append(d.constraints, &clause{kind: kindForeign, sql: strings.TrimSpace(sql)})
 }
 
@@ -91,8 +93,8 @@ func storedKeys(table *catalog.Table, keys []catalog.Key) []catalog.Key {
 	return keys
 }
 
-// storedLink is a foreign key of the table under the names before the renames.
-func storedLink(live *catalog.Database, table *catalog.Table, key catalog.ForeignKey) *catalog.ForeignKey {
+// storedForeignKey is a foreign key of the table under the names before the renames.
+func storedForeignKey(live *catalog.Database, table *catalog.Table, key catalog.ForeignKey) *catalog.ForeignKey {
 	key.Columns = sqltext.Each(key.Columns, func(name string) string { return storedName(table, name) })
 	if i := slices.IndexFunc(live.Tables, func(t *catalog.Table) bool { return t.Name == key.Target }); i >= 0 {
 		key.Target = live.Tables[i].OldName
@@ -101,8 +103,8 @@ func storedLink(live *catalog.Database, table *catalog.Table, key catalog.Foreig
 	return &key
 }
 
-// imagine writes the objects of a database that is known only by its schema.
-func imagine(live *catalog.Database) (all objects) {
+// objectsFromCatalog writes what sqlite_schema would hold for a catalog. An offline plan has no database to read that from.
+func objectsFromCatalog(live *catalog.Database) (all objects) {
 	for _, table := range live.Tables {
 		name, stored := table.OldName.Name, &catalog.Table{}
 		for _, column := range table.Columns {
@@ -111,7 +113,7 @@ func imagine(live *catalog.Database) (all objects) {
 			stored.Columns = append(stored.Columns, &old)
 		}
 		for _, key := range table.ForeignKeys {
-			stored.ForeignKeys = append(stored.ForeignKeys, storedLink(live, table, *key))
+			stored.ForeignKeys = append(stored.ForeignKeys, storedForeignKey(live, table, *key))
 		}
 		for _, index := range table.Indexes {
 			old := *index

@@ -7,13 +7,13 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 )
 
-// strictTypes stand in for the type names that a STRICT table does not know. INT keeps a key from becoming the rowid.
-// Prisma stores a DateTime as a number or as text, depending on its driver.
+// strictTypes replace the type names that a STRICT table does not accept. INT, unlike INTEGER, keeps a key from becoming the
+// rowid. Prisma stores a DateTime as a number or as text, depending on its driver.
 var strictTypes = map[string]string{typeBoolean: "INT", typeBigInt: "INT", typeDateTime: "ANY", typeJSON: typeText}
 
 // fitStrict makes a wanted column one that a STRICT table can have. from is nil for a new one.
 func fitStrict(from, to *catalog.Column) {
-	// The rows are to be judged by what a REAL keeps of them.
+	// A STRICT table has no DECIMAL. The column becomes a REAL, and its rows are checked against that type.
 	if to.Type.Name == typeDecimal {
 		to.Type.Name = typeFloat
 	}
@@ -21,7 +21,8 @@ func fitStrict(from, to *catalog.Column) {
 	if to.Type.Name == typeBytes && to.Constant && to.Default[0] == '\'' && isHex(to.Default[1:len(to.Default)-1]) {
 		to.Default = "X" + to.Default
 	}
-	if standIn := strictTypes[to.Type.Name]; from != nil && standIn != "" && readType(standIn) == readType(fold(columnDetails(from).declaredType)) {
+	substitute := strictTypes[to.Type.Name]
+	if from != nil && substitute != "" && readType(substitute) == readType(fold(columnDetails(from).declaredType)) {
 		from.Type = to.Type
 	}
 }
@@ -33,7 +34,7 @@ func isHex(text string) bool {
 
 func (d *definition) strict() bool { return find(tokens(d.options), "STRICT") >= 0 }
 
-// declare is the name under which the table can have the type.
+// declare is the type name to write in this table.
 func (d *definition) declare(t catalog.Type) string {
 	if !d.strict() {
 		return t.Name

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 )
 
@@ -78,15 +77,4 @@ func (Dialect) Spell(t catalog.Type) string {
 		return t.Enum.Name
 	}
 	return t.Name
-}
-
-// Convert leaves nearly all to the rows, since any column can hold any value.
-func (Dialect) Convert(from, to catalog.Type) plan.Conversion {
-	switch {
-	case from == to:
-		return plan.Unchanged
-	case from.Name == typeInt && to.Name == typeBigInt, from.IsEnum() && to == catalog.Type{Name: typeText}:
-		return plan.Widening
-	}
-	return plan.Cast
 }

@@ -32,7 +32,8 @@ func connectFailure(address string, err error) *failure.Error {
 	case errors.Is(err, driver.ErrNoTLS):
 		return session.NoTLS()
 	case errors.Is(err, driver.ErrCleartextPassword):
-		return failure.New(failure.Permanent, failure.CodeTLS, "The server asks for this user's password in clear text, which is sent only where TLS is required").
+		return failure.New(failure.Permanent, failure.CodeTLS,
+			"The server asks for this user's password in clear text, which is sent only where TLS is required").
 			WithHint("Set sslmode=verify-full, or for an IAM user %s.", input.IAMAuth)
 	case errors.Is(err, driver.ErrMalformPkt), errors.Is(err, driver.ErrPktSync), errors.Is(err, driver.ErrOldProtocol):
 		return failure.New(failure.Permanent, "", "What answers at %s is not MySQL", address).WithHint("Check the host and port.")

@@ -71,7 +71,8 @@ func (s *Session) look(ctx context.Context, label string, overdue bool) (queued,
 	// The driver hangs up when a context ends, and the connection is wanted for the next statement.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
 	defer cancel()
-	found, err := s.Query(ctx, "SELECT ID FROM information_schema.PROCESSLIST WHERE STATE LIKE 'Waiting for % metadata lock' AND ID = IS_USED_LOCK('"+label+"')")
+	found, err := s.Query(ctx,
+		"SELECT ID FROM information_schema.PROCESSLIST WHERE STATE LIKE 'Waiting for % metadata lock' AND ID = IS_USED_LOCK('"+label+"')")
 	if queued = err == nil && len(found[0]) > 0; !queued || !overdue {
 		return queued, false, err
 	}

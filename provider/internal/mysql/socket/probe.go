@@ -103,7 +103,7 @@ func (d *Database) Rehearse(ctx context.Context) bool {
 	}
 	defer db.Close(ctx)
 	// This is how an Aurora reader differs from the writer.
-	if found, err := db.Query(ctx, "SELECT @@innodb_read_only + 0"); err == nil && found[0][0][0] == "1" {
+	if found, err := db.Query(ctx, "SELECT @@innodb_read_only + 0"); err == nil && found[0].Value() == "1" {
 		return false
 	}
 	err = db.Exec(ctx, "ALTER TABLE dbmigrate_probe_"+rand.Text()+" COMMENT ''")

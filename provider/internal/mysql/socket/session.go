@@ -79,8 +79,8 @@ func (s *Session) kill(ctx context.Context) {
 		return
 	}
 	defer other.Close(ctx)
-	if found, err := other.Query(ctx, holder); err == nil && found[0][0][0] != "" {
-		_ = other.Exec(ctx, "KILL "+found[0][0][0], gone)
+	if id, err := session.SelectValue(ctx, other, holder); err == nil && id != "" {
+		_ = other.Exec(ctx, "KILL "+id, gone)
 	}
 }
 

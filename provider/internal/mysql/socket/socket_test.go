@@ -62,7 +62,8 @@ func TestLoginMistakesArePermanentAndTheDatabaseCanBeMade(t *testing.T) {
 	dbtest.EachMySQL(t, func(t *testing.T, server *dbtest.MySQLServer) {
 		url := server.URL("")
 		for code, fields := range map[string]connection.Fields{
-			"P1000": {Database: "mysql", Password: "wrong"}, "P1003": {Database: "absent"}, "P1011": {Database: "mysql", SSLMode: "require"},
+			"P1000": {Database: "mysql", Password: "wrong"}, "P1003": {Database: "absent"},
+			"P1011": {Database: "mysql", SSLMode: "require"},
 		} {
 			_, err := reach(t, url, fields).Connect(t.Context())
 			assert.ErrorContains(t, err, "permanent: "+code)
@@ -81,7 +82,10 @@ func TestLoginMistakesArePermanentAndTheDatabaseCanBeMade(t *testing.T) {
 }
 
 func TestRefusalsInPlaceOfAGreeting(t *testing.T) {
-	for number, want := range map[uint16]string{1129: "(?s)permanent: P1010.*max_connect_errors.*FLUSH HOSTS", 1040: "(?s)transient: .*no connection to spare", 1053: "transient: P1001"} {
+	for number, want := range map[uint16]string{
+		1129: "(?s)permanent: P1010.*max_connect_errors.*FLUSH HOSTS",
+		1040: "(?s)transient: .*no connection to spare", 1053: "transient: P1001",
+	} {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		require.NoError(t, err)
 		go func() {
@@ -160,17 +164,21 @@ func TestTLSModes(t *testing.T) {
 	ca, key := dbtest.SelfSigned(t)
 	stranger, _ := dbtest.SelfSigned(t)
 	server := dbtest.OracleMySQL.Private(t, dbtest.Options{
-		Settings: []string{"tls-version=TLSv1.2,TLSv1.3", "ssl-cert=cert.pem", "ssl-key=key.pem"}, Files: map[string]string{"cert.pem": ca, "key.pem": key},
+		Settings: []string{"tls-version=TLSv1.2,TLSv1.3", "ssl-cert=cert.pem", "ssl-key=key.pem"},
+		Files:    map[string]string{"cert.pem": ca, "key.pem": key},
 	})
 	url := server.NewDatabase(t)
 	for _, fields := range []connection.Fields{
-		{SSLMode: "disable"}, {}, {SSLMode: "require"}, {SSLMode: "verify-ca", CACert: ca}, {SSLMode: "verify-full", CACert: ca, Host: "localhost"},
+		{SSLMode: "disable"}, {}, {SSLMode: "require"}, {SSLMode: "verify-ca", CACert: ca},
+		{SSLMode: "verify-full", CACert: ca, Host: "localhost"},
 	} {
 		found, err := open(t, url, fields).Query(t.Context(), "SHOW SESSION STATUS LIKE 'Ssl_cipher'")
 		require.NoError(t, err)
 		assert.Equal(t, fields.SSLMode == "disable", found[0][0][1] == "", fields.SSLMode)
 	}
-	for _, fields := range []connection.Fields{{SSLMode: "verify-ca", CACert: stranger}, {SSLMode: "verify-full", CACert: ca}, {CACert: stranger}} {
+	for _, fields := range []connection.Fields{
+		{SSLMode: "verify-ca", CACert: stranger}, {SSLMode: "verify-full", CACert: ca}, {CACert: stranger},
+	} {
 		_, err := reach(t, url, fields).Connect(t.Context())
 		assert.ErrorContains(t, err, "permanent: P1011", fields.SSLMode)
 	}

@@ -40,7 +40,9 @@ func connect(t *testing.T, url string) session.Session {
 func TestARejectionHasItsPlaceAndNoRowValues(t *testing.T) {
 	db := connect(t, dbtest.Postgres(t).NewDatabase(t))
 	require.NoError(t, db.Exec(t.Context(), "CREATE TABLE t (v text UNIQUE)", "INSERT INTO t VALUES ('private')"))
-	for _, bad := range []string{"INSERT INTO t SELECT v FROM t", "SELEC", "SELECT 1/(3-n) FROM generate_series(1, 5) n", "SELECT 1; SELECT 2"} {
+	for _, bad := range []string{
+		"INSERT INTO t SELECT v FROM t", "SELEC", "SELECT 1/(3-n) FROM generate_series(1, 5) n", "SELECT 1; SELECT 2",
+	} {
 		rows, err := db.Query(t.Context(), "SELECT 'é', NULL", "SELECT 1 WHERE false", bad, "SELECT 4")
 		var rejection *session.Error
 		require.ErrorAs(t, err, &rejection, bad)

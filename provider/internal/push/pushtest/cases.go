@@ -44,7 +44,8 @@ func RunCases(t *testing.T, folder string, newDatabase func(testing.TB) Database
 			require.NoError(t, err)
 			parts := map[string]string{}
 			for _, file := range txtar.Parse(data).Files {
-				require.Contains(t, []string{"schema", "prepare", "setup", "refused", "first options", "options", "says", "check", "rows"}, file.Name)
+				require.Contains(t, []string{"schema", "prepare", "setup", "refused", "first options", "options", "says", "check", "rows"},
+					file.Name)
 				parts[file.Name] = string(file.Data)
 			}
 			d := newDatabase(t)

@@ -58,7 +58,9 @@ func (s *sample) name(prefix string) string {
 func (s *sample) chance(n int) bool { return s.random.IntN(n) == 0 }
 
 func (s *sample) newField() *sampleField {
-	return &sampleField{name: s.name("f"), kind: pick(s.random, sampleTypes), optional: !s.chance(3), defaulted: s.chance(3), indexed: s.chance(4)}
+	return &sampleField{
+		name: s.name("f"), kind: pick(s.random, sampleTypes), optional: !s.chance(3), defaulted: s.chance(3), indexed: s.chance(4),
+	}
 }
 
 func (s *sample) addModel() {
@@ -127,7 +129,8 @@ func (s *sample) String() string {
 	for _, model := range s.models {
 		line("model %s {\nid Int @id\nparentId Int?", model.name)
 		for _, f := range model.fields {
-			line("%s %s%s%s%s", f.name, f.kind.spelling, sqltext.If(f.optional, "?"), sqltext.If(f.defaulted, " @default("+f.kind.fallback+")"), sqltext.If(f.unique, " @unique"))
+			line("%s %s%s%s%s", f.name, f.kind.spelling, sqltext.If(f.optional, "?"),
+				sqltext.If(f.defaulted, " @default("+f.kind.fallback+")"), sqltext.If(f.unique, " @unique"))
 			line("%s", sqltext.If(f.indexed, "@@index(["+f.name+"])"))
 		}
 		if model.parent != nil {

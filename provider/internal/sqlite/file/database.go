@@ -42,7 +42,8 @@ func (d *Database) Connect(ctx context.Context) (session.Session, error) {
 	}
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: "mode=rw"}
 	// The count finds a file that is no database.
-	return open(ctx, d.path, uri.String(), fmt.Sprint("PRAGMA busy_timeout = ", d.Patience.Milliseconds()), "SELECT count(*) FROM sqlite_schema")
+	return open(ctx, d.path, uri.String(), fmt.Sprint("PRAGMA busy_timeout = ", d.Patience.Milliseconds()),
+		"SELECT count(*) FROM sqlite_schema")
 }
 
 // ConnectToServer opens an empty database in memory, as there is no server.

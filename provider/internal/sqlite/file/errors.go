@@ -34,7 +34,8 @@ func (c *connection) classify(ctx context.Context, err error, index int) error {
 	}
 	switch code {
 	case lib.SQLITE_BUSY, lib.SQLITE_PROTOCOL:
-		return failure.New(failure.Transient, failure.CodeQueryTimeout, "the database %s is busy: another connection holds its lock", c.path).
+		return failure.New(failure.Transient, failure.CodeQueryTimeout,
+			"the database %s is busy: another connection holds its lock", c.path).
 			WithHint("Let that transaction end, or stop the application while the database changes.")
 	case lib.SQLITE_NOTADB:
 		return failure.New(failure.Permanent, "", "%s is not a SQLite database, or is encrypted", c.path).WithHint(pathHint)

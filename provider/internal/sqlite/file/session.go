@@ -119,7 +119,7 @@ func (c *connection) exec(ctx context.Context, statement string) error {
 	case strings.HasPrefix(statement, sqlite.Assertion):
 		rows, err := c.query(ctx, statement)
 		if len(rows) > 0 {
-			return errors.New(rows[0][0])
+			return errors.New(rows.Value())
 		}
 		return err
 	}

@@ -1,0 +1,129 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+)
+
+// recreation has the statements for the objects that block a change. Views and the like block ALTER TYPE, so they are dropped
+// first and created again afterwards.
+type recreation struct {
+	drops []program.Statement
+	// createsBeforeKeys restores the generated columns, which the plan's own indexes and keys may need. createsLast restores the rest.
+	createsBeforeKeys, createsLast []program.Statement
+	// droppedColumns are the generated columns, by their old names, that do not exist between drops and createsBeforeKeys.
+	droppedColumns map[plan.Object]bool
+	rescans        []rescan
+}
+
+// definitionRow is a row of definitionQuery or publicationQuery.
+type definitionRow struct {
+	Phase int
+	SQL   string
+}
+
+// The phases between createPhase and refreshPhase restore an object's owner, grants and comments.
+const (
+	dropPhase    = 0
+	createPhase  = 1
+	refreshPhase = 6
+)
+
+func (d recreation) empty() bool {
+	return len(d.drops)+len(d.createsBeforeKeys)+len(d.createsLast) == 0
+}
+
+// planRecreation asks the server for the statements that drop the blocking objects and create them again.
+func (d Dialect) planRecreation(ctx context.Context, db session.Session, p *plan.Plan, t *dependentSorter) (recreation, error) {
+	recreate, deepest := recreation{droppedColumns: map[plan.Object]bool{}}, 0
+	var objects []dependent
+	for _, step := range p.Steps {
+		// An enum that is created again keeps its owner, grants and comment.
+		if step.Kind == plan.CreateEnum && step.Enum.From != nil {
+			id := fmt.Sprintf("('pg_type'::regclass, %s::regtype, 0)", literal(qualified(step.Enum.To.Name)))
+			objects = append(objects, dependent{id: id, description: "an enum's grants"})
+		}
+	}
+	sorted := slices.SortedStableFunc(slices.Values(t.toRecreate), func(a, b *dependent) int { return cmp.Compare(a.rank(), b.rank()) })
+	for _, blocker := range sorted {
+		objects = append(objects, *blocker)
+		if blocker.kind == "generated column" {
+			recreate.droppedColumns[blocker.object], deepest = true, blocker.depth
+		}
+	}
+	queries := make([]string, len(objects))
+	for i, object := range objects {
+		query := definitionQuery
+		if object.kind == "publication relation" {
+			query = publicationQuery
+		}
+		queries[i] = fmt.Sprintf(query, object.id)
+	}
+	// The renames are made in a dry run, so that the server prints each definition with the names that it will be restored under.
+	renames := &renderer{Dialect: d, plan: p}
+	for _, step := range p.Steps {
+		if step.Kind.Renames() || step.Kind == plan.CreateNamespace {
+			renames.step(step)
+		}
+	}
+	outcomes, err := dryRun(ctx, db, program.SQL(program.Unit{Statements: renames.statements}), queries)
+	if err != nil {
+		return recreation{}, err
+	}
+	var routines, refreshes []program.Statement
+	removeCasts := newLiteralCastRemover(d, p)
+	for i, outcome := range outcomes {
+		if outcome.err != nil {
+			return recreation{}, outcome.err
+		}
+		hint := "This statement restores " +
+			objects[i].description + ", which no longer fits the schema. Change or drop it, then push again."
+		kind := objects[i].kind
+		rows, err := session.Scan[definitionRow](outcome.rows)
+		if err != nil {
+			return recreation{}, err
+		}
+		for _, row := range rows {
+			restore := program.Statement{SQL: removeCasts(row.SQL, kind), Hint: hint}
+			if row.Phase == createPhase && (kind == "function" || kind == "procedure") {
+				routines = append(routines, restore)
+			}
+			switch {
+			case row.Phase == dropPhase:
+				recreate.drops = append(recreate.drops, program.Statement{SQL: row.SQL})
+			case t.lost[objects[i].id]:
+			case row.Phase == refreshPhase:
+				refreshes = append(refreshes, restore)
+			case kind == "generated column", kind == "function" && objects[i].depth < deepest:
+				recreate.createsBeforeKeys = append(recreate.createsBeforeKeys, restore)
+			default:
+				recreate.createsLast = append(recreate.createsLast, restore)
+			}
+		}
+	}
+	slices.Reverse(recreate.drops)
+	// The server does not record what a function's body uses, so bodies are checked only once everything has been restored.
+	if len(routines) > 0 {
+		recreate.createsBeforeKeys = slices.Insert(recreate.createsBeforeKeys, 0,
+			program.Statement{SQL: "SET LOCAL check_function_bodies = off"})
+		recreate.createsLast = slices.Concat(recreate.createsLast,
+			[]program.Statement{{SQL: "SET LOCAL check_function_bodies = on"}}, routines)
+	}
+	// A materialized view is filled last, since a missing policy would hide rows from it.
+	recreate.createsLast = append(recreate.createsLast, refreshes...)
+	return recreate, nil
+}
+
+// rank orders dependents for restoring. The server does not record what uses a cast, so a cast comes first among those of its depth.
+func (d dependent) rank() int {
+	if d.kind == "cast" {
+		return 2*d.depth - 1
+	}
+	return 2 * d.depth
+}

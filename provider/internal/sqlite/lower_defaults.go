@@ -1,0 +1,75 @@
+package sqlite
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+)
+
+const currentTimestamp = "CURRENT_TIMESTAMP"
+
+// constant matches the defaults that ADD COLUMN takes.
+var constant = regexp.MustCompile(`(?i)^(x?'([^']|'')*'|[-+]?[0-9.]+(e[-+]?[0-9]+)?|true|false|null)$`)
+
+func (l *lowering) setDefault(column *catalog.Column, field *psl.Field) {
+	switch field.Default.Kind {
+	case psl.Literal:
+		column.Default = l.value(field, field.Default.Values[0])
+	case psl.Now:
+		column.Default = currentTimestamp
+	case psl.Autoincrement:
+		// Only an INTEGER key fills itself, so Prisma makes nothing of this on a BigInt.
+		column.Autoincrement = field.Type == psl.Int
+	case psl.Generated:
+		column.Default = asDefault(l.fragment(field.Pos, field.Default.Expression))
+		column.AnyDefault = column.Default == ""
+	}
+	column.Constant = constant.MatchString(column.Default)
+}
+
+// asDefault adds the parentheses that an expression needs after DEFAULT, and that a pull leaves out.
+func asDefault(sql string) string {
+	if list := tokens(sql); len(list) <= 1 || constant.MatchString(sql) || len(bare(list)) < len(list) {
+		return sql
+	}
+	return "(" + sql + ")"
+}
+
+// bare takes off the parentheses around a whole expression.
+func bare(list []token) []token {
+	for len(list) > 2 && list[0].text == "(" && closing(list, 0) == len(list)-1 {
+		list = list[1 : len(list)-1]
+	}
+	return list
+}
+
+// value spells a literal as Prisma does. The exception is Json, which Prisma writes without the quotes that it needs.
+func (l *lowering) value(field *psl.Field, text string) string {
+	switch field.Type {
+	case psl.Boolean, psl.Int, psl.BigInt, psl.Float, psl.Decimal:
+		return l.fragment(field.Pos, text)
+	case psl.Bytes:
+		if data, err := base64.StdEncoding.DecodeString(text); err == nil {
+			text = hex.EncodeToString(data)
+		}
+	case psl.DateTime:
+		if at, err := time.Parse(time.RFC3339Nano, text); err == nil {
+			fraction := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(at.Format(".000000000"), "000"), "000"), ".000")
+			text = at.Format(time.DateTime) + fraction + at.Format(" -07:00")
+		}
+	}
+	return literal(l.CheckText(field.Pos, text))
+}
+
+// comparand spells a value in an index's predicate. There, Prisma leaves a DateTime as the schema has it.
+func (l *lowering) comparand(field *psl.Field, text string) string {
+	if field.Type == psl.DateTime {
+		return literal(l.CheckText(field.Pos, text))
+	}
+	return l.value(field, text)
+}
