@@ -3,6 +3,7 @@ package history_test
 import (
 	"context"
 	"fmt"
+	"path"
 	"strings"
 	"sync"
 	"testing"
@@ -23,11 +24,14 @@ func TestScriptsOfEveryKind(t *testing.T) {
 			"\uFEFFCREATE TABLE t (n int);\r\nCREATE TYPE mood AS ENUM ('ok'); -- a:b; it's\r\n",
 			"-- nothing",
 			"CREATE INDEX CONCURRENTLY i ON t (n); INSERT INTO t VALUES (1); VACUUM t",
-			"ALTER TYPE mood ADD VALUE 'a'; ALTER TABLE t ADD m mood DEFAULT 'a'; ALTER TYPE mood ADD VALUE 'b'; BEGIN; INSERT INTO t VALUES (2, 'b'); COMMIT",
-			"BEGIN; INSERT INTO t VALUES (99); ROLLBACK; BEGIN ISOLATION LEVEL SERIALIZABLE; INSERT INTO t SELECT 3 WHERE current_setting('transaction_isolation') = 'serializable'; END",
+			"ALTER TYPE mood ADD VALUE 'a'; ALTER TABLE t ADD m mood DEFAULT 'a'; ALTER TYPE mood ADD VALUE 'b'; " +
+				"BEGIN; INSERT INTO t VALUES (2, 'b'); COMMIT",
+			"BEGIN; INSERT INTO t VALUES (99); ROLLBACK; BEGIN ISOLATION LEVEL SERIALIZABLE; " +
+				"INSERT INTO t SELECT 3 WHERE current_setting('transaction_isolation') = 'serializable'; END",
 			"DO $$ BEGIN INSERT INTO t VALUES (4); COMMIT; END $$",
 			"SELECT pg_sleep(0); SAVEPOINT s; INSERT INTO t VALUES (98); ROLLBACK TO s; SELECT repeat('x', 100000)",
-			"CREATE FUNCTION five() RETURNS int LANGUAGE sql BEGIN ATOMIC SELECT 1; SELECT CASE WHEN true THEN 5 END; END; INSERT INTO t VALUES (five())",
+			"CREATE FUNCTION five() RETURNS int LANGUAGE sql BEGIN ATOMIC SELECT 1; SELECT CASE WHEN true THEN 5 END; END; " +
+				"INSERT INTO t VALUES (five())",
 			"INSERT INTO t SELECT length('" + strings.Repeat(":x", 40000) + "') /* a /* b's */ :c */",
 		}
 		assert.Len(t, f.mustApply(scripts...).Migrations, len(scripts))
@@ -139,7 +143,7 @@ func TestWhatEndsWithATransactionIsNotCutShort(t *testing.T) {
 func TestSettingsReachLaterScriptsButNotTheHistory(t *testing.T) {
 	overBoth(t, func(t *testing.T, f *fixture) {
 		f.dialect.Namespace = "My App"
-		f.Query(t, "CREATE SCHEMA other AUTHORIZATION reader; ALTER DATABASE "+f.value("SELECT current_database()")+" SET TimeZone = 'Asia/Tokyo'")
+		f.Query(t, "CREATE SCHEMA other AUTHORIZATION reader; ALTER DATABASE "+path.Base(f.URL)+" SET TimeZone = 'Asia/Tokyo'")
 		f.mustApply(
 			"SELECT pg_catalog.set_config('search_path', '', false); CREATE TABLE public.dumped ()",
 			"CREATE TABLE a AS SELECT current_setting('TimeZone') zone",
@@ -147,12 +151,13 @@ func TestSettingsReachLaterScriptsButNotTheHistory(t *testing.T) {
 			"SET search_path TO other; SET ROLE reader; CREATE TABLE b ()",
 			"CREATE TABLE c (); COMMIT; CREATE TABLE d ()")
 		assert.Equal(t, "My App._prisma_migrations:app My App.a:app public.dumped:app other.b:reader other.c:reader other.d:reader",
-			f.value(`SELECT string_agg(schemaname || '.' || tablename || ':' || tableowner, ' ' ORDER BY tableowner, tablename) FROM pg_tables WHERE tableowner <> 'postgres'`))
+			f.value(`SELECT string_agg(schemaname || '.' || tablename || ':' || tableowner, ' ' ORDER BY tableowner, tablename)
+				FROM pg_tables WHERE tableowner <> 'postgres'`))
 		assert.Equal(t, "Asia/Tokyo", f.value(`SELECT zone FROM "My App".a`))
 	})
 }
 
-func TestLoneStatementStaysInItsSchema(t *testing.T) {
+func TestAStatementThatRunsAloneStaysInItsSchema(t *testing.T) {
 	overBoth(t, func(t *testing.T, f *fixture) {
 		f.dialect.Namespace = "app2"
 		f.Query(t, table)
@@ -172,12 +177,12 @@ const lockHeld = `SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND 
 
 func TestRivalsApplyEachMigrationOnce(t *testing.T) {
 	overBoth(t, func(t *testing.T, f *fixture) {
-		witness := "INSERT INTO t " + lockHeld + ";"
+		seeLock := "INSERT INTO t " + lockHeld + ";"
 		applied := make([]int, 3)
 		var rivals sync.WaitGroup
 		for i := range applied {
 			rivals.Go(func() {
-				result, err := f.apply(table+witness, "SELECT pg_sleep(0.2); CREATE INDEX CONCURRENTLY ON t (n);"+witness, witness)
+				result, err := f.apply(table+seeLock, "SELECT pg_sleep(0.2); CREATE INDEX CONCURRENTLY ON t (n);"+seeLock, seeLock)
 				assert.NoError(t, err)
 				applied[i] = len(result.Migrations)
 			})
@@ -191,7 +196,7 @@ func TestRivalsApplyEachMigrationOnce(t *testing.T) {
 
 func TestOneConnectionIsEnough(t *testing.T) {
 	f := overSocket(t)
-	dbtest.Exec(t, dbtest.Postgres(t).URL("postgres"), fmt.Sprintf("ALTER DATABASE %s CONNECTION LIMIT 1", f.URL[strings.LastIndex(f.URL, "/")+1:]))
+	dbtest.Exec(t, dbtest.Postgres(t).URL("postgres"), fmt.Sprintf("ALTER DATABASE %s CONNECTION LIMIT 1", path.Base(f.URL)))
 	result := f.mustApply(table + "CREATE INDEX CONCURRENTLY ON t (n)")
 	assert.Equal(t, []string{"m1"}, result.Migrations)
 	assert.Contains(t, result.Warnings[0], "without the migration lock")

@@ -44,7 +44,7 @@ func overSocket(t *testing.T) *fixture { return &fixture{Database: pushtest.Post
 func overDataAPI(t *testing.T) *fixture {
 	f := overSocket(t)
 	f.api = dataapitest.New(t, f.URL, dataapitest.Options{})
-	database := dataapi.New(f.api.Config(), dataapi.Target{ClusterARN: "cluster", SecretARN: "secret", Database: path.Base(f.URL)}, dataapi.PostgreSQL)
+	database := dataapi.New(f.api.Config(), f.apiTarget(), dataapi.PostgreSQL)
 	f.Open = func(t testing.TB) session.Session {
 		db, err := database.Connect(t.Context())
 		require.NoError(t, err)
@@ -52,6 +52,10 @@ func overDataAPI(t *testing.T) *fixture {
 		return db
 	}
 	return f
+}
+
+func (f *fixture) apiTarget() dataapi.Target {
+	return dataapi.Target{ClusterARN: "cluster", SecretARN: "secret", Database: path.Base(f.URL)}
 }
 
 func overBoth(t *testing.T, test func(*testing.T, *fixture)) {
@@ -83,8 +87,8 @@ func (f *fixture) value(query string) string { return f.Query(f.t, query)[0][0] 
 
 // rows spells the history as name:state.
 func (f *fixture) rows() string {
-	return f.value(`SELECT string_agg(migration_name || CASE WHEN rolled_back_at IS NOT NULL THEN ':undone' WHEN finished_at IS NULL THEN ':failed'
-		ELSE ':' || applied_steps_count END, ' ' ORDER BY started_at) FROM _prisma_migrations`)
+	return f.value(`SELECT string_agg(migration_name || CASE WHEN rolled_back_at IS NOT NULL THEN ':undone'
+		WHEN finished_at IS NULL THEN ':failed' ELSE ':' || applied_steps_count END, ' ' ORDER BY started_at) FROM _prisma_migrations`)
 }
 
 func requireCode(t *testing.T, err error, code string, phrases ...string) {

@@ -121,7 +121,8 @@ func TestATableWithoutNotesIsCutAtEveryCall(t *testing.T) {
 			f.cutAtEveryCall("versions", deploy, func(c cut) {
 				if c.err == nil {
 					require.Equal(t, []string{"m1", "m2", "m3"}, c.result.Migrations)
-					require.Equal(t, "1234 1 m3 0", c.ask("SELECT concat_ws(' ', ("+rowsInOrder+"), ("+indexes+"), max(version), max(dirty)) FROM versions"))
+					require.Equal(t, "1234 1 m3 0",
+						c.ask("SELECT concat_ws(' ', ("+rowsInOrder+"), ("+indexes+"), max(version), max(dirty)) FROM versions"))
 					return
 				}
 				requireCode(t, c.err, "P3018", "blindly")

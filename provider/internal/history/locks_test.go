@@ -57,7 +57,8 @@ func TestLockTimeoutIsForTransactionsAndYieldsToTheScript(t *testing.T) {
 	f := overSocket(t)
 	f.dialect.LockTimeout = impatience
 	const record = "INSERT INTO seen (value) VALUES (current_setting('lock_timeout'));"
-	f.mustApply("CREATE TABLE seen (n serial, value text);"+record, "DO $$ BEGIN COMMIT; "+record+" END $$", "SET lock_timeout = '7s';"+record, record)
+	f.mustApply("CREATE TABLE seen (n serial, value text);"+record, "DO $$ BEGIN COMMIT; "+record+" END $$",
+		"SET lock_timeout = '7s';"+record, record)
 	assert.Equal(t, "20ms 0 7s 7s", f.value("SELECT string_agg(value, ' ' ORDER BY n) FROM seen"))
 }
 
@@ -126,7 +127,8 @@ func TestMySQLScriptThatSetSomethingKeepsItsOwnLimit(t *testing.T) {
 	dbtest.EachMySQL(t, func(t *testing.T, server *dbtest.MySQLServer) {
 		f := onMySQL(t, server)
 		deploy, err := formats.NewDeploy(mysql.Dialect{LockTimeout: impatience}, folder("CREATE TABLE a SELECT @@lock_wait_timeout AS n",
-			"SET lock_wait_timeout = 7; CREATE TABLE b SELECT @@lock_wait_timeout AS n", "CREATE TABLE c SELECT @@lock_wait_timeout AS n"), f.options)
+			"SET lock_wait_timeout = 7; CREATE TABLE b SELECT @@lock_wait_timeout AS n",
+			"CREATE TABLE c SELECT @@lock_wait_timeout AS n"), f.options)
 		require.NoError(t, err)
 		require.NoError(t, f.attempt(deploy))
 		assert.Equal(t, [][]string{{"1", "7", "7"}}, f.Query(t, "SELECT * FROM a, b, c"))

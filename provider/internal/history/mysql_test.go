@@ -2,7 +2,6 @@ package history_test
 
 import (
 	"context"
-	"path"
 	"strings"
 	"testing"
 
@@ -30,7 +29,7 @@ func overMySQL(t *testing.T, test func(*testing.T, *fixture)) {
 	t.Run("data API", func(t *testing.T) {
 		f := onMySQL(t, dbtest.MySQL(t))
 		api := dataapitest.New(t, f.URL, dataapitest.Options{})
-		database := dataapi.New(api.Config(), dataapi.Target{ClusterARN: "cluster", SecretARN: "secret", Database: path.Base(f.URL)}, dataapi.MySQL)
+		database := dataapi.New(api.Config(), f.apiTarget(), dataapi.MySQL)
 		f.Open = func(t testing.TB) session.Session {
 			db, err := database.Connect(t.Context())
 			require.NoError(t, err)
@@ -55,13 +54,15 @@ func (f *fixture) attempt(d *history.Deploy) error {
 }
 
 func (f *fixture) finished() string {
-	return f.value("SELECT GROUP_CONCAT(migration_name ORDER BY started_at, migration_name) FROM _prisma_migrations WHERE finished_at IS NOT NULL")
+	return f.value("SELECT GROUP_CONCAT(migration_name ORDER BY started_at, migration_name) " +
+		"FROM _prisma_migrations WHERE finished_at IS NOT NULL")
 }
 
 func TestMySQLScriptsShareOneConnection(t *testing.T) {
 	overMySQL(t, func(t *testing.T, f *fixture) {
 		scripts := []string{
-			`SET foreign_key_checks = 0; CREATE TABLE t (a int, at text, FOREIGN KEY (a) REFERENCES later (id)); CREATE TABLE later (id int PRIMARY KEY);
+			`SET foreign_key_checks = 0; CREATE TABLE t (a int, at text, FOREIGN KEY (a) REFERENCES later (id));
+			CREATE TABLE later (id int PRIMARY KEY);
 			CREATE TRIGGER twice BEFORE INSERT ON t FOR EACH ROW BEGIN SET NEW.a = NEW.a * 2; END;
 			SET @sql = 'ALTER TABLE t ADD b int'; PREPARE s FROM @sql; EXECUTE s;
 			INSERT INTO t (a, at) VALUES (1, '10:30 é'); BEGIN; INSERT INTO t (a) VALUES (2); ROLLBACK;`,
@@ -80,7 +81,9 @@ func TestMySQLScriptsShareOneConnection(t *testing.T) {
 func TestMySQLFailureSaysWhatStuck(t *testing.T) {
 	overMySQL(t, func(t *testing.T, f *fixture) {
 		f.Query(t, "CREATE TABLE old (a int)")
-		scripts := []string{"CREATE TABLE old (a int)", "CREATE TABLE t (a int);\nINSERT INTO t VALUES (1);\nALTER TABLE absent ADD a int;\nDROP TABLE t"}
+		scripts := []string{
+			"CREATE TABLE old (a int)", "CREATE TABLE t (a int);\nINSERT INTO t VALUES (1);\nALTER TABLE absent ADD a int;\nDROP TABLE t",
+		}
 		requireCode(t, f.attempt(f.mysqlDeploy(scripts...)), "P3005")
 		f.options.Baseline = "m1"
 		requireCode(t, f.attempt(f.mysqlDeploy(scripts...)), "P3018", "m2 failed at line 3", "1146", "before line 3 were committed")

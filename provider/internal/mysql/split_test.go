@@ -20,7 +20,8 @@ var wholeStatements = []string{
 	"INSERT INTO t (note) VALUES (\"a;\\\"\"), ('\\\\') # ; '\n , (1--1) -- ; \"\n , (/* ; ' */ 2)",
 	"/*!40101 SET @a = ';' */",
 	"CREATE TRIGGER one BEFORE INSERT ON t FOR EACH ROW SET NEW.end = IF(NEW.begin, 1, CASE WHEN 1 THEN IF(1, 2, 3) END)",
-	"CREATE DEFINER = CURRENT_USER() TRIGGER two BEFORE INSERT ON t FOR EACH ROW FOLLOWS one IF NEW.end THEN SET NEW.end = 1; ELSE SET NEW.end = 2; END IF",
+	"CREATE DEFINER = CURRENT_USER() TRIGGER two BEFORE INSERT ON t FOR EACH ROW FOLLOWS one " +
+		"IF NEW.end THEN SET NEW.end = 1; ELSE SET NEW.end = 2; END IF",
 	"/*!50003 CREATE*/ /*!50003 TRIGGER three BEFORE UPDATE ON t FOR EACH ROW BEGIN SET @a = 1; END */",
 	"CREATE FUNCTION f(begin int) RETURNS varchar(9) CHARACTER SET utf8mb4 DETERMINISTIC BEGIN RETURN REPEAT('a', 2); END",
 	"CREATE EVENT e ON SCHEDULE EVERY 1 DAY DISABLE DO BEGIN DO 1; DO IF(1, 2, 3); END",
@@ -75,13 +76,16 @@ func TestSplitSpellsOutImplicitCommits(t *testing.T) {
 		kinds = append(kinds, statement.Kind)
 	}
 	assert.Equal(t, []history.Kind{
-		history.Begin, history.Plain, history.Commit, history.Alone, history.Plain, history.Alone, history.Alone, history.Begin, history.Plain, history.Rollback,
+		history.Begin, history.Plain, history.Commit, history.Alone, history.Plain, history.Alone, history.Alone,
+		history.Begin, history.Plain, history.Rollback,
 	}, kinds)
 	assert.Equal(t, 2, statements[3].Line)
 }
 
 func TestSplitRefusesWhatItCannotRun(t *testing.T) {
-	for _, script := range []string{"DO 1;\nDO 'a", "\n/* a", "\n/*! DO 1", "\nCREATE PROCEDURE p() BEGIN DO 1;", "BEGIN; DROP TABLE t;\nROLLBACK"} {
+	for _, script := range []string{
+		"DO 1;\nDO 'a", "\n/* a", "\n/*! DO 1", "\nCREATE PROCEDURE p() BEGIN DO 1;", "BEGIN; DROP TABLE t;\nROLLBACK",
+	} {
 		_, err := splitAll(script)
 		assert.ErrorContains(t, err, "line 2", script)
 	}

@@ -59,7 +59,9 @@ func TestSplitLeavesWhatIsOpenToTheServer(t *testing.T) {
 }
 
 func TestSplitFollowsHowStringsAreRead(t *testing.T) {
-	wanted := []string{"SET standard_conforming_strings = off", `SELECT 'a\';b'`, "RESET standard_conforming_strings", `SELECT 'a\'`, "SELECT 1"}
+	wanted := []string{
+		"SET standard_conforming_strings = off", `SELECT 'a\';b'`, "RESET standard_conforming_strings", `SELECT 'a\'`, "SELECT 1",
+	}
 	assert.Equal(t, wanted, split(t, strings.Join(wanted, ";")))
 }
 

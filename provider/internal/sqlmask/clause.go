@@ -19,10 +19,10 @@ type clause struct {
 	edits  []edit
 }
 
-// longestAccount is in tokens. A host without quotes is one for each part and dot.
+// longestAccount is the most tokens in user@host. A host without quotes has a token for each part and each dot.
 const longestAccount = 16
 
-// passwordOptions follow PASSWORD in the place of one.
+// passwordOptions can follow the keyword PASSWORD, and are not passwords.
 var passwordOptions = strings.Fields("NULL EXPIRE HISTORY REUSE REQUIRE DEFAULT WITH TO FROM ; , . ) : % ?")
 
 func (c *clause) read(keyword sqlscan.Token) {
@@ -40,7 +40,7 @@ func (c *clause) read(keyword sqlscan.Token) {
 		c.value()
 		c.replaced()
 	case c.take("="):
-		// An argument by name.
+		// This is a named argument, as in password => 'x'.
 		if c.take(">") {
 			c.value()
 		}
@@ -97,7 +97,7 @@ func (c *clause) value() {
 }
 
 func (c *clause) mask(literal sqlscan.Token) {
-	// These are parts of dynamic SQL, which gets the password from elsewhere.
+	// A placeholder or a bare opening quote is part of dynamic SQL, which gets the password from elsewhere.
 	if inner, _ := literal.Inner(); isPlaceholder(inner) || literal.Unclosed && inner == "" {
 		return
 	}

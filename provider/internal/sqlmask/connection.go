@@ -10,9 +10,9 @@ import (
 var (
 	// The password goes up to the last @, since people leave that character unescaped.
 	userInfo = regexp.MustCompile(`^://[^\s:/]*:(\S+)@`)
-	// beforeKey is what comes before a key in libpq's and ODBC's strings, and on a command line.
+	// beforeKey matches what comes before a key in libpq's and ODBC's strings, and on a command line.
 	beforeKey = regexp.MustCompile(`(?:^|['"\t]|;\s*|--|\w\s*=\s*(?:'[^']*'+|[^\s',]+)\s+)$`)
-	// keyValue takes a value in quotes, in the doubled quotes of SQL, in ODBC's braces, or bare.
+	// keyValue matches a value in quotes, in the doubled quotes of SQL, in ODBC's braces, or bare.
 	keyValue = regexp.MustCompile(`^ *= *(''[^'\n]+(?:''|(?m:$))|'(?:[^'\\\n]|\\.)*'?|\{[^}\n]*\}|[^\s']+)`)
 	// A password in a URL's query may hold an unescaped &, so it ends only at a parameter that drivers know.
 	nextParameter = regexp.MustCompile(`(?i)&(?:ssl\w*|user(?:name)?|host|port|dbname|schema|options|application_name|connect_timeout)=`)
@@ -40,7 +40,7 @@ func inConnectionStrings(text string) (edits []edit) {
 	return edits
 }
 
-// valueOf takes the place of a key's ending, and gives that of its value, which is empty if it is no key.
+// valueOf takes the offsets of a word such as password, and returns those of its value. Both are 0 if the word ends no key.
 func valueOf(text string, start, end int) (from, to int) {
 	found := keyValue.FindStringSubmatchIndex(text[end:min(end+window, len(text))])
 	if found == nil {

@@ -11,14 +11,14 @@ import (
 // This file follows a password that a script puts into SQL or a connection string at run time, with format(), || or CONCAT().
 
 var (
-	// placeholder is one of format()'s, with the place of its argument if it gives that.
+	// placeholder matches a placeholder of format(), and captures its argument's number if it has one.
 	placeholder = regexp.MustCompile(`%%|%(?:(\d+)\$)?[sIL]`)
 	// beforePassword matches the end of a text after which a password comes.
 	beforePassword = regexp.MustCompile(`(?i)(?:password(?:\s+for\s+\S+)?(?:\s*[=(]|\s)|\bpwd=|` +
 		`\bidentified\s+(?:(?:with|via)\s+\S+\s+)?(?:by|as|using)|(?:postgres|sql|mariadb)://[^\s:/@]*:)[\s'"]*(?:E'|\$\w*\$)?$`)
 	databaseURL = regexp.MustCompile(`^(?:postgres|postgresql|mysql|mariadb)://[^:@]*$`)
-	// notProse tells a part of a statement or of a connection string from a sentence about passwords.
-	notProse = regexp.MustCompile(`PASSWORD|=|://|(?i:^\W*(?:create|alter|with|login|encrypted|password|options)\b|\bidentified\b)`)
+	// looksLikeCode tells a part of a statement or of a connection string from a sentence about passwords.
+	looksLikeCode = regexp.MustCompile(`PASSWORD|=|://|(?i:^\W*(?:create|alter|with|login|encrypted|password|options)\b|\bidentified\b)`)
 )
 
 func isPlaceholder(text string) bool {
@@ -27,15 +27,15 @@ func isPlaceholder(text string) bool {
 
 func namesPassword(name string) bool { return strings.HasSuffix(strings.ToLower(name), "password") }
 
-func awaitsPassword(text string) bool {
+func endsBeforePassword(text string) bool {
 	text = text[max(len(text)-200, 0):]
 	return mayHoldPassword(text) && beforePassword.MatchString(text)
 }
 
-// readDynamic masks what is put in a string's places for a password, and reports whether it has any.
-func (r *reader) readDynamic(token sqlscan.Token, value string) (awaits bool) {
+// readDynamic masks the values that are put into a string as passwords, and reports whether the string takes any.
+func (r *reader) readDynamic(token sqlscan.Token, value string) (takesPassword bool) {
 	for _, argument := range passwordArguments(value) {
-		if awaits = true; r.previous.Is("(") && r.beforePrevious.Is("FORMAT") {
+		if takesPassword = true; r.previous.Is("(") && r.beforePrevious.Is("FORMAT") {
 			r.maskArgument(argument)
 		} else if r.verb.Is("DECLARE") || r.previous.Is("=", "|") {
 			// The template is kept in a variable, for a later format().
@@ -47,23 +47,23 @@ func (r *reader) readDynamic(token sqlscan.Token, value string) (awaits bool) {
 	next := ahead.Next()
 	joined := next.Is("|") || next.Is(",") && r.concatenates
 	switch {
-	case joined && (awaitsPassword(value+" ") && notProse.MatchString(value) || value == ":" && r.buildsURL):
+	case joined && (endsBeforePassword(value+" ") && looksLikeCode.MatchString(value) || value == ":" && r.buildsURL):
 		r.maskExpression(ahead, false)
 		return true
-	case next.Is(";") && r.previous.Is("=", "|") && awaitsPassword(value) && notProse.MatchString(value):
+	case next.Is(";") && r.previous.Is("=", "|") && endsBeforePassword(value) && looksLikeCode.MatchString(value):
 		// A later statement appends the password.
 		r.addVariable(r.subject)
 		return true
 	case r.beforePrevious.Is("SET_CONFIG") && namesPassword(value):
 		r.maskArgument(1)
-	case next.Start == token.End() && next.Kind != sqlscan.End && !next.Is(",", ")", ";", "|", ":") && awaitsPassword(value):
+	case next.Start == token.End() && next.Kind != sqlscan.End && !next.Is(",", ")", ";", "|", ":") && endsBeforePassword(value):
 		// A stray quote further up has made a string of the SQL, and SQL of the password.
 		r.add(masked(token.End()-1, pastStrayQuote(r.sql, token.End())))
 	}
-	return awaits
+	return takesPassword
 }
 
-// passwordArguments gives the places, from 1, of the arguments that format() would put in as passwords.
+// passwordArguments returns the numbers, from 1, of the arguments that format() would put in as passwords.
 func passwordArguments(template string) (places []int) {
 	if !strings.Contains(template, "%") {
 		return nil
@@ -76,14 +76,14 @@ func passwordArguments(template string) (places []int) {
 		if place++; found[2] >= 0 {
 			place, _ = strconv.Atoi(template[found[2]:found[3]]) // A number too large names no argument.
 		}
-		if before := template[max(found[0]-200, 0):found[0]]; awaitsPassword(before) && notProse.MatchString(before) {
+		if before := template[max(found[0]-200, 0):found[0]]; endsBeforePassword(before) && looksLikeCode.MatchString(before) {
 			places = append(places, place)
 		}
 	}
 	return places
 }
 
-// maskArgument starts after the template.
+// maskArgument masks the argument with this number, counted from the one after the template.
 func (r *reader) maskArgument(place int) {
 	ahead := r.ahead()
 	for depth := 0; place > 0; {
@@ -117,16 +117,16 @@ func (r *reader) maskExpression(ahead sqlscan.Scanner, oneArgument bool) {
 			// The SQL goes on after the password.
 			return
 		case token.Kind == sqlscan.String && previous.Is("CURRENT_SETTING"):
-			r.addSource(everywhere, token.Value())
+			r.addSource(globalScope, token.Value())
 		case token.Kind == sqlscan.String:
 			r.maskValue(token)
 		case token.Is("$"):
-			r.addSource(everywhere, r.routine)
+			r.addSource(globalScope, r.routine)
 		case isVariable(token) && previous.Is("@"):
-			r.addSource(everywhere, token.Name())
+			r.addSource(globalScope, token.Name())
 		case isVariable(token) && !ahead.Peek().Is("(") && !previous.Is(":"):
 			r.addVariable(token.Name())
-			r.addSource(everywhere, r.routine)
+			r.addSource(globalScope, r.routine)
 		}
 		if begun = begun || token.Kind != sqlscan.Symbol; !token.Is("(") {
 			previous = token
@@ -134,9 +134,9 @@ func (r *reader) maskExpression(ahead sqlscan.Scanner, oneArgument bool) {
 	}
 }
 
-// maskValue leaves a string of nothing but quotes and blanks, which only joins others.
+// maskValue masks a string, unless it has only quotes and blanks and so merely joins others.
 func (r *reader) maskValue(token sqlscan.Token) {
-	if value := token.Value(); strings.Trim(value, `'" `) != "" && !r.sources[everywhere][sourceName(value)] {
+	if value := token.Value(); strings.Trim(value, `'" `) != "" && !r.sources[globalScope][sourceName(value)] {
 		r.passwords[value] = true
 		r.edits = append(r.edits, masked(token.Start, token.End()))
 	}

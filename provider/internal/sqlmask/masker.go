@@ -16,32 +16,32 @@ import (
 const Mask = "[secret]"
 
 const (
-	// longestChain is through how many variables a password is followed back.
-	longestChain = 4
-	// shortestPart is the least of a password that is masked by itself, where a server quotes SQL.
+	// maxChain is the number of variables through which a password is followed back.
+	maxChain = 4
+	// shortestPart is the length from which a part of a password is masked too, where a server quotes SQL.
 	shortestPart = 6
 )
 
-// everywhere is the scope of routines, settings, columns and MySQL's user variables. That of a local variable is its routine's body.
-const everywhere = ""
+// globalScope is the scope of routines, settings, columns and MySQL's user variables. A local variable's scope is its routine.
+const globalScope = ""
 
 // Masker knows the passwords of some scripts.
 type Masker struct {
 	syntax sqlscan.Dialect
 	// sources are the names through which a password reaches dynamic SQL, in lower case, by their scope.
 	sources map[string]map[string]bool
-	// sourceCount is how many they are.
+	// sourceCount is their number, over all scopes.
 	sourceCount int
 	passwords   map[string]bool
 }
 
 // New reads the scripts together, since one may call a routine of another's with a password.
 func New(syntax sqlscan.Dialect, scripts ...string) *Masker {
-	m := &Masker{syntax: syntax, sources: map[string]map[string]bool{everywhere: {}}, passwords: map[string]bool{}}
-	for range longestChain {
+	m := &Masker{syntax: syntax, sources: map[string]map[string]bool{globalScope: {}}, passwords: map[string]bool{}}
+	for range maxChain {
 		known := m.sourceCount
 		for _, script := range scripts {
-			m.read(script, place{})
+			m.read(script, position{})
 		}
 		if m.sourceCount == known {
 			break
@@ -51,7 +51,7 @@ func New(syntax sqlscan.Dialect, scripts ...string) *Masker {
 }
 
 // SQL masks one of the scripts, or a statement of one. It copies only a text that has a password.
-func (m *Masker) SQL(sql string) string { return apply(sql, m.read(sql, place{})) }
+func (m *Masker) SQL(sql string) string { return apply(sql, m.read(sql, position{})) }
 
 // Message masks a server's message about the scripts, which may repeat a password with nothing to mark it as one.
 func (m *Masker) Message(text string) string {
@@ -74,7 +74,7 @@ func (m *Masker) Message(text string) string {
 	return apply(text, append(edits, inText(text, 0)...))
 }
 
-// edit puts text in the place of a part of another.
+// edit replaces a part of a text.
 type edit struct {
 	start, end int
 	text       string
@@ -82,7 +82,7 @@ type edit struct {
 
 func masked(start, end int) edit { return edit{start, end, Mask} }
 
-// apply makes one edit of those that overlap.
+// apply makes the edits. Those that overlap become one.
 func apply(text string, edits []edit) string {
 	if len(edits) == 0 {
 		return text

@@ -7,8 +7,8 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
-// deepest is how many strings within strings are read as SQL.
-const deepest = 6
+// maxDepth is how many strings within strings are read as SQL.
+const maxDepth = 6
 
 // startsAsSQL tells the text of dynamic SQL from that of a value.
 var startsAsSQL = regexp.MustCompile(`(?i)^\s*(?:CREATE|ALTER|DROP|GRANT|REVOKE|SET|SELECT|INSERT|UPDATE|DELETE|BEGIN|DECLARE)\s+\S+\s`)
@@ -18,48 +18,48 @@ type reader struct {
 	*Masker
 	sql     string
 	scanner sqlscan.Scanner
-	place
+	position
 	statement
 	edits []edit
 }
 
-// place is where a text stands in its script.
-type place struct {
-	// depth is how many strings it is within.
+// position is where a text stands in its script.
+type position struct {
+	// depth is the number of strings that the text is nested in.
 	depth int
 	// routine is the function or procedure that is being defined.
 	routine string
-	// scope names its local variables' scope: on PostgreSQL by the body's text, and on MySQL by the routine.
+	// scope is the key of its local variables. On PostgreSQL that is the body's text, and on MySQL the routine's name.
 	scope string
 	// variables are the sources in that scope.
 	variables map[string]bool
 }
 
-// statement is what has been seen since the last semicolon.
+// statement holds what has been seen since the last semicolon.
 type statement struct {
 	verb, previous, beforePrevious sqlscan.Token
-	// subject is its first name, such as the variable that it assigns.
+	// subject is the statement's first name, such as the variable that it assigns.
 	subject string
-	// ofRole says that it makes or changes a role, and namesSource that its strings may end up as a password.
+	// ofRole says that it makes or changes a role, and namesSource says that its strings may end up as a password.
 	ofRole, namesSource             bool
 	copies, concatenates, buildsURL bool
-	// naming says that the name of a routine comes before the next parenthesis.
-	naming bool
+	// inRoutineName says that the name of a routine comes before the next parenthesis.
+	inRoutineName bool
 }
 
-// concerns reports whether a text has to be read.
-func (m *Masker) concerns(text string, at place) bool {
-	return len(m.sources[everywhere])+len(at.variables) > 0 || mayHoldPassword(text)
+// mustRead reports whether a text may hold a password, or name something through which one passes.
+func (m *Masker) mustRead(text string, at position) bool {
+	return len(m.sources[globalScope])+len(at.variables) > 0 || mayHoldPassword(text)
 }
 
-func (m *Masker) read(sql string, at place) []edit {
-	if !m.concerns(sql, at) {
+func (m *Masker) read(sql string, at position) []edit {
+	if !m.mustRead(sql, at) {
 		return nil
 	}
-	if at.depth > deepest {
+	if at.depth > maxDepth {
 		return inText(sql, 0)
 	}
-	r := reader{Masker: m, sql: sql, scanner: m.syntax.Scan(sql), place: at}
+	r := reader{Masker: m, sql: sql, scanner: m.syntax.Scan(sql), position: at}
 	r.scanner.Comments, r.scanner.CREndsLine = true, true
 	for token := r.scanner.Next(); token.Kind != sqlscan.End; token = r.scanner.Next() {
 		switch {
@@ -79,7 +79,7 @@ func (m *Masker) read(sql string, at place) []edit {
 	return r.edits
 }
 
-// add notes the passwords too, by which Message knows them.
+// add also remembers the passwords, so that Message can find them.
 func (r *reader) add(edits ...edit) {
 	for _, e := range edits {
 		if password := strings.Trim(r.sql[e.start:e.end], `'"`); password != "" {
@@ -89,14 +89,14 @@ func (r *reader) add(edits ...edit) {
 	r.edits = append(r.edits, edits...)
 }
 
-// ahead is a scanner at the same place that passes over comments.
+// ahead returns a copy of the scanner that skips comments.
 func (r *reader) ahead() sqlscan.Scanner {
 	ahead := r.scanner
 	ahead.Comments = false
 	return ahead
 }
 
-// readCommand reads one of psql's. A script with a \set is refused, but a plan still lists it.
+// readCommand reads a command of psql. A script with a \set is refused, but a plan still lists it.
 func (r *reader) readCommand() {
 	start := r.scanner.Offset
 	line := r.scanner.RestOfLine()
@@ -113,7 +113,7 @@ func (r *reader) endStatement(end sqlscan.Token) {
 	}
 	// On PostgreSQL a routine's body is a string, and on MySQL it is the statements that follow.
 	if r.statement = (statement{}); r.depth == 0 && (r.syntax == sqlscan.PostgreSQL || end.Text != ";") {
-		r.place = place{}
+		r.position = position{}
 	}
 }
 
@@ -133,9 +133,9 @@ func (r *reader) readToken(token sqlscan.Token) {
 	case token.Is("CONCAT", "CONCAT_WS"):
 		r.concatenates = true
 	case token.Is("FUNCTION", "PROCEDURE"):
-		r.naming = true
-	case token.Is("(") && r.naming:
-		r.routine, r.naming = strings.ToLower(r.previous.Name()), false
+		r.inRoutineName = true
+	case token.Is("(") && r.inRoutineName:
+		r.routine, r.inRoutineName = strings.ToLower(r.previous.Name()), false
 		if r.syntax == sqlscan.MySQL {
 			r.scope, r.variables = r.routine, r.sources[r.routine]
 		}
@@ -148,7 +148,7 @@ func (r *reader) readToken(token sqlscan.Token) {
 
 func (r *reader) readClause(keyword sqlscan.Token) {
 	// PL/pgSQL has one DECLARE for all of a block's variables.
-	inBody := r.syntax == sqlscan.PostgreSQL && r.depth == 1 && r.scope != everywhere
+	inBody := r.syntax == sqlscan.PostgreSQL && r.depth == 1 && r.scope != globalScope
 	declared := r.previous.Is("DECLARE") || inBody && r.previous.Kind == sqlscan.End
 	if declared && namesPassword(keyword.Name()) {
 		r.addVariable(keyword.Name())
@@ -167,16 +167,16 @@ func (r *reader) readClause(keyword sqlscan.Token) {
 }
 
 func (r *reader) readString(token sqlscan.Token) {
-	if !r.buildsURL && !r.concerns(token.Text, r.place) {
+	if !r.buildsURL && !r.mustRead(token.Text, r.position) {
 		return
 	}
 	value := token.Value()
 	code := r.previous.Is("AS", "DO") || r.verb.Is("DO") && r.syntax == sqlscan.PostgreSQL || startsAsSQL.MatchString(value)
-	if awaits := r.readDynamic(token, value); r.namesSource && !code && !awaits {
+	if takesPassword := r.readDynamic(token, value); r.namesSource && !code && !takesPassword {
 		r.maskValue(token)
 		return
 	}
-	within := r.place
+	within := r.position
 	if within.depth++; r.depth == 0 && code && r.syntax == sqlscan.PostgreSQL {
 		within.scope, within.variables = value, r.sources[value]
 	}

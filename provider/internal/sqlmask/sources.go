@@ -6,10 +6,10 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
-// A source is a variable, a setting or a routine through which a password reaches dynamic SQL. Which of a statement's
-// strings would become its value is not worked out: they are all masked.
+// A source is a variable, a setting or a routine through which a password reaches dynamic SQL. All the strings of a statement
+// that names a source are masked, without working out which of them would become its value.
 
-// notVariables may stand where a variable's name is looked for.
+// notVariables are keywords that may stand where a variable's name is looked for.
 var notVariables = strings.Fields(`AND AS BEGIN CASE CHAR CURRENT_USER DECLARE ELSE END EXECUTE FALSE FROM IF IN INTO IS LIMIT NOT NULL
 	OR PERFORM SELECT SET TEXT THEN TRUE USING VARCHAR WHEN WHERE`)
 
@@ -35,7 +35,7 @@ func (r *reader) addVariable(name string) { r.addSource(r.scope, name) }
 // findSource reports whether the statement that starts with a token names a source. If it gives a source the value of
 // another variable, that is one too.
 func (r *reader) findSource(token sqlscan.Token) (found bool) {
-	if len(r.sources[everywhere])+len(r.variables) == 0 {
+	if len(r.sources[globalScope])+len(r.variables) == 0 {
 		return false
 	}
 	var previous sqlscan.Token
@@ -45,7 +45,7 @@ func (r *reader) findSource(token sqlscan.Token) (found bool) {
 		}
 		if token.IsName() || token.Kind == sqlscan.String && previous.Is("(") && len(token.Text) < 100 {
 			name := sourceName(token.Value())
-			found = found || r.sources[everywhere][name] || r.variables[name]
+			found = found || r.sources[globalScope][name] || r.variables[name]
 		}
 	}
 	return found

@@ -14,7 +14,7 @@ const window = 4096
 func Text(text string) string { return apply(text, inText(text, 0)) }
 
 // inText reads on from each keyword, since an apostrophe in prose would mislead a scanner that started earlier.
-// The text stands at an offset in another.
+// The edits are moved by offset, which is where the text stands in a longer one.
 func inText(text string, offset int) []edit {
 	edits := inConnectionStrings(text)
 	for _, keyword := range []string{"password", "identified"} {
@@ -52,7 +52,7 @@ func occurrences(text, part string, index func(text, part string) int) iter.Seq[
 	}
 }
 
-// mayHoldPassword spares most text any closer reading.
+// mayHoldPassword is a quick test, so that most text need not be scanned.
 func mayHoldPassword(text string) bool {
 	return strings.Contains(text, "://") ||
 		sqlscan.Mentions(text, "password") || sqlscan.Mentions(text, "identified") || sqlscan.Mentions(text, "pwd")

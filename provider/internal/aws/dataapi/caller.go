@@ -18,7 +18,7 @@ type caller struct {
 	name string
 }
 
-// call is one ExecuteStatement. transaction may be empty.
+// call makes one ExecuteStatement call. transaction may be empty.
 func (c caller) call(ctx context.Context, transaction, sql string) (session.Rows, error) {
 	output, err := c.client.ExecuteStatement(ctx, &rdsdata.ExecuteStatementInput{
 		ResourceArn: &c.target.ClusterARN, SecretArn: &c.target.SecretARN, Database: optional(c.name),
@@ -38,6 +38,15 @@ func (c caller) call(ctx context.Context, transaction, sql string) (session.Rows
 	return rows, nil
 }
 
+// selectRows is call for a small result, which it reads as session.Scan does.
+func selectRows[T any](ctx context.Context, c caller, transaction, sql string) ([]T, error) {
+	rows, err := c.call(ctx, transaction, sql)
+	if err != nil {
+		return nil, err
+	}
+	return session.Scan[T](rows)
+}
+
 func text(field types.Field) string {
 	switch field := field.(type) {
 	case *types.FieldMemberStringValue:
@@ -54,12 +63,12 @@ func text(field types.Field) string {
 	return ""
 }
 
-// begin outlasts ctx a little, since a transaction whose id never arrived could not be rolled back.
+// begin goes on for a little while after ctx has ended, since a transaction whose id never arrived could not be rolled back.
 func (c caller) begin(ctx context.Context) (transaction string, err error) {
-	patient, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	detached, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(undoTimeout, cancel) })()
-	begun, err := c.client.BeginTransaction(patient, &rdsdata.BeginTransactionInput{
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(rollbackTimeout, cancel) })()
+	begun, err := c.client.BeginTransaction(detached, &rdsdata.BeginTransactionInput{
 		ResourceArn: &c.target.ClusterARN, SecretArn: &c.target.SecretARN, Database: optional(c.name),
 	})
 	if err != nil {

@@ -89,7 +89,9 @@ func TestStandInEnforcesTheLimits(t *testing.T) {
 		"SELECT 'pg_class'::regclass":                           "unsupported data type",
 		"SELECT ARRAY[[1]]":                                     "unsupported data type",
 	} {
-		_, err := client.ExecuteStatement(t.Context(), &rdsdata.ExecuteStatementInput{ResourceArn: new(clusterARN), SecretArn: new(secretARN), Sql: &sql})
+		_, err := client.ExecuteStatement(t.Context(), &rdsdata.ExecuteStatementInput{
+			ResourceArn: new(clusterARN), SecretArn: new(secretARN), Sql: &sql,
+		})
 		assert.ErrorContains(t, err, refusal)
 	}
 }
@@ -129,9 +131,23 @@ func TestColonsAreNotParameters(t *testing.T) {
 	db := f.begin(t)
 	const body = `DECLARE n int:=2; BEGIN RETURN (ARRAY['a\:b', 'c'])[1:n]::text; END`
 	require.NoError(t, db.Exec(t.Context(), `CREATE FUNCTION "f\:x"() RETURNS text LANGUAGE plpgsql AS $f$`+body+`$f$ -- it's :y`))
-	results, err := db.Query(t.Context(), `SELECT prosrc, 'a:b\', E'\\:c\:d''', U&'e:f', /* ':g */ (ARRAY[1,2,3])[2:3]::text, time'01:02'::text FROM pg_proc WHERE proname = 'f\:x'`)
+	results, err := db.Query(t.Context(), `SELECT prosrc, 'a:b\', E'\\:c\:d''', U&'e:f',
+		/* ':g */ (ARRAY[1,2,3])[2:3]::text, time'01:02'::text FROM pg_proc WHERE proname = 'f\:x'`)
 	require.NoError(t, err)
 	assert.Equal(t, session.Rows{{body, `a:b\`, `\:c:d'`, "e:f", "{2,3}", "01:02:00"}}, results[0])
+
+	for expression, want := range map[string]string{
+		"'a' -- b:c\n 'd:e'":               "ad:e",
+		`/* a /* b */ ' */ 'c:d'`:          "c:d",
+		`N'a:b\'`:                          `a:b\`,
+		`U&'a:b!0063' UESCAPE '!'`:         "a:bc",
+		`$$it's$$ || $a$:b\$a$`:            `it's:b\`,
+		`make_interval(days := 2) || ':a'`: "2 days:a",
+	} {
+		got, err := session.SelectValue(t.Context(), db, "SELECT "+expression)
+		require.NoError(t, err, expression)
+		assert.Equal(t, want, got, expression)
+	}
 }
 
 func TestRejectionKeepsItsStateAndPlaceButNoValues(t *testing.T) {
@@ -160,7 +176,9 @@ func TestFaultsAreClassifiedAndNeverRetried(t *testing.T) {
 		{400, "BadRequestException", "Communications link failure", failure.Error{Kind: transient, Code: "P1001", Asleep: true}},
 		{400, "ThrottlingException", "", failure.Error{Kind: transient}},
 		{500, "InternalServerErrorException", "", failure.Error{Kind: transient}},
-		{400, "HttpEndpointNotEnabledException", "", failure.Error{Kind: permanent, Hint: advice.Plain("aws rds enable-http-endpoint --resource-arn " + clusterARN)}},
+		{400, "HttpEndpointNotEnabledException", "", failure.Error{
+			Kind: permanent, Hint: advice.Plain("aws rds enable-http-endpoint --resource-arn " + clusterARN),
+		}},
 		{403, "AccessDeniedException", "", failure.Error{Kind: permanent, Code: "P1010", Hint: advice.Plain("rds-data:ExecuteStatement")}},
 		{400, "InvalidSecretException", "", failure.Error{Kind: permanent, Code: "P1000"}},
 		{400, "DatabaseErrorException", `FATAL: password authentication failed for user "app"`, failure.Error{Kind: permanent, Code: "P1000"}},
@@ -174,7 +192,8 @@ func TestFaultsAreClassifiedAndNeverRetried(t *testing.T) {
 		require.Error(t, err)
 		got := failure.From(err)
 		assert.Contains(t, got.Hint.String(), c.want.Hint.String())
-		assert.Equal(t, c.want, failure.Error{Kind: got.Kind, Code: got.Code, Asleep: got.Asleep, Waiting: got.Waiting, Hint: c.want.Hint}, c.code)
+		compared := failure.Error{Kind: got.Kind, Code: got.Code, Asleep: got.Asleep, Waiting: got.Waiting, Hint: c.want.Hint}
+		assert.Equal(t, c.want, compared, c.code)
 		assert.Len(t, api.Calls(), before+1, c.code)
 		assert.Equal(t, !c.want.Asleep, database.Probe(t.Context()), c.code)
 	}

@@ -25,14 +25,16 @@ type Database struct {
 	client *rdsdata.Client
 	target Target
 	flavor Flavor
-	// suspects are the statements that failed after their call had ended, with no one to tell why.
-	suspects sync.Map
+	// failedLate has the statements that failed after their call had ended, so that their error was lost.
+	failedLate sync.Map
 }
 
-// New calls nothing.
+// New does no I/O.
 func New(config sdk.Config, target Target, flavor Flavor) *Database {
 	// A retry by the SDK could run a statement twice.
-	client := rdsdata.NewFromConfig(config, func(options *rdsdata.Options) { options.Retryer, options.RetryMaxAttempts = sdk.NopRetryer{}, 0 })
+	client := rdsdata.NewFromConfig(config, func(options *rdsdata.Options) {
+		options.Retryer, options.RetryMaxAttempts = sdk.NopRetryer{}, 0
+	})
 	return &Database{client: client, target: target, flavor: flavor}
 }
 

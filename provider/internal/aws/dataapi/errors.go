@@ -12,7 +12,8 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
-const actions = "rds-data:ExecuteStatement, BeginTransaction, CommitTransaction and RollbackTransaction on the cluster, and secretsmanager:GetSecretValue on the secret"
+const actions = "rds-data:ExecuteStatement, BeginTransaction, CommitTransaction and RollbackTransaction on the cluster, " +
+	"and secretsmanager:GetSecretValue on the secret"
 
 var (
 	// errTimedOut is the cause of a call that ended while its statement may go on.
@@ -28,14 +29,15 @@ func (d *Database) classify(err error) error {
 	if err == nil {
 		return nil
 	}
-	general := aws.Classify("use the Data API", actions, err)
+	classified := aws.Classify("use the Data API", actions, err)
 	answer, answered := errors.AsType[smithy.APIError](err)
 	if !answered {
-		return general
+		return classified
 	}
 	code, message := answer.ErrorCode(), answer.ErrorMessage()
-	mixed := code == "DatabaseErrorException" || code == "BadRequestException"
-	if rejection := d.flavor.rejection(message); mixed && rejection != nil {
+	// These two types are used for the database's own errors, and for many others.
+	generic := code == "DatabaseErrorException" || code == "BadRequestException"
+	if rejection := d.flavor.rejection(message); generic && rejection != nil {
 		return rejection
 	}
 	says := func(phrase string) bool { return strings.Contains(strings.ToLower(message), phrase) }
@@ -44,14 +46,14 @@ func (d *Database) classify(err error) error {
 	}
 	switch {
 	case code == "UnsupportedResultException":
-		general.Cause = errUnsupportedResult
+		classified.Cause = errUnsupportedResult
 	case code == "ThrottlingException":
-		general.Cause = session.ErrNotRun
+		classified.Cause = session.ErrNotRun
 	case code == "DatabaseResumingException":
 		resuming := asleep("it is resuming")
 		resuming.Cause = session.ErrNotRun
 		return resuming
-	case mixed && says("communications link failure"):
+	case generic && says("communications link failure"):
 		return asleep("it is resuming")
 	case code == "DatabaseUnavailableException":
 		return asleep("its writer is not available")
@@ -63,21 +65,24 @@ func (d *Database) classify(err error) error {
 		late := asleep("the call timed out")
 		late.Cause = errTimedOut
 		return late
-	case code == "TransactionNotFoundException", (mixed || code == "NotFoundException") && says("transaction") && (says("not found") || says("expired")):
-		return &failure.Error{Kind: failure.Transient, Code: failure.CodeClosed, Message: "The Data API ended the transaction: " + message, Cause: errNoTransaction}
-	case code == "HttpEndpointNotEnabledException", mixed && says("httpendpoint is not enabled"):
+	case code == "TransactionNotFoundException",
+		(generic || code == "NotFoundException") && says("transaction") && (says("not found") || says("expired")):
+		ended := failure.New(failure.Transient, failure.CodeClosed, "The Data API ended the transaction: %s", message)
+		ended.Cause = errNoTransaction
+		return ended
+	case code == "HttpEndpointNotEnabledException", generic && says("httpendpoint is not enabled"):
 		off := failure.New(failure.Permanent, "", "The Data API is not enabled for %s", d.target.ClusterARN)
 		off.Premature = true
 		return off.WithHint("Set enableHttpEndpoint on the cluster, or run:\n  aws rds enable-http-endpoint --resource-arn %s --region %s",
 			d.target.ClusterARN, aws.Region(d.target.ClusterARN))
 	case code == "InvalidResourceStateException", code == "SecretsErrorException" && says("timed out"):
-		general.Kind = failure.Transient
+		classified.Kind = failure.Transient
 	case code == "InvalidSecretException":
-		general.Code, general.Hint = failure.CodeCredentials, advice.New("Check the user name and the password in %s.", d.target.SecretARN)
+		classified.Code, classified.Hint = failure.CodeCredentials, advice.New("Check the user name and the password in %s.", d.target.SecretARN)
 	case code == "SecretsErrorException":
-		general.Hint = advice.New("Check that %s exists, and that the caller may read and decrypt it.", d.target.SecretARN)
+		classified.Hint = advice.New("Check that %s exists, and that the caller may read and decrypt it.", d.target.SecretARN)
 	case code == "ForbiddenException":
-		general.Code, general.Hint = failure.CodeDenied, advice.New("Allow %s.", actions)
+		classified.Code, classified.Hint = failure.CodeDenied, advice.New("Allow %s.", actions)
 	}
-	return general
+	return classified
 }

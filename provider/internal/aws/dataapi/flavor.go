@@ -1,21 +1,27 @@
 package dataapi
 
 import (
+	"regexp"
+
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
-// The Data API's limits, and the sizes that keep clear of them however a server counts.
+// These are the Data API's limits, and sizes that stay clear of them however the API counts.
 const (
-	// maxSQL is in characters, so as many bytes always fit.
+	// maxSQL is a number of characters, so that many bytes always fit.
 	maxSQL = 65536
 	// pieceSize is half of a row's 64 KB, and pageSize three quarters of a result's 1 MiB.
 	pieceSize = 32000
 	pageSize  = 24 * pieceSize
 )
 
+// parameter matches what the Data API may take for a :name parameter, wherever it stands.
+var parameter = regexp.MustCompile(`(?:^|[^:]):\w`)
+
 // Flavor is what differs between the databases behind the Data API. Its methods write SQL or read
-// the server's words, and do no I/O.
+// the server's messages, and do no I/O.
 type Flavor interface {
 	session(d *Database, name string) session.Session
 	maintenanceDatabase() string
@@ -26,36 +32,43 @@ type Flavor interface {
 	rejection(message string) *failure.Error
 }
 
-// pooled is the SQL that a Session needs, whose transactions each get a connection from the pool.
-type pooled interface {
-	// shield respells a statement so that nothing in it looks like a :name parameter.
-	shield(sql string) string
-	// stage returns statements within maxSQL that together run a longer one, in a transaction.
-	stage(sql string) []string
+// pooledSQL is the SQL with which a Session works within the Data API's limits, where each transaction gets a connection
+// from the API's pool.
+type pooledSQL interface {
+	// escapeColons rewrites a statement so that nothing in it looks like a :name parameter.
+	escapeColons(sql string) string
+	// inParts returns statements within maxSQL that upload a longer one and then run it. They need a transaction.
+	inParts(sql string) []string
 
-	// keep returns a statement that runs a query and keeps its rows in the transaction, as base64
-	// of a JSON list of lists. Any rows of its own are page(0). For a statement whose result is
-	// always small it returns nothing.
-	keep(query string) string
-	// page reads up to pageSize characters of what was kept, in rows of pieceSize.
-	page(offset int) string
+	// storeRows returns a statement that runs a query and stores its rows in the transaction, as base64 of a JSON list of lists.
+	// If that statement has rows of its own, they are the first page. It returns nothing for a query whose result is always small.
+	storeRows(query string) string
+	// readPage reads up to pageSize characters of the stored rows, in pieces of pieceSize.
+	readPage(offset int) string
 
-	// catch returns a statement that runs another, and keeps its error's message for caught to read.
-	catch(sql string) string
-	caught() string
+	// catchError returns a statement that runs another and stores its error. readError then gives the SQLSTATE and the message.
+	catchError(sql string) string
+	readError() string
+	classifyError(*session.Error) *failure.Error
 
-	// mark is a transaction's first statement, by which activity and cancel find it. Outside a
-	// transaction they find a statement that starts with tag(label).
-	mark(label string) string
-	// activity gives a row of a phase and the start of the latest statement, or none once it is over.
+	// setLabel is a transaction's first statement, by which activity and cancel find it. Outside a transaction,
+	// they find a statement that starts with labelComment.
+	setLabel(label string) string
+	// activity gives a row of the state and the start of the latest statement, or no row once the work is over.
 	activity(label string) string
 	cancel(label string) string
 }
 
-// The phases that pooled.activity reports. Any other is that of a failed transaction.
+// These are the states that activity reports. Any other is that of a failed transaction.
 const (
-	running = "running"
-	resting = "resting"
+	active            = "active"
+	idleInTransaction = "idle in transaction"
 )
 
-func tag(label string) string { return "/* " + label + " */ " }
+func labelComment(label string) string { return "/* " + label + " */ " }
+
+// isSelect reports whether a query can be wrapped in another, or be given a LIMIT.
+func isSelect(syntax sqlscan.Dialect, query string) bool {
+	scanner := syntax.Scan(query)
+	return scanner.Next().Is("SELECT", "WITH")
+}

@@ -15,7 +15,7 @@ const firstPage = 2048
 // run runs one statement. One that is too long, or has what looks like a :name parameter, is
 // uploaded in hexadecimal and prepared from there.
 func (s *pinnedSession) run(ctx context.Context, sql string) (session.Rows, error) {
-	if err := s.hold(ctx); err != nil {
+	if err := s.pinConnection(ctx); err != nil {
 		return nil, err
 	}
 	if len(sql) <= maxSQL && !parameter.MatchString(sql) {
@@ -32,7 +32,7 @@ func (s *pinnedSession) run(ctx context.Context, sql string) (session.Rows, erro
 		return nil, err
 	}
 	_, err := s.send(ctx, "PREPARE dbmigrate FROM @dbmigrate_sql")
-	// MySQL cannot prepare the making of a stored program.
+	// MySQL cannot prepare a statement that creates a stored program.
 	if rejection, rejected := errors.AsType[*session.Error](err); rejected && rejection.Number == 1295 {
 		return s.send(ctx, sql)
 	} else if err != nil {
@@ -41,7 +41,7 @@ func (s *pinnedSession) run(ctx context.Context, sql string) (session.Rows, erro
 	return s.send(ctx, "EXECUTE dbmigrate")
 }
 
-// inPages halves the page each time that one is too large.
+// inPages reads a large result with LIMIT and OFFSET. It halves the page each time that one is too large.
 func (s *pinnedSession) inPages(ctx context.Context, query string) (rows session.Rows, err error) {
 	for size := firstPage; ; {
 		page, err := s.run(ctx, fmt.Sprintf("%s\nLIMIT %d OFFSET %d", query, size, len(rows)))
@@ -56,23 +56,23 @@ func (s *pinnedSession) inPages(ctx context.Context, query string) (rows session
 }
 
 // send sends a statement once. If the call ends first, it waits for the statement's end and asks
-// for its error. No error is no proof of success: the API may have used the connection since.
+// for its error. Finding none does not prove success, since the API may have used the connection since.
 func (s *pinnedSession) send(ctx context.Context, sql string) (session.Rows, error) {
 	rows, err := s.call(ctx, s.pin, sql)
 	if !errors.Is(err, errTimedOut) {
 		return rows, err
 	}
-	for delay, doubts := firstPoll, 0; doubts < patience; delay = min(2*delay, lastPoll) {
+	for delay, idlePolls := firstPoll, 0; idlePolls < maxIdlePolls; delay = min(2*delay, lastPoll) {
 		// While the statement runs this is refused or queued, but keeps the pin from expiring.
-		found, err := s.call(ctx, s.pin, "SHOW ERRORS")
+		found, err := selectRows[struct{ Level, Code, Message string }](ctx, s.caller, s.pin, "SHOW ERRORS")
 		switch {
 		case err == nil && len(found) > 0:
-			return nil, mysqlRejection(found[0][1], "", found[0][2])
+			return nil, mysqlRejection(found[0].Code, "", found[0].Message)
 		case err == nil, errors.Is(err, errNoTransaction):
 			return nil, unknownOutcome()
 		}
-		if doubts++; s.busy(ctx) {
-			doubts = 0
+		if idlePolls++; s.busy(ctx) {
+			idlePolls = 0
 		}
 		if !sleep(ctx, delay) {
 			return nil, s.classify(ctx.Err())
@@ -82,6 +82,7 @@ func (s *pinnedSession) send(ctx context.Context, sql string) (session.Rows, err
 }
 
 func (s *pinnedSession) busy(ctx context.Context) bool {
-	found, _ := s.call(ctx, "", "SELECT id FROM information_schema.processlist WHERE command <> 'Sleep' AND id = IS_USED_LOCK('"+s.label+"')")
+	query := "SELECT id FROM information_schema.processlist WHERE command <> 'Sleep' AND id = IS_USED_LOCK('" + s.label + "')"
+	found, _ := s.call(ctx, "", query)
 	return len(found) > 0
 }

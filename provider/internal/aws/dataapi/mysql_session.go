@@ -5,19 +5,20 @@ import (
 	"errors"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
-// pinnedSession is one of the Data API's connections, held for the session's life by a transaction
-// of the API's. MySQL's lock and settings belong to a connection, and its DDL ends SQL transactions,
-// so those are begun and ended in SQL, as over a socket.
+// pinnedSession keeps one of the Data API's connections for its whole life, by leaving a transaction of the API's open.
+// It must, because MySQL's locks and settings belong to a connection. MySQL's DDL commits implicitly, so real transactions
+// are begun and ended in SQL, as over a socket.
 type pinnedSession struct {
 	caller
-	// pin is the API's transaction, from the first statement on.
+	// pin is the id of the API's transaction, from the first statement on.
 	pin string
 	// label names a lock that the connection holds, by which another can find it.
 	label string
-	// owed says that a rollback did not get through. Starting a transaction would commit that one.
-	owed bool
+	// rollbackPending says that a rollback did not get through. Starting a new transaction would commit the old one.
+	rollbackPending bool
 }
 
 // Traits implements session.Session.
@@ -27,7 +28,7 @@ func (s *pinnedSession) fork(context.Context) (session.Session, error) {
 	return s.flavor.session(s.Database, s.name), nil
 }
 
-func (s *pinnedSession) hold(ctx context.Context) (err error) {
+func (s *pinnedSession) pinConnection(ctx context.Context) (err error) {
 	if s.pin != "" {
 		return nil
 	}
@@ -49,7 +50,7 @@ func (s *pinnedSession) Query(ctx context.Context, queries ...string) ([]session
 	var results []session.Rows
 	for i, query := range queries {
 		rows, err := s.run(ctx, query)
-		if errors.Is(err, errUnsupportedResult) && selecting.MatchString(query) {
+		if errors.Is(err, errUnsupportedResult) && isSelect(sqlscan.MySQL, query) {
 			rows, err = s.inPages(ctx, query)
 		}
 		if err != nil {
@@ -73,7 +74,7 @@ func (s *pinnedSession) Exec(ctx context.Context, statements ...string) error {
 
 // Begin implements session.Session.
 func (s *pinnedSession) Begin(ctx context.Context) error {
-	if s.owed {
+	if s.rollbackPending {
 		if err := s.Rollback(ctx); err != nil {
 			return err
 		}
@@ -87,7 +88,7 @@ func (s *pinnedSession) Commit(ctx context.Context) error { return s.Exec(ctx, "
 // Rollback implements session.Session.
 func (s *pinnedSession) Rollback(ctx context.Context) error {
 	err := s.Exec(ctx, "ROLLBACK")
-	s.owed = err != nil
+	s.rollbackPending = err != nil
 	return err
 }
 
@@ -101,8 +102,8 @@ func (s *pinnedSession) Close(ctx context.Context) {
 	defer cancel()
 	for delay := firstPoll; ; delay *= 2 {
 		found, err := s.call(ctx, "", "SELECT IS_USED_LOCK('"+s.label+"')")
-		if err == nil && len(found) > 0 && found[0][0] != "" {
-			_, err = s.call(ctx, "", "KILL "+found[0][0])
+		if err == nil && found.Value() != "" {
+			_, err = s.call(ctx, "", "KILL "+found.Value())
 		}
 		if !errors.Is(err, session.ErrNotRun) || !sleep(ctx, delay) {
 			break

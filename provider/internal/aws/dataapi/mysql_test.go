@@ -26,7 +26,8 @@ func openMySQL(t *testing.T, options dataapitest.Options) (session.Session, *dat
 
 func connectMySQL(t testing.TB, url string, options dataapitest.Options) (session.Session, *dataapitest.Server) {
 	api := dataapitest.New(t, url, options)
-	db, err := dataapi.New(api.Config(), dataapi.Target{ClusterARN: clusterARN, SecretARN: secretARN, Database: path.Base(url)}, dataapi.MySQL).Connect(t.Context())
+	target := dataapi.Target{ClusterARN: clusterARN, SecretARN: secretARN, Database: path.Base(url)}
+	db, err := dataapi.New(api.Config(), target, dataapi.MySQL).Connect(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { db.Close(t.Context()) })
 	return db, api
@@ -61,7 +62,8 @@ func TestMySQLKeepsWithinTheLimits(t *testing.T) {
 	require.NoError(t, db.Exec(t.Context(), "CREATE TABLE t (`a:b` longtext)", "INSERT INTO t VALUES ('"+long+"')"))
 	assert.Equal(t, [][]string{{long}}, dbtest.Query(t, url, "SELECT * FROM t"))
 
-	found, err := db.Query(t.Context(), "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 600) SELECT i, REPEAT('x', 2000) FROM n ORDER BY i")
+	found, err := db.Query(t.Context(),
+		"WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 600) SELECT i, REPEAT('x', 2000) FROM n ORDER BY i")
 	require.NoError(t, err)
 	require.Len(t, found[0], 600)
 	assert.Equal(t, "600", found[0][599][0])

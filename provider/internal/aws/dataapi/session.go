@@ -15,11 +15,11 @@ import (
 // Session is a series of calls. Only within a transaction do they share a connection.
 type Session struct {
 	caller
-	pooled pooled
-	// transaction is empty outside one. label finds it, or the lone statement, on the server.
+	sql pooledSQL
+	// transaction is the API's id for the open one, or else empty. By label, another connection finds it or a single statement.
 	transaction, label string
-	// unsettled says that a statement may still be running, and failed that the latest one failed.
-	unsettled, failed bool
+	// mayBeRunning says that the latest statement may still be running, and failed says that it failed.
+	mayBeRunning, failed bool
 }
 
 var _ session.Session = (*Session)(nil)
@@ -34,7 +34,7 @@ func (s *Session) fork(context.Context) (session.Session, error) {
 // Query implements session.Session.
 func (s *Session) Query(ctx context.Context, queries ...string) ([]session.Rows, error) {
 	if s.transaction == "" {
-		// Results are kept in a transaction.
+		// A result can be stored only in a transaction.
 		if err := s.Begin(ctx); err != nil {
 			return nil, err
 		}
@@ -56,7 +56,7 @@ func (s *Session) Exec(ctx context.Context, statements ...string) error {
 	for i, statement := range statements {
 		if _, err := s.run(ctx, statement); errors.Is(err, errUnsupportedResult) {
 			// The statement has run, and no one wants its rows.
-			s.failed, s.unsettled = false, false
+			s.failed, s.mayBeRunning = false, false
 		} else if err != nil {
 			return at(i, err)
 		}
@@ -64,6 +64,7 @@ func (s *Session) Exec(ctx context.Context, statements ...string) error {
 	return nil
 }
 
+// at says in a rejection which of the call's statements it is for.
 func at(index int, err error) error {
 	if rejection, rejected := errors.AsType[*session.Error](err); rejected {
 		rejection.Index = index
@@ -74,32 +75,32 @@ func at(index int, err error) error {
 // query leaves the rows on the server and fetches them as pieces of text. So a query runs once,
 // whatever the size or the types of its result, and however long it takes.
 func (s *Session) query(ctx context.Context, query string) (session.Rows, error) {
-	keeping := s.pooled.keep(query)
-	if keeping == "" {
+	storing := s.sql.storeRows(query)
+	if storing == "" {
 		rows, err := s.run(ctx, query)
 		if err == nil && rows == nil && strings.HasPrefix(query, "EXPLAIN") {
 			// The call ended without the plan. EXPLAIN runs nothing, so it can be asked again.
-			return s.call(ctx, s.transaction, s.pooled.shield(query))
+			return s.call(ctx, s.transaction, s.sql.escapeColons(query))
 		}
 		return rows, err
 	}
-	var kept strings.Builder
-	page, err := s.run(ctx, keeping)
+	var stored strings.Builder
+	page, err := s.run(ctx, storing)
 	for first := true; ; first = false {
 		if err != nil {
 			return nil, err
 		}
-		before := kept.Len()
-		for _, piece := range page {
-			kept.WriteString(piece[0])
+		before := stored.Len()
+		for _, piece := range page.Values() {
+			stored.WriteString(piece)
 		}
-		if kept.Len()-before < pageSize && (!first || len(page) > 0) {
+		if stored.Len()-before < pageSize && (!first || len(page) > 0) {
 			break
 		}
-		page, err = s.call(ctx, s.transaction, s.pooled.page(kept.Len()))
+		page, err = s.call(ctx, s.transaction, s.sql.readPage(stored.Len()))
 	}
 	var rows session.Rows
-	if err := json.NewDecoder(base64.NewDecoder(base64.StdEncoding, strings.NewReader(kept.String()))).Decode(&rows); err != nil {
+	if err := json.NewDecoder(base64.NewDecoder(base64.StdEncoding, strings.NewReader(stored.String()))).Decode(&rows); err != nil {
 		return nil, fmt.Errorf("reading a result from the Data API: %w", err)
 	}
 	return rows, nil
@@ -113,23 +114,23 @@ func (s *Session) run(ctx context.Context, sql string) (rows session.Rows, err e
 	}
 	if s.transaction == "" {
 		s.label = newLabel()
-		return s.send(ctx, tag(s.label)+s.pooled.shield(sql))
+		return s.send(ctx, labelComment(s.label)+s.sql.escapeColons(sql))
 	}
-	if _, suspect := s.suspects.Load(sql); suspect {
-		return nil, s.diagnose(ctx, sql)
+	if _, failedBefore := s.failedLate.Load(sql); failedBefore {
+		return nil, s.rerunForError(ctx, sql)
 	}
-	if rows, err = s.fit(ctx, sql); errors.Is(err, errUntold) {
-		s.suspects.Store(sql, true)
+	if rows, err = s.sendAnyLength(ctx, sql); errors.Is(err, errFailedLate) {
+		s.failedLate.Store(sql, true)
 	}
 	return rows, err
 }
 
-// fit sends a statement whole if it is short enough, and otherwise in parts.
-func (s *Session) fit(ctx context.Context, sql string) (session.Rows, error) {
-	if shielded := s.pooled.shield(sql); len(shielded) <= maxSQL {
-		return s.send(ctx, shielded)
+// sendAnyLength sends a statement whole if it is short enough, and otherwise in parts.
+func (s *Session) sendAnyLength(ctx context.Context, sql string) (session.Rows, error) {
+	if escaped := s.sql.escapeColons(sql); len(escaped) <= maxSQL {
+		return s.send(ctx, escaped)
 	}
-	for _, part := range s.pooled.stage(sql) {
+	for _, part := range s.sql.inParts(sql) {
 		if _, err := s.send(ctx, part); err != nil {
 			return nil, err
 		}

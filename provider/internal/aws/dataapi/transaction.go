@@ -14,8 +14,8 @@ import (
 const (
 	// closeTimeout bounds the work that goes on after a context has ended.
 	closeTimeout = 5 * time.Second
-	// undoTimeout bounds one try at a rollback, which may be queued behind a statement.
-	undoTimeout = 2 * time.Second
+	// rollbackTimeout bounds one try at a rollback, which may be queued behind a statement.
+	rollbackTimeout = 2 * time.Second
 )
 
 func newLabel() string { return "dbmigrate-" + rand.Text() }
@@ -27,7 +27,7 @@ func (s *Session) Begin(ctx context.Context) error {
 		return err
 	}
 	s.transaction, s.label, s.failed = transaction, newLabel(), false
-	if _, err = s.call(ctx, s.transaction, s.pooled.mark(s.label)); err != nil {
+	if _, err = s.call(ctx, s.transaction, s.sql.setLabel(s.label)); err != nil {
 		s.Close(ctx)
 	}
 	return err
@@ -35,7 +35,7 @@ func (s *Session) Begin(ctx context.Context) error {
 
 // Commit implements session.Session.
 func (s *Session) Commit(ctx context.Context) error {
-	// The server would roll back, and call that a success.
+	// The server would roll back, and report that as a success.
 	if s.failed {
 		return failure.New(failure.Permanent, "", "can't commit a transaction in which a statement failed")
 	}
@@ -54,26 +54,26 @@ func (s *Session) Rollback(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
 	defer cancel()
 	// If all fails, the Data API rolls back once the transaction has been idle for three minutes.
-	defer func() { s.transaction, s.unsettled = "", false }()
+	defer func() { s.transaction, s.mayBeRunning = "", false }()
 	for delay := firstPoll; ; delay *= 2 {
-		err := s.undo(ctx)
+		err := s.tryRollback(ctx)
 		if err == nil || errors.Is(err, errNoTransaction) {
 			return nil
 		}
-		// A throttled call may pass, and a cancelled statement has yet to stop. A cluster that is down has rolled back.
+		// Another try helps if the call was throttled, or a cancelled statement has yet to stop. A cluster that is down has rolled back.
 		failed := failure.From(err)
 		down := failed.Asleep && !errors.Is(err, errTimedOut)
-		if down || !s.unsettled && failed.Kind != failure.Transient || !sleep(ctx, delay) {
+		if down || !s.mayBeRunning && failed.Kind != failure.Transient || !sleep(ctx, delay) {
 			return err
 		}
 	}
 }
 
-func (s *Session) undo(ctx context.Context) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, undoTimeout)
+func (s *Session) tryRollback(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, rollbackTimeout)
 	defer cancel()
-	if s.unsettled {
-		_, err = s.call(ctx, "", s.pooled.cancel(s.label))
+	if s.mayBeRunning {
+		_, err = s.call(ctx, "", s.sql.cancel(s.label))
 	}
 	if s.transaction == "" {
 		return err

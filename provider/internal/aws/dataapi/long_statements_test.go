@@ -45,7 +45,7 @@ func TestStatementOutlivesItsCallAndTheIdleLimit(t *testing.T) {
 	})
 }
 
-func TestLateFailureIsToldByTheNextAttempt(t *testing.T) {
+func TestLateFailureIsExplainedByTheNextAttempt(t *testing.T) {
 	bothWays(t, dataapitest.Options{CallLimit: callLimit}, func(t *testing.T, f fixture) {
 		for _, want := range []string{"transient: A statement outlived", "permanent: division by zero (SQLSTATE 22012)"} {
 			db := f.begin(t)
