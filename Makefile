@@ -68,6 +68,7 @@ lint: $(BUILT_LINT) $(ESLINT) $(CDK) prisma
 	cd sdk/cdk && npm run typecheck
 
 generate:
+	go run ./provider/internal/generate/code
 	go run ./provider/internal/generate
 	go -C tools/sdkgen run . ../../schema.json ../../sdk
 

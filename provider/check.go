@@ -2,12 +2,14 @@ package provider
 
 import (
 	"context"
+	"slices"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi-go-provider/infer"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
 // check reports all problems together, marks the secrets, and adds the schema's hash. It is offline.
@@ -37,22 +39,18 @@ func (r rawProvider) validate(ctx context.Context, req p.CheckRequest) (p.CheckR
 		return resp, err
 	}
 
-	settings, known := inputs.settings(), facts{unknown: unknownPaths("", req.Inputs)}
-	loadable := !known.schemaUnknown()
-	for _, problem := range settings.Validate(known.unknown...) {
+	given, known := inputs.settings(), facts{unknown: unknownPaths("", req.Inputs)}
+	loadable := !known.contentUnknown()
+	for _, problem := range given.Validate(known.unknown...) {
 		resp.Failures = append(resp.Failures, checkFailure(problem.Input.Path(), problem.Message.String()))
-		loadable = loadable && !isSchemaInput(problem.Input.Path())
+		loadable = loadable && !slices.Contains(settings.Sources, problem.Input)
 	}
 	hash := property.New(property.Computed)
 	if loadable {
-		if source, err := migrate.Load(known.assumeLists(settings)); err == nil {
-			hash = property.New(source.Hash())
-		} else if settings.SchemaPath != "" {
-			resp.Failures = append(resp.Failures, checkFailure("schemaPath", err.Error()))
-		} else if settings.MigrationsPath != "" {
-			resp.Failures = append(resp.Failures, checkFailure("migrationsPath", err.Error()))
+		if from, err := source.Load(known.assumeLists(given)); err == nil {
+			hash = property.New(from.Hash())
 		} else {
-			resp.Failures = append(resp.Failures, checkFailure("schemaText", err.Error()))
+			resp.Failures = append(resp.Failures, checkFailure(source.InputAtFault(err, given).Path(), err.Error()))
 		}
 	}
 	// Outside a preview, the engine would report an unknown hash in place of the failures.

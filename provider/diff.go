@@ -9,7 +9,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 )
 
 // diff compares the checked inputs, in which the hash stands for the schema wherever it came from,
@@ -20,9 +21,8 @@ func (r rawProvider) diff(ctx context.Context, req p.DiffRequest) (p.DiffRespons
 	if frozen {
 		req.Inputs, req.OldInputs = req.Inputs.Delete(hashKey), req.OldInputs.Delete(hashKey)
 	}
-	if !movesWithSchema(req.Inputs.Get("databaseUrl")) {
-		req.Inputs, req.OldInputs = req.Inputs.Delete(migrate.SourceInputs...), req.OldInputs.Delete(migrate.SourceInputs...)
-	}
+	hashed := hashedInputs(req.Inputs)
+	req.Inputs, req.OldInputs = req.Inputs.Delete(hashed...), req.OldInputs.Delete(hashed...)
 	req.IgnoreChanges = nil // as in update
 	resp, err := r.typed.Diff(ctx, req)
 	if err != nil {
@@ -46,6 +46,18 @@ func (r rawProvider) diff(ctx context.Context, req p.DiffRequest) (p.DiffRespons
 	}
 	resp.HasChanges = len(resp.DetailedDiff) > 0
 	return resp, nil
+}
+
+// hashedInputs names the inputs for which the hash stands, so that their own values are no change.
+func hashedInputs(inputs property.Map) []string {
+	var names []string
+	for _, in := range input.Top() {
+		isSource := slices.Contains(settings.Sources, in)
+		if isSource && !movesWithSchema(inputs.Get(input.DatabaseURL.Name)) || !isSource && in.Content != nil {
+			names = append(names, in.Name)
+		}
+	}
+	return names
 }
 
 // movesWithSchema is true of a relative file: URL, with which a new path can mean another database.

@@ -7,8 +7,8 @@ import (
 	"github.com/pulumi/pulumi-go-provider/infer"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 )
 
 // facts are what the typed methods need to know of a request, and infer does not pass on.
@@ -16,7 +16,7 @@ type facts struct {
 	// unknown lists the inputs that have no value yet, by paths such as "connection.host".
 	unknown []string
 	// old holds the previous inputs of an update.
-	old *migrate.Settings
+	old *settings.Settings
 	// notInLogs and notInState are the words to mask in each.
 	notInLogs, notInState secrets
 }
@@ -65,34 +65,39 @@ func withoutUnknowns(inputs property.Map) property.Map {
 	return inputs
 }
 
-func isSchemaInput(path string) bool { return slices.Contains(migrate.SourceInputs, path) }
+func (f facts) isUnknown(in *input.Input) bool { return slices.Contains(f.unknown, in.Path()) }
 
 // schemaUnknown includes the engine, which decides how a schema is read.
 func (f facts) schemaUnknown() bool {
-	return slices.ContainsFunc(f.unknown, isSchemaInput) || slices.Contains(f.unknown, "engine")
+	return slices.ContainsFunc(settings.Sources, f.isUnknown) || f.isUnknown(input.Engine)
+}
+
+// contentUnknown reports whether any part of the hash is unknown.
+func (f facts) contentUnknown() bool {
+	return f.schemaUnknown() || slices.ContainsFunc(input.Top(), func(in *input.Input) bool { return in.Content != nil && f.isUnknown(in) })
 }
 
 // assumeLists counts a list that is not known yet as given, since it may take the place of one that Prisma's config computes.
-func (f facts) assumeLists(settings migrate.Settings) migrate.Settings {
-	if slices.Contains(f.unknown, "ignoreTables") {
-		settings.IgnoreTables = []string{""}
+func (f facts) assumeLists(given settings.Settings) settings.Settings {
+	if f.isUnknown(input.IgnoreTables) {
+		given.IgnoreTables = []string{""}
 	}
-	if slices.Contains(f.unknown, "ignoreEnums") {
-		settings.IgnoreEnums = []string{""}
+	if f.isUnknown(input.IgnoreEnums) {
+		given.IgnoreEnums = []string{""}
 	}
-	return settings
+	return given
 }
 
-func (f facts) passwordChanged(now migrate.Settings) bool {
+func (f facts) passwordChanged(now settings.Settings) bool {
 	return f.old != nil && password(*f.old) != password(now)
 }
 
 // sameLogin reports whether the last update reached the database as this one will.
-func (f facts) sameLogin(now migrate.Settings) bool {
+func (f facts) sameLogin(now settings.Settings) bool {
 	return f.old != nil && f.old.DatabaseURL == now.DatabaseURL && f.old.Connection == now.Connection && f.old.AWS == now.AWS
 }
 
-func password(settings migrate.Settings) string {
-	params, _ := connection.Resolve(settings.DatabaseURL, connection.Fields(settings.Connection))
+func password(given settings.Settings) string {
+	params, _ := given.Resolve()
 	return params.Password
 }

@@ -17,7 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 )
 
 const (
@@ -112,8 +113,8 @@ func programs(t *testing.T) map[string]property.Map {
 }
 
 func (at place) in(program property.Map, value property.Value) property.Map {
-	if slices.Contains(migrate.SourceInputs, at.input) {
-		program = program.Delete(migrate.SourceInputs...)
+	if slices.Contains(settings.Sources, input.At(at.input)) {
+		program = program.Delete("schemaPath", "schemaText", "migrationsPath")
 	}
 	return program.Set(at.input, at.wrap(value))
 }

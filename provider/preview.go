@@ -6,33 +6,36 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate/local"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
 // preview shows the SQL that a change would run. Pulumi is told that the outputs are unknown.
-func preview(ctx context.Context, settings migrate.Settings, old state) error {
+func preview(ctx context.Context, given settings.Settings, old state) error {
 	log, facts := newReporter(ctx), factsOf(ctx)
 	if facts.schemaUnknown() {
 		log.Info("The schema is not known yet, so there is no SQL to show.")
 		return nil
 	}
-	if settings.UsesPrisma() {
+	if given.UsesPrisma() {
 		log.Info("The project's Prisma CLI will run. With that engine there is no SQL to show.")
 		return nil
 	}
-	source, err := migrate.Load(facts.assumeLists(settings))
+	from, err := source.Load(facts.assumeLists(given))
 	if err != nil {
 		return err
 	}
-	var previous *migrate.Source
+	var previous *source.Source
 	if old.AppliedSchema != "" {
-		if previous, err = migrate.OpenSnapshot(old.AppliedSchema); err != nil {
+		if previous, err = source.Open(old.AppliedSchema); err != nil {
 			// Only estimates need it, and the update stores a new one.
 			log.Warn(advice.Plain(err.Error()))
 		}
 	}
-	outcome, err := planOrEstimate(ctx, settings, source, previous, old.Status == Applied, log)
+	outcome, err := planOrEstimate(ctx, given, from, previous, old.Status == Applied, log)
 	if err == nil || len(outcome.Statements) > 0 {
 		log.Info(describePlan(outcome))
 	}
@@ -40,20 +43,20 @@ func preview(ctx context.Context, settings migrate.Settings, old state) error {
 }
 
 func planOrEstimate(
-	ctx context.Context, settings migrate.Settings, source, previous *migrate.Source, applied bool, log reporter,
+	ctx context.Context, given settings.Settings, from, previous *source.Source, applied bool, log reporter,
 ) (migrate.Outcome, error) {
 	facts := factsOf(ctx)
 	options := migrate.Options{
 		Reporter: log, OpenFile: local.OpenFile,
-		PasswordChanged: facts.passwordChanged(settings), LoginHasWorked: applied && facts.sameLogin(settings),
+		PasswordChanged: facts.passwordChanged(given), LoginHasWorked: applied && facts.sameLogin(given),
 	}
 	// An unknown input reads as its zero value, with which a plan could ask the wrong database or
 	// refuse an approved loss. Only triggers have no bearing on it.
-	unknown := slices.DeleteFunc(slices.Clone(facts.unknown), func(path string) bool { return strings.HasPrefix(path, "triggers") })
+	unknown := slices.DeleteFunc(slices.Clone(facts.unknown), func(path string) bool { return strings.HasPrefix(path, input.Triggers.Name) })
 	if len(unknown) > 0 {
-		return migrate.Estimate(settings, source, previous, unknown[0]+" is not known yet", options)
+		return migrate.Estimate(given, from, previous, unknown[0]+" is not known yet", options)
 	}
-	migration, err := migrate.New(settings, source, options)
+	migration, err := migrate.New(given, from, options)
 	if err != nil {
 		return migrate.Outcome{}, err
 	}

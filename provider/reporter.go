@@ -9,6 +9,8 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
 
 // reporter shows progress in the resource's row, and leaves what must last in the diagnostics.
@@ -17,19 +19,19 @@ type reporter struct {
 	hidden secrets
 }
 
-var _ migrate.Reporter = reporter{}
+var _ report.Reporter = reporter{}
 
 // newReporter outlives ctx, since the last words of a stopped run matter most.
 func newReporter(ctx context.Context) reporter {
 	return reporter{p.GetLogger(context.WithoutCancel(ctx)), factsOf(ctx).notInLogs}
 }
 
-func (r reporter) Status(line string)                   { r.log.InfoStatus(r.hidden.mask(line)) }
-func (r reporter) Retry(notice migrate.RetryNotice)     { r.Info(notice.String()) }
-func (r reporter) Info(message string)                  { r.log.Info(r.hidden.mask(message)) }
-func (r reporter) Countdown(notice migrate.RetryNotice) { r.Status(notice.String()) }
-func (r reporter) Warn(message advice.Text)             { r.log.Warning(r.hidden.mask(message.String())) }
-func (r reporter) Error(message string)                 { r.log.Error(r.hidden.mask(message)) }
+func (r reporter) Status(line string)            { r.log.InfoStatus(r.hidden.mask(line)) }
+func (r reporter) Retry(notice retry.Notice)     { r.Info(notice.String()) }
+func (r reporter) Info(message string)           { r.log.Info(r.hidden.mask(message)) }
+func (r reporter) Countdown(notice retry.Notice) { r.Status(notice.String()) }
+func (r reporter) Warn(message advice.Text)      { r.log.Warning(r.hidden.mask(message.String())) }
+func (r reporter) Error(message string)          { r.log.Error(r.hidden.mask(message)) }
 
 func script(statements []string) string { return strings.Join(statements, ";\n") + ";" }
 

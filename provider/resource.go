@@ -12,6 +12,8 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate/local"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
 // DatabaseMigration is the resource. It has no Delete method: deleting it leaves the database alone.
@@ -63,17 +65,17 @@ func masked(ctx context.Context, err error) error {
 	return errors.New(factsOf(ctx).notInLogs.mask(err.Error()))
 }
 
-func change(ctx context.Context, settings migrate.Settings, old state, dryRun bool) (state, error) {
+func change(ctx context.Context, given settings.Settings, old state, dryRun bool) (state, error) {
 	if dryRun {
-		return old, preview(ctx, settings, old)
+		return old, preview(ctx, given, old)
 	}
-	source, err := migrate.Load(settings)
+	from, err := source.Load(given)
 	if err != nil {
 		return old, err
 	}
 	log := newReporter(ctx)
-	migration, err := migrate.New(settings, source, migrate.Options{
-		Reporter: log, OpenFile: local.OpenFile, Record: old.unfinished(), PasswordChanged: factsOf(ctx).passwordChanged(settings),
+	migration, err := migrate.New(given, from, migrate.Options{
+		Reporter: log, OpenFile: local.OpenFile, Record: old.unfinished(), PasswordChanged: factsOf(ctx).passwordChanged(given),
 	})
 	if err != nil {
 		return old, err
@@ -89,11 +91,11 @@ func change(ctx context.Context, settings migrate.Settings, old state, dryRun bo
 		return outputs, infer.ResourceInitFailedError{Reasons: []string{reason + "\n" + standing(ctx, outputs)}}
 	}
 	done := workCount(outcome) + " applied"
-	if settings.UsesPrisma() {
+	if given.UsesPrisma() {
 		done = "Prisma finished"
 	}
 	log.Status(fmt.Sprintf("%s on attempt %d", done, outcome.Record.Count))
-	return appliedState(source, outcome), nil
+	return appliedState(from, outcome), nil
 }
 
 // standing tells the user where a failed run has left the resource.
@@ -120,12 +122,12 @@ func (DatabaseMigration) Read(ctx context.Context, req infer.ReadRequest[args, s
 		return kept, nil
 	}
 	log := newReporter(ctx)
-	settings := req.Inputs.settings()
-	if settings.UsesPrisma() {
+	given := req.Inputs.settings()
+	if given.UsesPrisma() {
 		log.Info("The prisma engine does not check for drift.")
 		return kept, nil
 	}
-	drift, err := findDrift(ctx, settings, req.State, log)
+	drift, err := findDrift(ctx, given, req.State, log)
 	if err != nil {
 		// The stored password may be out of date, and a failed refresh would block the `up` that fixes that.
 		log.Warn(advice.New("The database was not checked for drift, and the state is kept.\n%s", err))
@@ -133,7 +135,7 @@ func (DatabaseMigration) Read(ctx context.Context, req infer.ReadRequest[args, s
 	}
 	if kept.State.Drift = nil; len(drift) > 0 {
 		kept.State.Drift = bounded(drift)
-		if settings.MigrationsPath != "" {
+		if given.MigrationsPath != "" {
 			log.Warn(advice.New("The database's history differs from the applied migrations:\n%s", strings.Join(kept.State.Drift, "\n")))
 		} else {
 			log.Warn(advice.New("The database has drifted from the applied schema. The next `pulumi up` plans:\n%s", script(kept.State.Drift)))
@@ -142,18 +144,18 @@ func (DatabaseMigration) Read(ctx context.Context, req infer.ReadRequest[args, s
 	return kept, nil
 }
 
-func findDrift(ctx context.Context, settings migrate.Settings, current state, log reporter) ([]string, error) {
-	source, err := migrate.OpenSnapshot(current.AppliedSchema)
+func findDrift(ctx context.Context, given settings.Settings, current state, log reporter) ([]string, error) {
+	from, err := source.Open(current.AppliedSchema)
 	if err != nil {
 		return nil, err
 	}
-	migration, err := migrate.New(settings, source, migrate.Options{Reporter: log, OpenFile: local.OpenFile})
+	migration, err := migrate.New(given, from, migrate.Options{Reporter: log, OpenFile: local.OpenFile})
 	if err != nil {
 		return nil, err
 	}
 	outcome, err := migration.Plan(ctx)
 	drift := outcome.Statements
-	if settings.MigrationsPath != "" {
+	if given.MigrationsPath != "" {
 		drift = outcome.Drift
 		if outcome.DatabaseMissing {
 			drift = []string{"-- the database does not exist"}

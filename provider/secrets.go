@@ -11,33 +11,37 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 )
 
 // secrets are words from secret inputs. Pulumi encrypts the inputs, but not a message that quotes one.
 type secrets []string
 
-// unquoted are the inputs that package migrate masks by itself, or that no message quotes.
-var unquoted = []string{"databaseUrl", "password", "schemaText", "triggers", hashKey}
+// unquoted is true of the inputs that package migrate masks by itself, or that no message quotes.
+func unquoted(path string) bool {
+	in := input.At(path)
+	return path == hashKey || in != nil && (in.Secrecy != 0 || in.Type == input.Any)
+}
 
 // markedSecrets are the values that the program has marked as secret, at any depth.
 func markedSecrets(inputs property.Map) secrets {
 	var found secrets
-	var walk func(name string, value property.Value, secret bool)
-	walk = func(name string, value property.Value, secret bool) {
+	var walk func(path string, value property.Value, secret bool)
+	walk = func(path string, value property.Value, secret bool) {
 		switch secret = secret || value.Secret(); {
-		case slices.Contains(unquoted, name):
+		case unquoted(path):
 		case value.IsMap():
 			for key, field := range value.AsMap().All {
-				walk(key, field, secret)
+				walk(strings.TrimPrefix(path+"."+key, "."), field, secret)
 			}
 		case value.IsArray():
 			for _, element := range value.AsArray().All {
-				walk(name, element, secret)
+				walk(path, element, secret)
 			}
 		case secret && value.IsString():
 			found = append(found, value.AsString())
-		case secret && value.IsNumber() && name == "port":
+		case secret && value.IsNumber() && strings.HasSuffix(path, ".port"):
 			found = append(found, strconv.Itoa(int(value.AsNumber())))
 		}
 	}
@@ -49,8 +53,8 @@ func markedSecrets(inputs property.Map) secrets {
 // A log may name them, as a retry's line must say what it is waiting for, but the state may not.
 func stateSecrets(inputs property.Map) secrets {
 	found := markedSecrets(inputs)
-	if url := inputs.Get("databaseUrl"); url.IsString() {
-		found = append(found, migrate.LoginParts(url.AsString())...)
+	if url := inputs.Get(input.DatabaseURL.Name); url.IsString() {
+		found = append(found, settings.LoginParts(url.AsString())...)
 	}
 	return found
 }

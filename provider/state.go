@@ -7,6 +7,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
 // DatabaseMigrationState holds the resource's outputs. Stored states are decoded strictly, so a
@@ -88,16 +89,16 @@ func (s DatabaseMigrationState) unfinished() migrate.Record {
 	return record
 }
 
-func appliedState(source *migrate.Source, outcome migrate.Outcome) DatabaseMigrationState {
+func appliedState(from *source.Source, outcome migrate.Outcome) DatabaseMigrationState {
 	return DatabaseMigrationState{
 		Status:            Applied,
 		AttemptCount:      outcome.Record.Count,
 		LastAttemptAt:     timestamp(outcome.Record.LastAt),
-		SchemaHash:        source.Hash(),
+		SchemaHash:        from.Hash(),
 		Statements:        bounded(outcome.Statements),
 		AppliedMigrations: bounded(outcome.Migrations),
 		SnapshotID:        optional(outcome.Record.SnapshotID),
-		AppliedSchema:     source.Snapshot(),
+		AppliedSchema:     from.Stored(),
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
 // sleep ends between the first two attempts of a backoff that starts at 3 s.
@@ -85,8 +87,8 @@ func behindProxy(b *testing.B, mode dbtest.Mode, push program, delays ...time.Du
 func behindDialer(b *testing.B, newDialer func() *dbtest.Dialer, schema string) sleeper {
 	return func(database string) (func() error, func()) {
 		// An address of its own keeps each run from sharing the probes of the others.
-		dialer, settings := newDialer(), migrate.Settings{SchemaPath: schema, DatabaseURL: dbtest.NewProxy(b, database).URL}
-		source, err := migrate.Load(settings)
+		dialer, settings := newDialer(), settings.Settings{SchemaPath: schema, DatabaseURL: dbtest.NewProxy(b, database).URL}
+		source, err := source.Load(settings)
 		require.NoError(b, err)
 		migration, err := migrate.New(settings, source, migrate.Options{Dial: dialer.DialContext})
 		require.NoError(b, err)

@@ -13,12 +13,14 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismatest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
 func migration(t *testing.T, url, schema string) *migrate.Migration {
 	t.Helper()
-	settings := migrate.Settings{DatabaseURL: url, SchemaPath: schema}
-	source, err := migrate.Load(settings)
+	settings := settings.Settings{DatabaseURL: url, SchemaPath: schema}
+	source, err := source.Load(settings)
 	require.NoError(t, err)
 	m, err := migrate.New(settings, source, migrate.Options{})
 	require.NoError(t, err)

@@ -11,6 +11,9 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
 const (
@@ -49,7 +52,7 @@ func newRig(t *testing.T, server *dbtest.Server, s scenario, pooled bool) *rig {
 	r.ask(t, valuesFunction)
 	t.Cleanup(func() { _ = r.conn.Close(context.Background()) })
 
-	old, err := apply(t.Context(), migrate.Settings{SchemaText: s.oldSchema, DatabaseURL: r.url}, nil)
+	old, err := apply(t.Context(), settings.Settings{SchemaText: s.oldSchema, DatabaseURL: r.url}, nil)
 	require.NoError(t, err)
 	r.setup = empty + strings.Join(old.Statements, ";") + ";" + s.rows
 	r.ask(t, s.rows)
@@ -70,14 +73,14 @@ func newRig(t *testing.T, server *dbtest.Server, s scenario, pooled bool) *rig {
 	require.Equal(t, r.before.Kept, r.wanted.Kept)
 
 	r.ask(t, empty)
-	_, err = apply(t.Context(), migrate.Settings{SchemaText: s.settings.SchemaText, DatabaseURL: r.url}, nil)
+	_, err = apply(t.Context(), settings.Settings{SchemaText: s.settings.SchemaText, DatabaseURL: r.url}, nil)
 	require.NoError(t, err)
 	require.Equal(t, r.state(t).Catalog, r.wanted.Catalog, "the change must end where a fresh push does")
 	return r
 }
 
-func apply(ctx context.Context, settings migrate.Settings, reporter migrate.Reporter) (migrate.Outcome, error) {
-	source, err := migrate.Load(settings)
+func apply(ctx context.Context, settings settings.Settings, reporter report.Reporter) (migrate.Outcome, error) {
+	source, err := source.Load(settings)
 	if err != nil {
 		return migrate.Outcome{}, err
 	}
@@ -89,11 +92,11 @@ func apply(ctx context.Context, settings migrate.Settings, reporter migrate.Repo
 }
 
 // push runs the scenario's change through the tap.
-func (r *rig) push(ctx context.Context, attempts int, reporter migrate.Reporter) (migrate.Outcome, error) {
-	settings := r.settings
-	settings.DatabaseURL = r.tap.URL
-	settings.Retry = migrate.Retry{MaxAttempts: &attempts, InitialDelay: "1ms", MaxDelay: "50ms", Budget: "30s", AttemptTimeout: "1m"}
-	return apply(ctx, settings, reporter)
+func (r *rig) push(ctx context.Context, attempts int, reporter report.Reporter) (migrate.Outcome, error) {
+	given := r.settings
+	given.DatabaseURL = r.tap.URL
+	given.Retry = settings.Retry{MaxAttempts: &attempts, InitialDelay: "1ms", MaxDelay: "50ms", Budget: "30s", AttemptTimeout: "1m"}
+	return apply(ctx, given, reporter)
 }
 
 // judge holds a disturbed push to the guarantees.

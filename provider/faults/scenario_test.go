@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/txtar"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 )
 
 // scenario is one change to a database that has rows. In its file, schema lines with - are only in
@@ -18,7 +18,7 @@ import (
 type scenario struct {
 	name, oldSchema, rows string
 	// settings have the new schema.
-	settings migrate.Settings
+	settings settings.Settings
 	// says is text that the push's SQL must have, to show that it takes the intended path.
 	says string
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
 
 // A shutdown can wait for a login that the tap is holding, by default for longer than a push's budget.
@@ -31,11 +31,11 @@ func TestRestart(t *testing.T) {
 // onReadOnly is a Reporter that reacts when a push is turned away by a standby.
 type onReadOnly func()
 
-func (onReadOnly) Status(string)                 {}
-func (onReadOnly) Countdown(migrate.RetryNotice) {}
-func (onReadOnly) Warn(advice.Text)              {}
+func (onReadOnly) Status(string)          {}
+func (onReadOnly) Countdown(retry.Notice) {}
+func (onReadOnly) Warn(advice.Text)       {}
 
-func (react onReadOnly) Retry(notice migrate.RetryNotice) {
+func (react onReadOnly) Retry(notice retry.Notice) {
 	if strings.Contains(notice.Reason, "25006") {
 		react()
 	}

@@ -18,6 +18,8 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/lambdatest"
 )
@@ -59,8 +61,8 @@ func (r runner) cli(exit int, command, fields string, flags ...string) (stdout, 
 
 // migration calls a function by name, and skips its own waits.
 func (r runner) migration(function string) *migrate.Migration {
-	settings := migrate.Settings{SchemaPath: writeSchema(r.t, ""), AWS: migrate.AWS{RunnerFunction: function, Region: awstest.Region}}
-	source, err := migrate.Load(settings)
+	settings := settings.Settings{SchemaPath: writeSchema(r.t, ""), AWS: settings.AWS{RunnerFunction: function, Region: awstest.Region}}
+	source, err := source.Load(settings)
 	require.NoError(r.t, err)
 	migration, err := migrate.New(settings, source, migrate.Options{Clock: &skippingClock{time.Now()}})
 	require.NoError(r.t, err)

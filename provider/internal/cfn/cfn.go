@@ -14,6 +14,8 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
 // lastChance is the budget of the poll that comes after the deadline. Polls keep no state, so it
@@ -47,7 +49,7 @@ type Progress struct {
 // Resource is the custom resource.
 type Resource struct {
 	// Defaults give the way to the database where the properties, which may hold no secret, do not.
-	Defaults migrate.Settings
+	Defaults settings.Settings
 	// Options must have a Reporter and a Clock.
 	Options migrate.Options
 }
@@ -81,27 +83,27 @@ func (r Resource) onEvent(ctx context.Context, event Event) (start Start, err er
 }
 
 func (r Resource) isComplete(ctx context.Context, event Event) (Progress, error) {
-	settings, err := r.settings(event)
+	given, err := r.settings(event)
 	if event.Skip != "" || event.RequestType == "Delete" {
 		r.Options.Reporter.Warn(advice.Plain(event.Skip))
 		// Nothing may fail here. Dependents roll back to the hash that they had.
 		var untouched migrate.Summary
-		if source, err := migrate.Load(settings); err == nil {
-			untouched.SchemaHash = source.Hash()
+		if from, err := source.Load(given); err == nil {
+			untouched.SchemaHash = from.Hash()
 		}
 		return completed(untouched), nil
 	}
 	if err != nil {
 		return Progress{}, err
 	}
-	budget, err := settings.Budget()
+	budget, err := given.Budget()
 	if err != nil {
 		return Progress{}, err
 	}
 	options, deadline := r.Options, event.StartedAt.Add(budget)
 	options.Started = event.StartedAt
-	settings.Retry.Budget = max(deadline.Sub(options.Clock.Now()), min(lastChance, budget)).String()
-	summary := migrate.Run(ctx, false, settings, options)
+	given.Retry.Budget = settings.Duration(max(deadline.Sub(options.Clock.Now()), min(lastChance, budget)).String())
+	summary := migrate.Run(ctx, false, given, options)
 	switch {
 	case summary.Status == migrate.Applied:
 		return completed(summary), nil
@@ -114,12 +116,12 @@ func (r Resource) isComplete(ctx context.Context, event Event) (Progress, error)
 	return Progress{}, outOfBudget(*failure.From(summary.Err()), budget)
 }
 
-func (r Resource) settings(event Event) (migrate.Settings, error) {
+func (r Resource) settings(event Event) (settings.Settings, error) {
 	properties := maps.Clone(event.ResourceProperties)
 	delete(properties, "ServiceToken")
 	delete(properties, "ServiceTimeout")
-	settings, err := migrate.DecodeSettings(properties)
-	return settings.OrDatabaseOf(r.Defaults), err
+	given, err := settings.Decode(properties)
+	return given.OrDatabaseOf(r.Defaults), err
 }
 
 // completed always has every attribute: a missing one would fail a stack that refers to it.

@@ -16,6 +16,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
 )
 
@@ -52,7 +53,7 @@ func newStack(t *testing.T) *stack {
 	s.Setenv(t)
 	s.Host(t, s.proxy.URL)
 	s.status("UPDATE_IN_PROGRESS")
-	s.resource.Options = migrate.Options{Clock: s.clock, Reporter: migrate.Log{Logger: slog.New(slog.NewTextHandler(&s.log, nil))}}
+	s.resource.Options = migrate.Options{Clock: s.clock, Reporter: report.Log{Logger: slog.New(slog.NewTextHandler(&s.log, nil))}}
 	t.Cleanup(func() { assert.NotContains(t, s.log.String(), dbtest.Password) })
 	return s
 }

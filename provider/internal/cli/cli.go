@@ -15,8 +15,14 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/version"
 )
 
-func newParser(grammar *commands, options ...kong.Option) *kong.Kong {
-	return kong.Must(grammar, append(options,
+func newParser(options ...kong.Option) *kong.Kong {
+	for _, c := range commands {
+		options = append(options, kong.DynamicCommand(c.name, c.help, "", flagsOf(c)))
+	}
+	var general struct {
+		Version kong.VersionFlag `help:"Print the version."`
+	}
+	return kong.Must(&general, append(options,
 		kong.Name("dbmigrate"),
 		kong.Description("Pushes a Prisma schema to a database that may be asleep."),
 		kong.Vars{"version": version.Version},
@@ -26,13 +32,12 @@ func newParser(grammar *commands, options ...kong.Option) *kong.Kong {
 }
 
 // Grammar describes the commands and their flags.
-func Grammar() *kong.Application { return newParser(&commands{}).Model }
+func Grammar() *kong.Application { return newParser().Model }
 
 // Run runs one command and returns its exit code.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	var grammar commands
 	answered := false
-	parsed, err := newParser(&grammar, kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true })).Parse(args)
+	parsed, err := newParser(kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true })).Parse(args)
 	if answered {
 		return 0
 	}
@@ -41,20 +46,24 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return newPrinter(slices.Contains(args, "--json"), stdout, stderr).finish(migrate.Summarize(false, migrate.Outcome{}, usage))
 	}
 
-	name := parsed.Command()
-	chosen := grammar.named(name)
-	out := newPrinter(chosen.shared().JSON, stdout, stderr)
-	settings, options := chosen.shared().settings(parsed), migrate.Options{Reporter: out, OpenFile: local.OpenFile}
-	if err = chosen.complete(&settings, &options, parsed); err == nil {
-		err = settings.Validate().Err(advice.Flags)
+	flags := typed(parsed)
+	chosen := commands[slices.IndexFunc(commands, func(c command) bool { return c.name == parsed.Command() })]
+	out := newPrinter(flags["json"] == true, stdout, stderr)
+	options := migrate.Options{Reporter: out, OpenFile: local.OpenFile}
+	given, err := flags.settings()
+	if err == nil {
+		err = chosen.complete(flags, &given, &options)
+	}
+	if err == nil {
+		err = given.Validate().Err(advice.Flags)
 	}
 	if err != nil {
 		return out.finish(migrate.Summarize(false, migrate.Outcome{}, err))
 	}
-	if settings.MigrationsPath != "" {
+	if given.MigrationsPath != "" {
 		// Scripts may be most of the heap, and hold no pointers, so collecting often is cheap and keeps the peak near their size.
 		debug.SetGCPercent(40)
 	}
-	out.success = func(summary migrate.Summary) string { return success(summary, settings, options.Repair) }
-	return out.finish(migrate.Run(ctx, name == "plan", settings, options))
+	out.success = func(summary migrate.Summary) string { return success(summary, given, options.Repair) }
+	return out.finish(migrate.Run(ctx, chosen.name == "plan", given, options))
 }

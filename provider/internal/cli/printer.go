@@ -8,7 +8,11 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/engine"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 )
 
 // printer puts results on standard output and progress on standard error.
@@ -16,10 +20,10 @@ type printer struct {
 	stdout io.Writer
 	asJSON bool
 	// Reporter writes to standard error.
-	migrate.Reporter
+	report.Reporter
 	// Every line lasts here, so a repeated status or a countdown would read as one more retry. Of these two, one is the last line.
 	lastStatus string
-	lastWait   migrate.RetryNotice
+	lastWait   retry.Notice
 	// success words a summary that has no error.
 	success func(migrate.Summary) string
 }
@@ -27,7 +31,7 @@ type printer struct {
 func newPrinter(asJSON bool, stdout, stderr io.Writer) *printer {
 	p := &printer{stdout: stdout, asJSON: asJSON, Reporter: plainLines{stderr}}
 	if asJSON {
-		p.Reporter = migrate.Log{Logger: slog.New(slog.NewJSONHandler(stderr, nil))}
+		p.Reporter = report.Log{Logger: slog.New(slog.NewJSONHandler(stderr, nil))}
 	}
 	return p
 }
@@ -36,22 +40,22 @@ func (p *printer) Status(line string) {
 	if line != p.lastStatus && line != "" {
 		p.Reporter.Status(line)
 	}
-	p.lastStatus, p.lastWait = line, migrate.RetryNotice{}
+	p.lastStatus, p.lastWait = line, retry.Notice{}
 }
 
-func (p *printer) Retry(notice migrate.RetryNotice) {
+func (p *printer) Retry(notice retry.Notice) {
 	p.Reporter.Retry(notice)
 	p.lastStatus, p.lastWait = "", withoutTimes(notice)
 }
 
-func (p *printer) Countdown(notice migrate.RetryNotice) {
+func (p *printer) Countdown(notice retry.Notice) {
 	if withoutTimes(notice) != p.lastWait {
 		p.Reporter.Countdown(notice)
 	}
 	p.lastStatus, p.lastWait = "", withoutTimes(notice)
 }
 
-func withoutTimes(notice migrate.RetryNotice) migrate.RetryNotice {
+func withoutTimes(notice retry.Notice) retry.Notice {
 	notice.Delay, notice.Left = 0, 0
 	return notice
 }
@@ -60,10 +64,10 @@ func (p *printer) Warn(message advice.Text) { p.Reporter.Warn(advice.Plain(messa
 
 type plainLines struct{ io.Writer }
 
-func (w plainLines) Status(line string)                   { fmt.Fprintln(w, line) }
-func (w plainLines) Retry(notice migrate.RetryNotice)     { fmt.Fprintln(w, notice) }
-func (w plainLines) Countdown(notice migrate.RetryNotice) { fmt.Fprintln(w, notice) }
-func (w plainLines) Warn(message advice.Text)             { fmt.Fprintln(w, "warning:", message) }
+func (w plainLines) Status(line string)            { fmt.Fprintln(w, line) }
+func (w plainLines) Retry(notice retry.Notice)     { fmt.Fprintln(w, notice) }
+func (w plainLines) Countdown(notice retry.Notice) { fmt.Fprintln(w, notice) }
+func (w plainLines) Warn(message advice.Text)      { fmt.Fprintln(w, "warning:", message) }
 
 // finish prints the summary and returns the exit code.
 func (p *printer) finish(summary migrate.Summary) int {
@@ -89,9 +93,9 @@ func (p *printer) lastWords(summary migrate.Summary) string {
 	return p.success(summary)
 }
 
-func success(summary migrate.Summary, settings migrate.Settings, repair *migrate.Repair) string {
+func success(summary migrate.Summary, given settings.Settings, repair *engine.Repair) string {
 	run, goal, count, noun := "push", "schema", len(summary.Statements), "statement"
-	if settings.MigrationsPath != "" {
+	if given.MigrationsPath != "" {
 		run, goal, count, noun = "deploy", "migrations", len(summary.AppliedMigrations)+len(summary.PendingMigrations), "migration"
 	}
 	switch {
@@ -101,7 +105,7 @@ func success(summary migrate.Summary, settings migrate.Settings, repair *migrate
 		return "Recorded " + repair.Migration + " as rolled back."
 	case summary.Status == migrate.Changes:
 		return "A " + run + " would run " + english.Plural(count, noun, "") + "."
-	case count == 0 && settings.UsesPrisma():
+	case count == 0 && given.UsesPrisma():
 		return fmt.Sprintf("Prisma finished the %s on attempt %d.", run, summary.Count)
 	case count == 0:
 		return "The database is in sync with the " + goal + "."

@@ -3,12 +3,14 @@ package cli
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 )
 
 var (
@@ -20,12 +22,12 @@ var (
 // usageFailure words the parser's error. The parser quotes the word that it cannot place, which may
 // be a URL, or the rest of a password that the shell split at a space.
 func usageFailure(err error) *failure.Error {
-	message := quotedPassword.ReplaceAllString(migrate.Scrub(err.Error()), "${1}[secret]")
+	message := quotedPassword.ReplaceAllString(report.Scrub(err.Error()), "${1}[secret]")
 	lastFlag, hasCommand, afterSecret := "", false, false
 	if parsing, ok := errors.AsType[*kong.ParseError](err); ok && parsing.Context != nil {
 		for _, step := range parsing.Context.Path {
 			if hasCommand = hasCommand || step.Command != nil; step.Flag != nil {
-				lastFlag, afterSecret = " after --"+step.Flag.Name, step.Flag.Name == "password" || step.Flag.Name == "url"
+				lastFlag, afterSecret = " after --"+step.Flag.Name, takesPassword(step.Flag.Name)
 			}
 		}
 	}
@@ -36,4 +38,11 @@ func usageFailure(err error) *failure.Error {
 			WithHint("Put a value that has spaces in quotes. See dbmigrate --help.")
 	}
 	return failure.New(failure.Permanent, "", "%s", message).WithHint("See dbmigrate --help.")
+}
+
+// takesPassword leaves out the schema's text, whose URL a shell would not split by itself.
+func takesPassword(flag string) bool {
+	return slices.ContainsFunc(input.All(), func(in *input.Input) bool {
+		return in.HasFlag() && in.FlagName() == flag && in.HasSecret() && in != input.SchemaText
+	})
 }

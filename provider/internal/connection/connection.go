@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"net"
-	"slices"
 	"strings"
 	"time"
 
@@ -143,7 +142,6 @@ func (f Fields) problems() []Problem {
 	}
 	check(input.Host, validHost(f.Host), "must be one host name, address or socket folder, with no scheme, port or spaces")
 	check(input.Port, f.Port >= 0 && f.Port <= 65535, "must be from 1 to 65535")
-	check(input.SSLMode, f.SSLMode == "" || slices.Contains(sslModes, f.SSLMode), "must be one of "+strings.Join(sslModes, ", "))
 	for _, given := range []field{{input.Database, f.Database}, {input.Username, f.Username}, {input.Password, f.Password}} {
 		check(given.input, !strings.Contains(given.value, "\x00"), "must not hold a NUL character")
 	}

@@ -164,13 +164,13 @@ func TestFieldsWinOneByOne(t *testing.T) {
 }
 
 func TestAllProblemsOfFieldsAreGiven(t *testing.T) {
-	_, problems := Resolve("", Fields{Host: "h:5432", Port: -1, SSLMode: "on"})
+	_, problems := Resolve("", Fields{Host: "h:5432", Port: -1})
 	var got []string
 	for _, problem := range problems {
 		got = append(got, fmt.Sprint(problem.Input.Path(), " ", problem.Missing))
 	}
 	assert.Equal(t, []string{
-		"connection.host false", "connection.port false", "connection.sslMode false", "connection.database true", "connection.username true",
+		"connection.host false", "connection.port false", "connection.database true", "connection.username true",
 	}, got)
 }
 

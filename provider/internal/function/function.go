@@ -15,7 +15,9 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/cfn"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 )
 
 // margin is the time kept back to cancel a statement, roll back and answer.
@@ -54,45 +56,45 @@ func (h Handler) dispatch(ctx context.Context, payload json.RawMessage) (any, er
 	if len(payload) > 0 && json.Unmarshal(payload, &request) != nil {
 		return nil, failure.New(failure.Permanent, "", "The request cannot be read").WithHint(`Send JSON such as {"command": "deploy"}.`)
 	}
-	options := migrate.Options{Reporter: migrate.Log{Logger: h.Log}, Clock: h.Clock}
-	settings, err := h.settings()
+	options := migrate.Options{Reporter: report.Log{Logger: h.Log}, Clock: h.Clock}
+	given, err := h.settings()
 	switch {
 	// A stack must be able to roll back or go away, whatever is wrong with the function's settings.
 	case request.RequestType != "":
 		if err != nil {
 			h.Log.Warn(err.Error())
 		}
-		return cfn.Resource{Defaults: settings, Options: options}.Handle(ctx, request.Event)
+		return cfn.Resource{Defaults: given, Options: options}.Handle(ctx, request.Event)
 	case request.Command == "reset":
 		return nil, failure.New(failure.Forbidden, "", "reset would drop all data, so it is never run")
 	case err != nil:
 		return nil, err
 	case request.Command == migrate.RunnerCommand:
-		return request.Run(ctx, settings, options), nil
+		return request.Run(ctx, given, options), nil
 	}
-	return h.manual(ctx, request.Command, settings, options)
+	return h.manual(ctx, request.Command, given, options)
 }
 
-func (h Handler) manual(ctx context.Context, command string, settings migrate.Settings, options migrate.Options) (any, error) {
+func (h Handler) manual(ctx context.Context, command string, given settings.Settings, options migrate.Options) (any, error) {
 	switch command {
 	case "", "deploy", "plan":
 	case "force":
-		settings.AcceptDataLoss = true
+		given.AcceptDataLoss = true
 	default:
-		return nil, failure.New(failure.Permanent, "", "%q is not a command", migrate.Scrub(command)).WithHint("Give deploy, force or plan.")
+		return nil, failure.New(failure.Permanent, "", "%q is not a command", report.Scrub(command)).WithHint("Give deploy, force or plan.")
 	}
 	if h.Settings == "" {
 		return nil, failure.New(failure.Permanent, "", "$DBMIGRATE_SETTINGS is not set").WithHint("A manual call takes its inputs from there, as JSON.")
 	}
-	summary := migrate.Run(ctx, command == "plan", settings, options)
+	summary := migrate.Run(ctx, command == "plan", given, options)
 	h.Log.Info(summary.Status, "statementCount", len(summary.Statements), "attemptCount", summary.Count)
 	return summary.Within(aws.MaxPayload), summary.Err()
 }
 
-func (h Handler) settings() (migrate.Settings, error) {
+func (h Handler) settings() (settings.Settings, error) {
 	var values map[string]any
 	if h.Settings != "" && json.Unmarshal([]byte(h.Settings), &values) != nil {
-		return migrate.Settings{}, failure.New(failure.Permanent, "", "$DBMIGRATE_SETTINGS is not a JSON object")
+		return settings.Settings{}, failure.New(failure.Permanent, "", "$DBMIGRATE_SETTINGS is not a JSON object")
 	}
-	return migrate.DecodeSettings(values)
+	return settings.Decode(values)
 }

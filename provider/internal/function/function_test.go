@@ -18,13 +18,14 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/function"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
 
-// settings are for a model User with an id and the given fields.
-func settings(url, fields string) string {
-	text, _ := json.Marshal(migrate.Settings{
+// settingsJSON is for a model User with an id and the given fields.
+func settingsJSON(url, fields string) string {
+	text, _ := json.Marshal(settings.Settings{
 		DatabaseURL: url, SchemaText: "datasource db {\n provider = \"postgresql\"\n}\nmodel User {\n id Int @id\n" + fields + "\n}\n",
 	})
 	return string(text)
@@ -57,7 +58,7 @@ func fails(t *testing.T, settings, payload, kind, text string) {
 
 func TestPlanDeployAndForce(t *testing.T) {
 	url := dbtest.Postgres(t).NewDatabase(t)
-	wide, narrow := settings(url, "nickname String"), settings(url, "")
+	wide, narrow := settingsJSON(url, "nickname String"), settingsJSON(url, "")
 	planned := succeeds(t, wide, `{"command": "plan"}`)
 	assert.Equal(t, migrate.Changes, planned.Status)
 	assert.Equal(t, planned.Statements, succeeds(t, wide, `{"command": "deploy"}`).Statements)
@@ -74,7 +75,7 @@ func TestPlanDeployAndForce(t *testing.T) {
 
 func TestBadCallsNeverConnect(t *testing.T) {
 	proxy := dbtest.NewProxy(t, dbtest.Postgres(t).URL("postgres"))
-	good := settings(proxy.URL, "")
+	good := settingsJSON(proxy.URL, "")
 	fails(t, good, `{"command": "reset"}`, "forbidden", "reset")
 	fails(t, "", `{"command": "reset"}`, "forbidden", "reset")
 	fails(t, good, `{"command": "migrate"}`, "permanent", "Give deploy, force or plan")
@@ -108,7 +109,7 @@ func TestItStopsBeforeItsDeadlineAndLeavesNothingRunning(t *testing.T) {
 		CREATE SCHEMA test; CREATE SEQUENCE test.stalls;
 		CREATE FUNCTION test.stall() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN PERFORM nextval(''test.stalls''), pg_sleep(600); END';
 		CREATE EVENT TRIGGER stall ON ddl_command_end EXECUTE FUNCTION test.stall()`)
-	poll := fmt.Sprintf(`{"RequestType": "Create", "StartedAt": %q, "ResourceProperties": %s}`, time.Now().Format(time.RFC3339), settings(url, ""))
+	poll := fmt.Sprintf(`{"RequestType": "Create", "StartedAt": %q, "ResourceProperties": %s}`, time.Now().Format(time.RFC3339), settingsJSON(url, ""))
 	// A busy machine may need longer to get as far as the statement.
 	for limit := 400 * time.Millisecond; dbtest.Query(t, url, "SELECT is_called FROM test.stalls")[0][0] == "f"; limit *= 2 {
 		answer, err := call(announced{t.Context(), time.Now().Add(limit)}, t, "", poll)

@@ -11,7 +11,7 @@ var (
 	})
 
 	Connection = declare(Input{
-		Name: "connection", Type: Object,
+		Name: "connection", Type: Object, FlatProps: true,
 		Description:     "The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.",
 		TypeDescription: "Where the database is, and how to log in.",
 		Flag:            Flag{Group: ConnectionGroup, Unprefixed: true},
@@ -66,7 +66,7 @@ var (
 	})
 
 	AWS = declare(Input{
-		Name: "aws", Type: Object, TypeName: "Aws",
+		Name: "aws", Type: Object, TypeName: "Aws", FlatProps: true,
 		Description:     "An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.",
 		TypeDescription: "What to ask of AWS. Credentials and endpoints come from the SDK's standard chain, not from Pulumi's AWS provider.",
 		Flag:            Flag{Group: "AWS", Unprefixed: true},

@@ -14,7 +14,7 @@ type Input struct {
 	// Description is Markdown. It also serves the flag and the construct's prop, unless Flag.Help or PropDoc is set.
 	Description string
 
-	// Fronts and Engines are those that take the input. Zero means all that take its parent.
+	// Fronts and Engines are those that take the input. Zero means all, and those of an object hold for its fields too.
 	Fronts  Fronts
 	Engines Engines
 	Secrecy Secrecy
@@ -34,6 +34,8 @@ type Input struct {
 
 	Flag    Flag
 	PropDoc string
+	// FlatProps makes an Object's fields props of the construct itself.
+	FlatProps bool
 
 	fields []*Input
 }
@@ -125,6 +127,16 @@ func withFields(inputs []*Input) []*Input {
 	return all
 }
 
+// At returns the input with that path, or nil.
+func At(path string) *Input {
+	for _, in := range All() {
+		if in.Path() == path {
+			return in
+		}
+	}
+	return nil
+}
+
 // Fields are those of an Object or an ObjectList.
 func (in *Input) Fields() []*Input { return slices.Clone(in.fields) }
 
@@ -138,7 +150,10 @@ func (in *Input) On(front Fronts) bool {
 	return (in.Fronts == 0 || in.Fronts&front != 0) && (in.Parent == nil || in.Parent.On(front))
 }
 
-// HonouredBy reports whether one of the engines takes the input.
-func (in *Input) HonouredBy(engines Engines) bool {
-	return (in.Engines == 0 || in.Engines&engines != 0) && (in.Parent == nil || in.Parent.HonouredBy(engines))
+// HonouredBy reports whether one of the engines takes the input. It does not ask the parent, which is refused by itself.
+func (in *Input) HonouredBy(engines Engines) bool { return in.Engines == 0 || in.Engines&engines != 0 }
+
+// HasSecret reports whether the input, or a field of it, is secret in whole or in part.
+func (in *Input) HasSecret() bool {
+	return in.Secrecy != 0 || slices.ContainsFunc(in.fields, (*Input).HasSecret)
 }

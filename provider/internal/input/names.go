@@ -39,3 +39,21 @@ func words(name string) []string {
 	}
 	return strings.Fields(spaced.String())
 }
+
+// ValueNames are those of an Enum's values.
+func (in *Input) ValueNames() []string {
+	names := make([]string, len(in.Values))
+	for i, value := range in.Values {
+		names[i] = value.Name
+	}
+	return names
+}
+
+// Identifier is the value's name in Go and in the SDKs, such as VerifyFull.
+func (v Value) Identifier() string {
+	var name strings.Builder
+	for word := range strings.SplitSeq(v.Name, "-") {
+		name.WriteString(strings.ToUpper(word[:1]) + word[1:])
+	}
+	return name.String()
+}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
 )
 
@@ -21,7 +21,7 @@ func behindIAM(t *testing.T, granted func(token, accessKey string) bool) *aurora
 	gate := awstest.NewIAMGate(t, dbtest.Postgres(t), granted)
 	a.cluster(func(c *awstest.Cluster) { c.Endpoint, c.Port = "localhost", gate.Port })
 	a.settings.AWS.IAMAuth = true
-	a.settings.Connection = migrate.Connection{Username: "migrator", SSLMode: "verify-full", CACert: gate.CACert}
+	a.settings.Connection = settings.Connection{Username: "migrator", SSLMode: "verify-full", CACert: gate.CACert}
 	return a
 }
 
@@ -67,15 +67,15 @@ func TestAWSTokenGoesOnlyOverTrustedTLS(t *testing.T) {
 		"server.crt": ca, "server.key": key, "pg_hba.conf": "hostssl all all 127.0.0.1/32 trust\n",
 	}})
 	for name, c := range map[string]struct {
-		connection migrate.Connection
+		connection settings.Connection
 		trusted    bool
 	}{
-		"the default":  {migrate.Connection{Port: secure.Port}, true},
-		"verify-full":  {migrate.Connection{Port: secure.Port, Host: "localhost", SSLMode: "verify-full", CACert: ca}, true},
-		"another name": {migrate.Connection{Port: secure.Port, SSLMode: "verify-full", CACert: ca}, false},
-		"another CA":   {migrate.Connection{Port: secure.Port, Host: "localhost", SSLMode: "verify-full", CACert: stranger}, false},
-		"no TLS":       {migrate.Connection{}, false},
-		"only prefer":  {migrate.Connection{SSLMode: "prefer"}, false},
+		"the default":  {settings.Connection{Port: secure.Port}, true},
+		"verify-full":  {settings.Connection{Port: secure.Port, Host: "localhost", SSLMode: "verify-full", CACert: ca}, true},
+		"another name": {settings.Connection{Port: secure.Port, SSLMode: "verify-full", CACert: ca}, false},
+		"another CA":   {settings.Connection{Port: secure.Port, Host: "localhost", SSLMode: "verify-full", CACert: stranger}, false},
+		"no TLS":       {settings.Connection{}, false},
+		"only prefer":  {settings.Connection{SSLMode: "prefer"}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newAurora(t)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
 )
 
@@ -22,7 +23,7 @@ type aurora struct {
 	proxy    *dbtest.Proxy
 	clock    *skippingClock
 	seen     *reporter
-	settings migrate.Settings
+	settings settings.Settings
 	record   migrate.Record
 }
 
@@ -85,7 +86,7 @@ func TestAWSIsNotCalledUnlessAskedFor(t *testing.T) {
 	a := newAurora(t)
 	// Loading the SDK's settings would fail on this.
 	t.Setenv("AWS_PROFILE", "no-such-profile")
-	a.settings = migrate.Settings{DatabaseURL: a.proxy.URL}
+	a.settings = settings.Settings{DatabaseURL: a.proxy.URL}
 	a.proxy.Sleep(dbtest.Refuse)
 	a.after(0, a.proxy.Wake)
 	a.succeeds()

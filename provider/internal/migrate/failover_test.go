@@ -12,6 +12,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismatest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 )
 
 // listing puts other hosts in front of the one in the URL.
@@ -26,9 +27,9 @@ func TestSeveralHosts(t *testing.T) {
 	down, silent := dbtest.NewProxy(t, primary.URL("postgres")), dbtest.NewProxy(t, primary.URL("postgres"))
 	down.Sleep(dbtest.Refuse)
 	silent.Sleep(dbtest.Hold)
-	once := migrate.Retry{MaxAttempts: new(1)}
+	once := settings.Retry{MaxAttempts: new(1)}
 	apply := func(url string) error {
-		_, err := migration(t, migrate.Settings{DatabaseURL: url, Retry: once}, migrate.Options{}).Apply(t.Context())
+		_, err := migration(t, settings.Settings{DatabaseURL: url, Retry: once}, migrate.Options{}).Apply(t.Context())
 		return err
 	}
 
@@ -50,7 +51,7 @@ func TestSeveralHosts(t *testing.T) {
 		assert.NoError(t, apply(primary.NewDatabase(t)+"?target_session_attrs=prefer-standby"))
 	})
 	t.Run("Prisma is given the writable one", func(t *testing.T) {
-		_, err := withPrisma(t, migrate.Settings{
+		_, err := withPrisma(t, settings.Settings{
 			DatabaseURL: listing(primary.URL("postgres"), standby.Addr()), SchemaText: schema(""),
 			PrismaCommand: prismatest.Fake(t, "6.19.3", `echo "Error: got ${DATABASE_URL#*@}" >&2; exit 1`),
 		}, &reporter{})
@@ -68,9 +69,9 @@ func TestSeveralHosts(t *testing.T) {
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		_, err := migration(t, migrate.Settings{
+		_, err := migration(t, settings.Settings{
 			DatabaseURL: listing(url, down.Addr) + "?target_session_attrs=primary",
-			Retry:       migrate.Retry{InitialDelay: "1h", Budget: "9h", MaxAttempts: new(2)},
+			Retry:       settings.Retry{InitialDelay: "1h", Budget: "9h", MaxAttempts: new(2)},
 		}, migrate.Options{Reporter: seen}).Apply(ctx)
 		require.NoError(t, err)
 		assert.Empty(t, dbtest.Query(t, url, `TABLE "User"`))
@@ -82,7 +83,7 @@ func TestAMySQLReplicaIsPassedOver(t *testing.T) {
 	for _, product := range dbtest.Products {
 		primary, replica := product.Shared(t), product.Private(t, dbtest.Options{Settings: []string{"read-only"}})
 		name := primary.NewName()
-		_, err := migration(t, migrate.Settings{
+		_, err := migration(t, settings.Settings{
 			DatabaseURL: listing(primary.URL(name), replica.Addr()), SchemaText: strings.Replace(schema(""), "postgresql", "mysql", 1),
 		}, migrate.Options{}).Apply(t.Context())
 		require.NoError(t, err)

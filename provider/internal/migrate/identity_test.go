@@ -12,6 +12,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 )
 
 func TestClientCertificates(t *testing.T) {
@@ -62,7 +63,7 @@ func TestClientCertificates(t *testing.T) {
 			`sslidentity=./open.p12&ssl={"rejectUnauthorized":true}`:  "P1011",
 			"sslidentity=./open.p12&ssl_max_protocol_version=TLSv1.1": "P1011",
 		} {
-			err := migrate.Run(t.Context(), true, migrate.Settings{
+			err := migrate.Run(t.Context(), true, settings.Settings{
 				DatabaseURL: url + "?" + strings.ReplaceAll(query, "./", dir), SchemaText: strings.Replace(schema(""), "postgresql", provider, 1),
 			}, migrate.Options{Clock: &skippingClock{}}).Err()
 			if want == "" {

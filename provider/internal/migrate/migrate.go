@@ -1,107 +1,124 @@
-// Package migrate is the one use case behind every front: bring a database to a schema, waiting
-// for it if it sleeps.
+// Package migrate is the one use case behind every front: bring a database to a schema, waiting for it if it sleeps.
 //
-// A front checks its inputs with [Settings.Validate], reads the schema with [Load], and calls a
-// method of the [Migration] that [New] returns. When the connection is not known yet, it calls
-// [Estimate] instead. Every error is a *failure.Error, and no error or message holds a secret.
+// A front checks its inputs with [settings.Settings.Validate], reads the schema with [source.Load], and calls a method of the
+// [Migration] that [New] returns. When the connection is not known yet, it calls [Estimate] instead. Each attempt has package
+// locate find the database, and package engine do the work. Every error is a *failure.Error, and no error or message holds a secret.
 package migrate
 
 import (
-	"sync/atomic"
+	"context"
+	"sync"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/backend"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/engine"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/locate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
 // Migration is one schema and one database, ready to run.
 type Migration struct {
-	settings Settings
-	source   *Source
+	settings settings.Settings
+	source   *source.Source
 	options  Options
-	limits   limits
-	provider psl.Provider
-	backend  backend
-	// One of engine and prisma is set.
-	engine engine
-	prisma *prismacli.Engine
-	report *scrubber
-	// given is the connection as far as the settings give it, and cloud supplies the rest.
-	given      connection.Params
-	cloud      cloud
-	snapshotID string
-	// target is where the last attempt found the database, and admitted says that it let us in.
-	// Probes read both.
-	target   atomic.Pointer[target]
-	admitted atomic.Bool
+	report   *report.Scrubber
+	locator  *locate.Locator
+	engine   engine.Engine
+	snapshot clusterSnapshot
 }
 
 // New checks the settings and the schema without connecting. It does not read the schema that
-// the settings name, so source may be an opened snapshot whose files are gone.
-func New(settings Settings, source *Source, options Options) (*Migration, error) {
+// the settings name, so the source may be a stored one whose files are gone.
+func New(given settings.Settings, from *source.Source, options Options) (*Migration, error) {
 	if options.Clock == nil {
 		options.Clock = retry.SystemClock{}
 	}
-	m := &Migration{
-		settings: settings, source: source, options: options,
-		report: newScrubber(settings, options.Reporter), snapshotID: options.Record.SnapshotID,
-	}
+	m := &Migration{settings: given, source: from, options: options, report: report.NewScrubber(options.Reporter, given.Secrets())}
 	if err := m.prepare(); err != nil {
-		return nil, m.report.failure(err)
+		return nil, m.report.Failure(err)
 	}
 	return m, nil
 }
 
-func (m *Migration) prepare() (err error) {
-	if err = m.settings.runProblems().Err(advice.Inputs); err != nil {
+func (m *Migration) prepare() error {
+	if err := m.settings.RunProblems().Err(advice.Inputs); err != nil {
 		return err
 	}
-	if err = m.chooseBackend(); err != nil {
-		return err
-	}
-	m.limits, _ = m.settings.limits()
-	if m.settings.UsesPrisma() && m.options.Repair != nil {
-		return noPlan()
-	} else if m.settings.UsesPrisma() {
-		m.prisma, err = m.newPrisma()
-	} else {
-		m.engine, err = m.newEngine()
-	}
+	chosen, err := backend.For(m.settings, m.source)
 	if err != nil {
 		return err
 	}
-	m.warnOfDoubt()
-	return m.aim()
-}
-
-// resolve is that of the settings, with the port that the provider's servers use as the last resort.
-func (m *Migration) resolve(fallbacks ...connection.Fields) (connection.Params, []connection.Problem) {
-	return m.settings.resolve(append(fallbacks, connection.Fields{Port: connection.Defaults(string(m.provider)).Port})...)
-}
-
-// aim works out as much of the connection as takes no call to AWS.
-func (m *Migration) aim() error {
-	var problems []connection.Problem
-	m.given, problems = m.resolve()
-	if m.settings.Retry.ConnectTimeout == "" && m.given.ConnectTimeout > 0 {
-		m.limits.ConnectTimeout = m.given.ConnectTimeout
+	m.snapshot = clusterSnapshot{
+		settings: m.settings, source: m.source, report: m.report, clock: m.options.Clock, started: m.options.Started,
+		id: m.options.Record.SnapshotID,
 	}
-	warnings := m.given.Warnings
-	if m.prisma != nil {
-		warnings = prismaWarnings(m.settings.DatabaseURL)
+	m.engine, err = engine.New(engine.Options{
+		Settings: m.settings, Source: m.source, Backend: chosen, Report: m.report, Repair: m.options.Repair,
+		TakeSnapshot: func(ctx context.Context) error { return m.snapshot.take(ctx, m.locator) },
+		LoggedIn:     func() { m.locator.LoggedIn() },
+	})
+	if err != nil {
+		return err
 	}
-	for _, warning := range warnings {
-		m.report.Warn(advice.Plain(warning))
+	// A runner function gives this warning itself.
+	if warning := m.source.Warning(m.settings); !warning.IsZero() && m.settings.AWS.RunnerFunction == "" {
+		m.report.Warn(warning)
 	}
-	if m.settings.AWS != (AWS{}) {
-		return nil
-	}
-	fixed, err := m.newTarget(m.given)
-	if m.settings.verbatim() && (err != nil || len(problems) > 0) {
-		fixed, err = m.foreignTarget(), nil
-	}
-	m.target.Store(fixed)
+	m.locator, err = locate.New(m.settings, locate.Options{
+		Backend: chosen, Report: m.report, Dial: m.options.Dial, OpenFile: m.options.OpenFile, PasswordChanged: m.options.PasswordChanged,
+	})
 	return err
+}
+
+// Apply brings the database to the source, under retries. A transient error means that the retries ran out or
+// ctx ended, so that a later run may still succeed.
+func (m *Migration) Apply(ctx context.Context) (Outcome, error) {
+	if m.settings.AWS.RunnerFunction != "" {
+		return m.delegate(ctx, m.loop(), false)
+	}
+	return m.run(ctx, m.loop(), m.engine.Apply)
+}
+
+// Plan works out what Apply would do, under the same retries. It changes nothing: a missing
+// database is planned from nothing, and not created.
+func (m *Migration) Plan(ctx context.Context) (Outcome, error) { return m.planUnder(ctx, m.loop()) }
+
+func (m *Migration) planUnder(ctx context.Context, loop retry.Loop) (Outcome, error) {
+	planner, plans := m.engine.(engine.Planner)
+	switch {
+	case !plans:
+		return Outcome{}, engine.CannotPlan()
+	case m.settings.AWS.RunnerFunction != "":
+		return m.delegate(ctx, loop, true)
+	}
+	return m.run(ctx, loop, planner.Plan)
+}
+
+// Run reads the schema that the settings name, and plans or applies it.
+func Run(ctx context.Context, planning bool, given settings.Settings, options Options) Summary {
+	from, err := source.Load(given)
+	if err != nil {
+		return Summarize(planning, Outcome{}, err)
+	}
+	return runSource(ctx, planning, given, from, options)
+}
+
+func runSource(ctx context.Context, planning bool, given settings.Settings, from *source.Source, options Options) Summary {
+	// Hashing reads the schema a second time, which can be done while the database works.
+	hash := sync.OnceValue(from.Hash)
+	go hash()
+	migration, err := New(given, from, options)
+	if err != nil {
+		return Summarize(planning, Outcome{Record: options.Record, SchemaHash: hash()}, err)
+	}
+	run := migration.Apply
+	if planning {
+		run = migration.Plan
+	}
+	outcome, err := run(ctx)
+	outcome.SchemaHash, outcome.Warnings = hash(), migration.report.Warnings()
+	return Summarize(planning, outcome, err)
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -25,14 +28,14 @@ func schema(fields string) string {
 }
 
 type reporter struct {
-	retries  []migrate.RetryNotice
+	retries  []retry.Notice
 	warnings []string
 	onStatus func(line string)
 }
 
-func (r *reporter) Retry(notice migrate.RetryNotice)     { r.retries = append(r.retries, notice) }
-func (r *reporter) Countdown(notice migrate.RetryNotice) { r.Status(notice.String()) }
-func (r *reporter) Warn(message advice.Text)             { r.warnings = append(r.warnings, message.String()) }
+func (r *reporter) Retry(notice retry.Notice)     { r.retries = append(r.retries, notice) }
+func (r *reporter) Countdown(notice retry.Notice) { r.Status(notice.String()) }
+func (r *reporter) Warn(message advice.Text)      { r.warnings = append(r.warnings, message.String()) }
 func (r *reporter) Status(line string) {
 	if r.onStatus != nil {
 		r.onStatus(line)
@@ -45,13 +48,13 @@ type skippingClock struct{ now time.Time }
 func (c *skippingClock) Now() time.Time                           { return c.now }
 func (c *skippingClock) Sleep(_ context.Context, d time.Duration) { c.now = c.now.Add(d) }
 
-func load(t *testing.T, text string) *migrate.Source {
-	source, err := migrate.Load(migrate.Settings{SchemaText: text})
+func load(t *testing.T, text string) *source.Source {
+	source, err := source.Load(settings.Settings{SchemaText: text})
 	require.NoError(t, err)
 	return source
 }
 
-func migration(t *testing.T, settings migrate.Settings, options migrate.Options) *migrate.Migration {
+func migration(t *testing.T, settings settings.Settings, options migrate.Options) *migrate.Migration {
 	if settings.SchemaText == "" {
 		settings.SchemaText = schema("")
 	}
@@ -82,8 +85,8 @@ func TestAProbeEndsEveryKindOfSleep(t *testing.T) {
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
-			limits := migrate.Retry{InitialDelay: "1h", ConnectTimeout: "1h", Budget: "9h"}
-			outcome, err := migration(t, migrate.Settings{DatabaseURL: proxy.URL, Retry: limits}, options).Apply(ctx)
+			limits := settings.Retry{InitialDelay: "1h", ConnectTimeout: "1h", Budget: "9h"}
+			outcome, err := migration(t, settings.Settings{DatabaseURL: proxy.URL, Retry: limits}, options).Apply(ctx)
 
 			require.NoError(t, err)
 			assert.Regexp(t, `^P10(01|17) .*; attempt 1 of 6, .* left$`, status)
@@ -99,7 +102,7 @@ func TestACutPushIsPlannedAgain(t *testing.T) {
 		proxy := dbtest.NewProxy(t, url)
 		proxy.CutOnceAfter(at)
 		seen := &reporter{}
-		outcome, err := migration(t, migrate.Settings{DatabaseURL: proxy.URL}, migrate.Options{Reporter: seen}).Apply(t.Context())
+		outcome, err := migration(t, settings.Settings{DatabaseURL: proxy.URL}, migrate.Options{Reporter: seen}).Apply(t.Context())
 		require.NoError(t, err, at)
 		assert.Equal(t, 2, outcome.Record.Count)
 		assert.Equal(t, "P1017", seen.retries[0].Code)
@@ -110,7 +113,7 @@ func TestACutPushIsPlannedAgain(t *testing.T) {
 func TestTheRecordIsCarriedOn(t *testing.T) {
 	proxy := dbtest.NewProxy(t, dbtest.Postgres(t).NewDatabase(t))
 	proxy.Sleep(dbtest.Refuse)
-	settings, clock := migrate.Settings{DatabaseURL: proxy.URL}, &skippingClock{}
+	settings, clock := settings.Settings{DatabaseURL: proxy.URL}, &skippingClock{}
 	first, err := migration(t, settings, migrate.Options{Clock: clock}).Apply(t.Context())
 	require.ErrorContains(t, err, "transient: P1001")
 	assert.Equal(t, migrate.Record{
@@ -126,12 +129,12 @@ func TestTheRecordIsCarriedOn(t *testing.T) {
 func TestMistakesFailOnTheFirstAttempt(t *testing.T) {
 	server := dbtest.Postgres(t)
 	url := server.NewDatabase(t)
-	for want, settings := range map[string]migrate.Settings{
-		"P1000":            {DatabaseURL: url, Connection: migrate.Connection{Password: "wrong"}},
+	for want, settings := range map[string]settings.Settings{
+		"P1000":            {DatabaseURL: url, Connection: settings.Connection{Password: "wrong"}},
 		"P1003":            {DatabaseURL: server.URL(server.NewName()), CreateDatabase: new(false)},
 		"no_such_function": {DatabaseURL: url, SchemaText: schema(`n Int @default(dbgenerated("no_such_function()"))`)},
 		// The server quotes the name, which here is the password too.
-		`user "[secret]"`: {DatabaseURL: url, Connection: migrate.Connection{Username: "a b/c", Password: "a b/c"}},
+		`user "[secret]"`: {DatabaseURL: url, Connection: settings.Connection{Username: "a b/c", Password: "a b/c"}},
 	} {
 		outcome, err := migration(t, settings, migrate.Options{}).Apply(t.Context())
 		assert.ErrorContains(t, err, want)
@@ -149,7 +152,7 @@ func TestANewPasswordGetsAGrace(t *testing.T) {
 			dbtest.Exec(t, url, fmt.Sprintf("ALTER ROLE %q PASSWORD 'new'", user))
 		}
 	}}
-	settings := migrate.Settings{DatabaseURL: url, Connection: migrate.Connection{Username: user, Password: "new"}}
+	settings := settings.Settings{DatabaseURL: url, Connection: settings.Connection{Username: user, Password: "new"}}
 	_, err := migration(t, settings, migrate.Options{Reporter: seen, Clock: &skippingClock{}, PasswordChanged: true}).Apply(t.Context())
 	require.NoError(t, err)
 	assert.Len(t, seen.retries, 1)
@@ -158,7 +161,7 @@ func TestANewPasswordGetsAGrace(t *testing.T) {
 func TestOnlyApplyCreatesTheDatabase(t *testing.T) {
 	server := dbtest.Postgres(t)
 	seen := &reporter{}
-	m := migration(t, migrate.Settings{DatabaseURL: server.URL(server.NewName())}, migrate.Options{Reporter: seen})
+	m := migration(t, settings.Settings{DatabaseURL: server.URL(server.NewName())}, migrate.Options{Reporter: seen})
 	for range 2 {
 		planned, err := m.Plan(t.Context())
 		require.NoError(t, err)
@@ -176,17 +179,17 @@ func TestOnlyApplyCreatesTheDatabase(t *testing.T) {
 func TestPreview(t *testing.T) {
 	url := dbtest.Postgres(t).NewDatabase(t)
 	before := schema("nickname String")
-	_, err := migration(t, migrate.Settings{DatabaseURL: url, SchemaText: before}, migrate.Options{}).Apply(t.Context())
+	_, err := migration(t, settings.Settings{DatabaseURL: url, SchemaText: before}, migrate.Options{}).Apply(t.Context())
 	require.NoError(t, err)
 	dbtest.Exec(t, url, `INSERT INTO "User" VALUES (1, 'x')`)
-	previous, err := migrate.OpenSnapshot(load(t, before).Snapshot())
+	previous, err := source.Open(load(t, before).Stored())
 	require.NoError(t, err)
 
-	outcome, err := migration(t, migrate.Settings{DatabaseURL: url}, migrate.Options{}).Preview(t.Context(), previous)
+	outcome, err := migration(t, settings.Settings{DatabaseURL: url}, migrate.Options{}).Preview(t.Context(), previous)
 	require.ErrorContains(t, err, "forbidden")
 	assert.Len(t, outcome.Losses, 1)
 
-	settings := migrate.Settings{DatabaseURL: url, Retry: migrate.Retry{PreviewWait: "100ms"}}
+	settings := settings.Settings{DatabaseURL: url, Retry: settings.Retry{PreviewWait: "100ms"}}
 	for why, options := range map[string]migrate.Options{
 		"the password is changing":                        {PasswordChanged: true},
 		"the database did not answer within 100ms (P1001": {Dial: dbtest.DropPackets().DialContext},
@@ -206,8 +209,8 @@ func TestAScriptsPasswordReachesOnlyTheServer(t *testing.T) {
 			CREATE USER MAPPING FOR PUBLIC SERVER s OPTIONS (password 'hunter2')`)},
 		"2_b/migration.sql": {Data: []byte("ALTER ROLE nobody PASSWORD 'hunter2'")},
 	}))
-	settings := migrate.Settings{DatabaseURL: url, MigrationsPath: dir}
-	source, err := migrate.Load(settings)
+	settings := settings.Settings{DatabaseURL: url, MigrationsPath: dir}
+	source, err := source.Load(settings)
 	require.NoError(t, err)
 	m, err := migrate.New(settings, source, migrate.Options{})
 	require.NoError(t, err)

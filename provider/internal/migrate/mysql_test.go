@@ -14,6 +14,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push/pushtest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/dataapitest"
 )
@@ -48,8 +49,8 @@ func TestMySQLProbeEndsEveryKindOfSleep(t *testing.T) {
 				}
 				ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 				defer cancel()
-				limits := migrate.Retry{InitialDelay: "1h", ConnectTimeout: "1h", Budget: "9h"}
-				outcome, err := migration(t, migrate.Settings{SchemaText: mysqlSchema(""), DatabaseURL: proxy.URL, Retry: limits}, options).Apply(ctx)
+				limits := settings.Retry{InitialDelay: "1h", ConnectTimeout: "1h", Budget: "9h"}
+				outcome, err := migration(t, settings.Settings{SchemaText: mysqlSchema(""), DatabaseURL: proxy.URL, Retry: limits}, options).Apply(ctx)
 
 				require.NoError(t, err)
 				assert.LessOrEqual(t, outcome.Record.Count, 2)
@@ -69,20 +70,20 @@ func TestMySQLOnAWS(t *testing.T) {
 			url, cloud := server.URL(server.NewName()), awstest.New(t)
 			cloud.Setenv(t)
 			cloud.Host(t, url)
-			settings := migrate.Settings{SchemaText: mysqlSchema(`at String @default("10:30")`), AWS: migrate.AWS{ClusterARN: awstest.ClusterARN}}
+			given := settings.Settings{SchemaText: mysqlSchema(`at String @default("10:30")`), AWS: settings.AWS{ClusterARN: awstest.ClusterARN}}
 			switch way {
 			case "IAM":
 				user := path.Base(url)
 				dbtest.Exec(t, server.URL(""), "CREATE USER "+user+"; GRANT ALL ON "+user+".* TO "+user)
 				gate := awstest.NewMySQLIAMGate(t, server, func(string, string) bool { return true })
 				cloud.Update(func(s *awstest.State) { s.Cluster.Endpoint, s.Cluster.Port = "localhost", gate.Port })
-				settings.AWS.IAMAuth, settings.Connection = true, migrate.Connection{Username: user, SSLMode: "verify-full", CACert: gate.CACert}
+				given.AWS.IAMAuth, given.Connection = true, settings.Connection{Username: user, SSLMode: "verify-full", CACert: gate.CACert}
 			case "Data API":
 				cloud.Mount("rds-data", dataapitest.New(t, url, dataapitest.Options{}))
 				cloud.Update(func(s *awstest.State) { s.Cluster.Port = 1 })
-				settings.AWS.DataAPI = true
+				given.AWS.DataAPI = true
 			}
-			apply := func() (migrate.Outcome, error) { return migration(t, settings, migrate.Options{}).Apply(t.Context()) }
+			apply := func() (migrate.Outcome, error) { return migration(t, given, migrate.Options{}).Apply(t.Context()) }
 
 			_, err := apply()
 			require.NoError(t, err)
@@ -90,7 +91,7 @@ func TestMySQLOnAWS(t *testing.T) {
 			again, err := apply()
 			require.NoError(t, err)
 			assert.Empty(t, again.Statements)
-			settings.SchemaText = mysqlSchema("")
+			given.SchemaText = mysqlSchema("")
 			_, err = apply()
 			assert.Regexp(t, `(?s)^forbidden.*User\.at`, err)
 		})

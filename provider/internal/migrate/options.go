@@ -3,20 +3,22 @@ package migrate
 import (
 	"time"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/backend"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/engine"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
 
 // Options hold what a front knows beyond the settings. The zero value works.
 type Options struct {
 	// Reporter receives progress. Nil discards it.
-	Reporter Reporter
+	Reporter report.Reporter
 	// Record is that of an earlier, unfinished run of the same change. Its count is carried on,
 	// and takes nothing from this run's maxAttempts.
 	Record Record
-	// PasswordChanged says that this update also changes the password. Apply and Plan then bear
-	// with a rejected password for a short while, and Preview does not connect.
+	// PasswordChanged says that this update also changes the password. Apply and Plan then retry
+	// a rejected password for a short while, and Preview does not connect.
 	PasswordChanged bool
 	// LoginHasWorked says that an earlier update logged in with these same settings. A Preview then
 	// fails on a rejected login, where it would otherwise expect this update to create the role.
@@ -24,14 +26,14 @@ type Options struct {
 	// Started is when the change began, for a front whose runs keep no Record. It defaults to now.
 	Started time.Time
 	// Repair, if set, is all that Apply does. It needs a source of migrations.
-	Repair *Repair
+	Repair *engine.Repair
 
 	// Clock, Jitter and Dial default to the system's. Jitter returns a number in [0, 1).
 	Clock  retry.Clock
 	Jitter func() float64
-	Dial   Dialer
+	Dial   backend.Dialer
 	// OpenFile is the way to a SQLite database. Without it, there is none.
-	OpenFile func(path string) Transport
+	OpenFile func(path string) backend.Transport
 }
 
 // Record is the history of one change's attempts.
@@ -48,16 +50,11 @@ type Record struct {
 // Outcome is what a run did or would do. It comes back with an error too: Record is always
 // filled in, and a forbidden plan has its Statements and Losses.
 type Outcome struct {
-	// Result's Warnings have already gone to the Reporter.
-	program.Result
+	// Work's Warnings have already gone to the Reporter.
+	engine.Work
 	Record Record
-	// Migrations are those that a deploy applied, or would. Drift tells of the missing, failed
-	// and edited ones in a plan.
-	Migrations, Drift []string
 	// SchemaHash is set by Run.
 	SchemaHash string
-	// DatabaseMissing is set when a plan is from nothing, because the database does not exist.
-	DatabaseMissing bool
 	// Estimated is empty for a plan made against the database. Otherwise it is a sentence that
 	// says that this is an estimate, and why. It has not gone to the Reporter.
 	Estimated string

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 )
 
 // The wait lasts an hour, and there is no third attempt. So the probes must see both the refusals and their end.
@@ -39,9 +40,9 @@ func TestProbesWaitForAPoolersServer(t *testing.T) {
 				}
 				pooler.Wake()
 			}()
-			_, err := migration(t, migrate.Settings{
+			_, err := migration(t, settings.Settings{
 				DatabaseURL: pooler.URL, SchemaText: strings.Replace(schema(""), "postgresql", provider, 1),
-				Retry: migrate.Retry{InitialDelay: "1h", Budget: "9h", MaxAttempts: new(2)},
+				Retry: settings.Retry{InitialDelay: "1h", Budget: "9h", MaxAttempts: new(2)},
 			}, migrate.Options{}).Apply(ctx)
 			require.NoError(t, err)
 			assert.GreaterOrEqual(t, pooler.Refused(), 5)
@@ -57,7 +58,7 @@ func TestAScriptsOwnErrorIsNotAPoolers(t *testing.T) {
 	} {
 		folder := t.TempDir()
 		require.NoError(t, os.CopyFS(folder, fstest.MapFS{"1_a/migration.sql": {Data: []byte(statement)}}))
-		settings := migrate.Settings{DatabaseURL: dbtest.Postgres(t).NewDatabase(t), MigrationsPath: folder}
+		settings := settings.Settings{DatabaseURL: dbtest.Postgres(t).NewDatabase(t), MigrationsPath: folder}
 		summary := migrate.Run(t.Context(), false, settings, migrate.Options{Clock: &skippingClock{}})
 		assert.Equal(t, []any{migrate.Failed, 1}, []any{summary.Status, summary.Count}, statement)
 	}

@@ -6,29 +6,35 @@ import (
 	"fmt"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/backend"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/engine"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
 // Preview is Plan for someone who is waiting. If the password is changing, or the database does
 // not answer within previewWait, it gives an estimate from previous, the last applied schema,
 // which may be nil. So it does after a failure that the update may cure. Others are errors, as in Plan.
-func (m *Migration) Preview(ctx context.Context, previous *Source) (Outcome, error) {
-	why := "previewWait is 0"
+func (m *Migration) Preview(ctx context.Context, previous *source.Source) (Outcome, error) {
+	why, wait := "previewWait is 0", m.settings.Limits().PreviewWait
 	switch {
 	case m.options.PasswordChanged:
 		why = "the password is changing"
-	case m.limits.previewWait > 0:
+	case wait > 0:
 		loop := m.loop()
-		loop.Budget, loop.Earlier, loop.Observer = m.limits.previewWait, 0, statusOnly{m.report}
+		loop.Budget, loop.Earlier, loop.Observer = wait, 0, statusOnly{m.report}
 		outcome, err := m.planUnder(ctx, loop)
 		switch {
 		case err == nil, ctx.Err() != nil:
 			return outcome, err
 		case failure.From(err).Kind == failure.Transient:
-			why = fmt.Sprintf("the database did not answer within %s (%s)", m.limits.previewWait, outcome.Record.LastError)
+			why = fmt.Sprintf("the database did not answer within %s (%s)", wait, outcome.Record.LastError)
 		case m.updateMayGrant(err):
-			m.report.Warn(advice.New("%s\nThe update will fail, unless it first creates this role or grants what it lacks.", outcome.Record.LastError))
+			m.report.Warn(advice.New("%s\nThe update will fail, unless it first creates this role or grants what it lacks.",
+				outcome.Record.LastError))
 			why = "the database does not let us in yet"
 		case failure.From(err).Premature:
 			why = fmt.Sprintf("the database does not let us in yet (%s)", outcome.Record.LastError)
@@ -46,29 +52,39 @@ func (m *Migration) updateMayGrant(err error) bool {
 		(failure.HasCode(err, failure.CodeDenied) || failure.HasCode(err, failure.CodeCredentials) && !m.options.LoginHasWorked)
 }
 
-// Estimate plans offline, from previous to source, or from nothing if previous is nil. Possible
+// Estimate plans offline, from the previous source, or from nothing if previous is nil. Possible
 // losses are warnings. The settings' connection may be unknown (left empty). why completes
 // "This is an estimate, because ...", as in "the database's URL is not known yet".
-func Estimate(settings Settings, source, previous *Source, why string, options Options) (Outcome, error) {
-	m := &Migration{settings: settings, source: source.unchecked(), options: options, report: newScrubber(settings, options.Reporter)}
-	if err := m.chooseBackend(); err != nil {
-		return Outcome{Record: options.Record}, m.report.failure(err)
-	}
-	offline, err := m.newEngine()
+func Estimate(given settings.Settings, from, previous *source.Source, why string, options Options) (Outcome, error) {
+	scrubber := report.NewScrubber(options.Reporter, given.Secrets())
+	work, fromPrevious, err := estimate(given, from.ForEstimate(), cmp.Or(previous, &source.Source{}), scrubber)
+	outcome := Outcome{Work: work, Record: options.Record}
 	if err != nil {
-		return Outcome{Record: options.Record}, m.report.failure(err)
-	}
-	outcome, fromPrevious, err := offline.estimate(cmp.Or(previous, &Source{}))
-	if outcome.Record = options.Record; err != nil {
-		return outcome, m.report.failure(err)
+		return outcome, scrubber.Failure(err)
 	}
 	start := "an empty database"
 	if fromPrevious {
 		start = "the last applied schema"
 	}
-	m.publish(outcome)
-	outcome.Estimated = m.report.text(fmt.Sprintf("This is an estimate from %s, because %s.", start, why))
+	publish(scrubber, from, work)
+	outcome.Estimated = scrubber.Text(fmt.Sprintf("This is an estimate from %s, because %s.", start, why))
 	return outcome, nil
+}
+
+func estimate(given settings.Settings, from, previous *source.Source, scrubber *report.Scrubber) (engine.Work, bool, error) {
+	chosen, err := backend.For(given, from)
+	if err != nil {
+		return engine.Work{}, false, err
+	}
+	offline, err := engine.New(engine.Options{Settings: given, Source: from, Backend: chosen, Report: scrubber})
+	if err != nil {
+		return engine.Work{}, false, err
+	}
+	planner, plans := offline.(engine.Planner)
+	if !plans {
+		return engine.Work{}, false, engine.CannotPlan()
+	}
+	return planner.Estimate(previous)
 }
 
 // statusOnly keeps a preview's few retries out of the lasting log.

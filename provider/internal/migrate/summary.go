@@ -1,12 +1,11 @@
 package migrate
 
 import (
-	"context"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/engine"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 )
@@ -137,36 +136,9 @@ func Clipped(text string, limit int) string {
 	return strings.ToValidUTF8(text, "")
 }
 
-func (s Summary) outcome() Outcome {
-	return Outcome{
-		Result: program.Result{Statements: s.Statements, Losses: s.Losses, Warnings: s.Warnings, Partial: s.Partial},
-		Record: s.Record, SchemaHash: s.SchemaHash, DatabaseMissing: s.DatabaseMissing,
-		Migrations: append(s.AppliedMigrations, s.PendingMigrations...), Drift: s.Drift,
+func (s Summary) work() engine.Work {
+	return engine.Work{
+		Result:     program.Result{Statements: s.Statements, Losses: s.Losses, Warnings: s.Warnings, Partial: s.Partial},
+		Migrations: append(s.AppliedMigrations, s.PendingMigrations...), Drift: s.Drift, DatabaseMissing: s.DatabaseMissing,
 	}
-}
-
-// Run reads the schema that the settings name, and plans or applies it.
-func Run(ctx context.Context, planning bool, settings Settings, options Options) Summary {
-	source, err := Load(settings)
-	if err != nil {
-		return Summarize(planning, Outcome{}, err)
-	}
-	return source.run(ctx, planning, settings, options)
-}
-
-func (s *Source) run(ctx context.Context, planning bool, settings Settings, options Options) Summary {
-	// Hashing reads the schema a second time, which can be done while the database works.
-	hash := sync.OnceValue(s.Hash)
-	go hash()
-	migration, err := New(settings, s, options)
-	if err != nil {
-		return Summarize(planning, Outcome{Record: options.Record, SchemaHash: hash()}, err)
-	}
-	run := migration.Apply
-	if planning {
-		run = migration.Plan
-	}
-	outcome, err := run(ctx)
-	outcome.SchemaHash, outcome.Warnings = hash(), migration.report.warnings
-	return Summarize(planning, outcome, err)
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
 func TestAnIndexThatNeedsTheSearchPathLeavesNoSettingInAPool(t *testing.T) {
@@ -21,7 +23,7 @@ func TestAnIndexThatNeedsTheSearchPathLeavesNoSettingInAPool(t *testing.T) {
 		CREATE TABLE app."Big" (id int PRIMARY KEY, pad text NOT NULL) WITH (fillfactor = 10);
 		INSERT INTO app."Big" SELECT n, repeat('x', 700) FROM generate_series(1, 600) n`)
 	for url, concurrent := range map[string]int{direct: 2, pooled: 1} {
-		settings := migrate.Settings{DatabaseURL: url + "?schema=app", SchemaText: `datasource db {
+		settings := settings.Settings{DatabaseURL: url + "?schema=app", SchemaText: `datasource db {
   provider = "postgresql"
 }
 model Big {
@@ -30,7 +32,7 @@ model Big {
   @@index([pad], map: "plain")
   @@index([pad(ops: raw("gin_trgm_ops"))], type: Gin, map: "trigrams")
 }`}
-		source, err := migrate.Load(settings)
+		source, err := source.Load(settings)
 		require.NoError(t, err)
 		migration, err := migrate.New(settings, source, migrate.Options{})
 		require.NoError(t, err)

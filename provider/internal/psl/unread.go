@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/textfile"
 )
 
 // maxSearched is the most folder entries that Unread looks at, nearest first. A schema may lie at the top of a whole disk.
@@ -61,7 +63,7 @@ func fragments(root string, read []File) (found []File) {
 			case entry.Name() == "package.json":
 				foreign = true
 			case info.Mode().IsRegular() && filepath.Ext(name) == ".prisma":
-				text, _ := readText(name, room)
+				text, _ := textfile.Read(name, room)
 				if room -= len(text); HasDatasource(File{Text: text}) {
 					foreign = true
 				} else {

@@ -2,9 +2,9 @@
 package local
 
 import (
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/backend"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlite/file"
 )
 
 // OpenFile is for migrate.Options.
-func OpenFile(path string) migrate.Transport { return file.New(path) }
+func OpenFile(path string) backend.Transport { return file.New(path) }

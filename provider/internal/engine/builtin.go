@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/locate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
+)
+
+// builtin is an engine that works through a session of our own. It connects, and creates a missing database.
+type builtin struct {
+	sessionEngine
+	options Options
+}
+
+var _ Planner = builtin{}
+
+// sessionEngine is a push, or a deploy of migrations.
+type sessionEngine interface {
+	apply(context.Context, session.Session) (Work, error)
+	plan(context.Context, session.Session) (Work, error)
+	estimate(previous *source.Source) (Work, bool, error)
+}
+
+var notCreating = advice.Either("createDatabase is false", "--no-create-database was given")
+
+func (b builtin) Apply(ctx context.Context, attempt *retry.Attempt, database *locate.Target) (Work, error) {
+	db, err := b.connectOrCreate(ctx, attempt, database)
+	if err != nil {
+		return Work{}, err
+	}
+	defer db.Close(ctx)
+	b.options.LoggedIn()
+	return b.apply(ctx, db)
+}
+
+func (b builtin) Estimate(previous *source.Source) (Work, bool, error) { return b.estimate(previous) }
+
+func (b builtin) Plan(ctx context.Context, attempt *retry.Attempt, database *locate.Target) (Work, error) {
+	db, err := attempt.Connect(ctx, database.Connect)
+	if failure.HasCode(err, failure.CodeNoDatabase) {
+		work, _, err := b.estimate(&source.Source{})
+		next := advice.Plain("A push will create it.")
+		if !b.options.Settings.CreatesDatabase() {
+			next = advice.New("A push will fail unless something else creates it, as %s.", notCreating)
+		}
+		work.Warnings = append(work.Warnings, advice.New("%s does not exist. %s", database, next))
+		work.DatabaseMissing = true
+		return work, err
+	}
+	if err != nil {
+		return Work{}, err
+	}
+	defer db.Close(ctx)
+	return b.plan(ctx, db)
+}
+
+func (b builtin) connectOrCreate(ctx context.Context, attempt *retry.Attempt, database *locate.Target) (session.Session, error) {
+	db, err := attempt.Connect(ctx, database.Connect)
+	if !failure.HasCode(err, failure.CodeNoDatabase) {
+		return db, err
+	}
+	if b.options.Repair != nil {
+		return nil, failure.From(err).WithHint("Check the name. A missing database has no history to repair.")
+	}
+	if !b.options.Settings.CreatesDatabase() {
+		return nil, failure.From(err).WithHint("Check the name, or create the database: %s.", notCreating)
+	}
+	admin, err := attempt.Connect(ctx, database.ConnectToServer)
+	if err != nil {
+		return nil, err
+	}
+	created, err := database.Create(ctx, admin)
+	admin.Close(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if created {
+		b.options.Report.Warn(advice.New("%s did not exist, so it was created. If that name is a typo, drop it.", database))
+	}
+	return attempt.Connect(ctx, database.Connect)
+}

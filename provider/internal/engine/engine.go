@@ -1,0 +1,124 @@
+// Package engine chooses what changes the database, and gives it its options from the settings. An engine does one attempt's work,
+// once the database has been found.
+package engine
+
+import (
+	"context"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/backend"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/locate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
+)
+
+// Engine brings a database to a source.
+type Engine interface {
+	Apply(context.Context, *retry.Attempt, *locate.Target) (Work, error)
+}
+
+// Planner is an engine that can also say what it would do.
+type Planner interface {
+	// Plan changes nothing: a missing database is planned from nothing, and not created.
+	Plan(context.Context, *retry.Attempt, *locate.Target) (Work, error)
+	// Estimate plans offline from previous, and reports false if it had to start from an empty database.
+	Estimate(previous *source.Source) (Work, bool, error)
+}
+
+// Work is what an engine did or would do.
+type Work struct {
+	program.Result
+	// Migrations are those that a deploy applied, or would. Drift tells of the missing, failed and edited ones in a plan.
+	Migrations, Drift []string
+	// DatabaseMissing is set when a plan is from nothing, because the database does not exist.
+	DatabaseMissing bool
+}
+
+// Repair is a correction of the migration history.
+type Repair struct {
+	Migration string `json:"migration"`
+	// Applied records the migration as applied, and its absence as rolled back.
+	Applied bool `json:"applied"`
+}
+
+// Options are all that an engine is made from.
+type Options struct {
+	Settings settings.Settings
+	Source   *source.Source
+	Backend  backend.Backend
+	Report   *report.Scrubber
+	// Repair, if set, is all that Apply does. It needs a source of migrations.
+	Repair *Repair
+	// TakeSnapshot is called before an approved loss, if the settings ask for that.
+	TakeSnapshot func(context.Context) error
+	// LoggedIn is called when Apply has connected.
+	LoggedIn func()
+}
+
+// New returns the engine that the settings and the source call for.
+func New(o Options) (Engine, error) {
+	switch {
+	case o.Settings.UsesPrisma():
+		return newPrisma(o)
+	case o.Source.Folder != nil:
+		return newDeploy(o)
+	}
+	return newPush(o)
+}
+
+func newPush(o Options) (Engine, error) {
+	options := push.Options{
+		Options:           o.Source.PlanOptions(o.Settings),
+		AcceptDataLoss:    o.Settings.AcceptDataLoss,
+		AcceptDataLossFor: o.Settings.AcceptDataLossFor,
+		Status:            o.Report.Status,
+	}
+	if o.Settings.AWS.SnapshotBeforeDataLoss {
+		options.BeforeLoss = o.TakeSnapshot
+	}
+	dialect := o.dialect()
+	wanted, err := dialect.Lower(o.Source.Schema)
+	if err != nil {
+		return nil, err
+	}
+	return builtin{pushEngine{push.New(dialect, wanted, options), dialect}, o}, nil
+}
+
+func newDeploy(o Options) (Engine, error) {
+	options := history.Options{Baseline: o.Settings.Baseline, Status: o.Report.Status, Scrub: o.Report.Script}
+	deploy, err := formats.NewDeploy(o.dialect(), o.Source.Folder, options)
+	return builtin{deployEngine{deploy, o.Repair}, o}, err
+}
+
+func newPrisma(o Options) (Engine, error) {
+	if o.Repair != nil {
+		return nil, CannotPlan()
+	}
+	options := prismacli.Options{
+		Command: o.Settings.PrismaCommand, SchemaPath: o.Source.Path, SchemaText: o.Settings.SchemaText, ConfigFile: o.Source.ConfigFile,
+		AcceptDataLoss: o.Settings.AcceptDataLoss, Status: o.Report.Status,
+	}
+	if o.Source.Folder != nil {
+		options.SchemaPath, options.MigrationsPath = "", o.Source.Path
+	}
+	cli, err := prismacli.New(options)
+	return prismaEngine{cli, o}, err
+}
+
+func (o Options) dialect() backend.Dialect {
+	return o.Backend.Dialect(connection.Namespace(o.Settings.DatabaseURL), o.Settings.Limits().LockTimeout)
+}
+
+// CannotPlan is the failure of an engine that is not a Planner.
+func CannotPlan() error {
+	return failure.New(failure.Permanent, "", "the prisma engine can only push or deploy").
+		WithHint("Use the builtin engine, or Prisma's own `migrate diff`, `migrate status` or `migrate resolve`.")
+}

@@ -1,0 +1,49 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/locate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+)
+
+// prismaEngine has the project's own Prisma CLI do the work.
+type prismaEngine struct {
+	cli     *prismacli.Engine
+	options Options
+}
+
+func (e prismaEngine) Apply(ctx context.Context, attempt *retry.Attempt, database *locate.Target) (Work, error) {
+	url, err := e.url(ctx, attempt, database)
+	if err != nil {
+		return Work{}, err
+	}
+	result, err := e.cli.Apply(ctx, url)
+	return Work{Result: program.Result{Warnings: advice.PlainAll(result.Warnings)}, Migrations: result.Migrations}, err
+}
+
+// url is the database's as Prisma takes it: with one host, and with the password or the IAM token in it.
+func (e prismaEngine) url(ctx context.Context, attempt *retry.Attempt, database *locate.Target) (string, error) {
+	choosing, cancel := attempt.Bounded(ctx)
+	defer cancel()
+	host, err := database.OneHost(choosing)
+	if err != nil {
+		return "", err
+	}
+	given := e.options.Settings
+	if host == database && given.URLIsForPrisma() {
+		return given.DatabaseURL, nil
+	}
+	params := host.Params
+	if params.Token != nil {
+		if params.Password, err = params.Token(ctx); err != nil {
+			return "", err
+		}
+	}
+	url := params.URL(string(e.options.Backend.Provider), given.DatabaseURL)
+	e.options.Report.Learn(prismacli.Secrets(url)...)
+	return url, nil
+}

@@ -1,0 +1,37 @@
+// Package settings holds the values of a migration's inputs, and checks them without reading a file or connecting.
+// The types are generated from the declarations in package input.
+package settings
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
+)
+
+// UsesPrisma reports whether the project's own Prisma CLI does the work. It can only apply, not plan.
+func (s Settings) UsesPrisma() bool { return s.Engine == EnginePrisma }
+
+// UsesAWS reports whether anything of AWS is loaded or called.
+func (s Settings) UsesAWS() bool { return s.AWS != AWS{} }
+
+// URLIsForPrisma reports whether the URL goes to Prisma as it is. It may then be any that Prisma takes.
+func (s Settings) URLIsForPrisma() bool {
+	return s.UsesPrisma() && s.DatabaseURL != "" && s.Connection == Connection{} && !s.UsesAWS()
+}
+
+// CreatesDatabase is createDatabase, or its default.
+func (s Settings) CreatesDatabase() bool { return s.CreateDatabase == nil || *s.CreateDatabase }
+
+// Resolve merges the URL and the connection's fields. The fallbacks supply, in their order, what neither has.
+func (s Settings) Resolve(fallbacks ...connection.Fields) (connection.Params, []connection.Problem) {
+	return connection.Resolve(s.DatabaseURL, connection.Fields(s.Connection), fallbacks...)
+}
+
+// Home is the schema, or the folder that holds the migrations. Paths in a URL start from there.
+func (s Settings) Home() string {
+	if s.MigrationsPath != "" {
+		return filepath.Join(s.MigrationsPath, "..")
+	}
+	return cmp.Or(s.SchemaPath, ".")
+}

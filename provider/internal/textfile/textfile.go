@@ -1,0 +1,72 @@
+// Package textfile finds and reads the text files that a user's path names.
+package textfile
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Find returns the path itself if it is a file's, or else the sorted paths of the files below it that have the suffix.
+func Find(path, suffix string) ([]string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return []string{path}, nil
+	}
+	names, err := find(path, suffix, []fs.FileInfo{info})
+	slices.Sort(names)
+	return names, err
+}
+
+// find follows symbolic links, since the tables of a schema file that was skipped would be dropped.
+func find(folder, suffix string, parents []fs.FileInfo) ([]string, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, entry := range entries {
+		name := filepath.Join(folder, entry.Name())
+		info, err := os.Stat(name)
+		switch {
+		case errors.Is(err, fs.ErrNotExist) && filepath.Ext(name) != suffix:
+			// This is a broken link whose name is not that of a wanted file.
+		case err != nil:
+			return nil, err
+		case info.Mode().IsRegular() && filepath.Ext(name) == suffix:
+			names = append(names, name)
+		case info.IsDir() && !slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
+			below, err := find(name, suffix, append(parents, info))
+			if err != nil {
+				return nil, err
+			}
+			names = append(names, below...)
+		}
+	}
+	return names, nil
+}
+
+// Read returns at most limit bytes of UTF-8. The file may be UTF-8, or UTF-16 with a byte order mark.
+func Read(name string, limit int) (string, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	var text strings.Builder
+	if info, err := file.Stat(); err == nil {
+		text.Grow(int(min(info.Size(), int64(limit))))
+	}
+	_, err = io.Copy(&text, io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(limit)))
+	return text.String(), err
+}
