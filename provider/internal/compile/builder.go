@@ -160,19 +160,6 @@ func (b *Builder) Stall(step plan.Step, message string) {
 	b.program.Stalls = append(b.program.Stalls, program.Stall{Change: b.ids[step], Message: message})
 }
 
-// DroppedObject is a hand-made object that goes with a change to Object.
-type DroppedObject struct {
-	Object plan.Object
-	// Change is what happens to Object, and What names the hand-made object.
-	Change, What string
-}
-
-// Findings are what a dialect has found out about the hand-made objects in a plan's way.
-type Findings struct {
-	Dropped             []DroppedObject
-	Obstacles, Warnings []string
-}
-
 // Finish returns the program.
 func (b *Builder) Finish(findings Findings) *program.Program {
 	p := &b.program

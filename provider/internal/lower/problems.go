@@ -6,6 +6,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // Problems collects what the schema language allows but a database cannot hold.
@@ -30,6 +31,16 @@ func (e *Problems) CheckText(at psl.Position, text string) string {
 		e.Problem(at, "%q holds a NUL character", text)
 	}
 	return text
+}
+
+// CheckExpression notes SQL from the schema that would not stay within its place in a statement, and could so add a change that
+// no guard has counted. It returns the SQL without the spaces around it.
+func (e *Problems) CheckExpression(at psl.Position, dialect sqlscan.Dialect, sql string) string {
+	if !dialect.IsOneExpression(sql) {
+		e.Problem(at, "%q is not a single SQL expression or type: check its quotes and brackets, and leave out comments and semicolons",
+			sql)
+	}
+	return strings.TrimSpace(sql)
 }
 
 // Err reports all the problems, and is nil if there are none.

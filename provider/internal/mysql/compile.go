@@ -17,7 +17,7 @@ import (
 // compiler collects what a plan would destroy or break, and what the server would reject, before the first statement runs.
 type compiler struct {
 	*renderer
-	findings compile.Findings
+	compile.Findings
 	// database is the current one's name, by which a body may qualify a table.
 	database string
 }
@@ -26,7 +26,7 @@ type compiler struct {
 func (Dialect) Compile(ctx context.Context, db session.Session, p *plan.Plan) (*program.Program, error) {
 	r := &compiler{renderer: newRenderer(p)}
 	if len(r.changes) == 0 {
-		return r.compile(nil, r.findings), nil
+		return r.compile(nil, r.Findings), nil
 	}
 	var err error
 	if r.rules, err = readServerRules(ctx, db); err != nil {
@@ -53,10 +53,10 @@ func (Dialect) Compile(ctx context.Context, db session.Session, p *plan.Plan) (*
 		}
 	}
 	statements := r.statements()
-	if len(statements) > 1 && len(r.findings.Obstacles) == 0 {
+	if len(statements) > 1 && len(r.Obstacles) == 0 {
 		err = r.dryRun(ctx, db)
 	}
-	return r.compile(statements, r.findings), err
+	return r.compile(statements, r.Findings), err
 }
 
 // CompileOffline implements push.Dialect.

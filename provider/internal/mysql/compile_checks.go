@@ -3,8 +3,6 @@ package mysql
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -18,7 +16,7 @@ func (r *compiler) checkColumnChanges() {
 		from, to, table := step.Column.From, step.Column.To, step.Table.From
 		if table != nil && tableDetails(table).systemVersioned && !r.rules.altersHistory &&
 			step.Kind != plan.RenameColumn && (from != nil || to != nil) {
-			r.obstacle("table %s is system-versioned, and its columns can change only with system_versioning_alter_history = KEEP",
+			r.AddObstacle("table %s is system-versioned, and its columns can change only with system_versioning_alter_history = KEEP",
 				table.Name.Name)
 		}
 		if from == nil {
@@ -26,16 +24,16 @@ func (r *compiler) checkColumnChanges() {
 		}
 		switch label := table.Name.Name + "." + from.Name; {
 		case to == nil && isGeneratedKey(from):
-			r.warn("the primary key that the server generated, %s, makes way for the schema's", label)
+			r.AddWarning("the primary key that the server generated, %s, makes way for the schema's", label)
 		case to == nil:
 		case isGeneratedKey(from) && r.rules.generatesPrimaryKey:
-			r.obstacle("column %s is the server's, and while sql_generate_invisible_primary_key is on, "+
+			r.AddObstacle("column %s is the server's, and while sql_generate_invisible_primary_key is on, "+
 				"it cannot be changed or kept beside an @id",
 				label)
 		case from.NewCollation != "":
-			r.warn("column %s takes the collation %s, which a foreign key needs", label, from.NewCollation)
+			r.AddWarning("column %s takes the collation %s, which a foreign key needs", label, from.NewCollation)
 		case from.OnUpdate != "" && to.OnUpdate == "":
-			r.warn("column %s loses its ON UPDATE %s", label, from.OnUpdate)
+			r.AddWarning("column %s loses its ON UPDATE %s", label, from.OnUpdate)
 		}
 	}
 }
@@ -83,21 +81,9 @@ func (r *compiler) checkCharsets(ctx context.Context, db session.Session) error 
 			return err
 		}
 		if differ != "0" {
-			r.obstacle("column %s.%s is in character set %s, which cannot hold every value of enum %s",
+			r.AddObstacle("column %s.%s is in character set %s, which cannot hold every value of enum %s",
 				step.Table.To.Name.Name, to.Name, charset, to.Type.Enum.Name)
 		}
 	}
 	return nil
-}
-
-func (r *compiler) obstacle(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(r.findings.Obstacles, text) {
-		r.findings.Obstacles = append(r.findings.Obstacles, text)
-	}
-}
-
-func (r *compiler) warn(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(r.findings.Warnings, text) {
-		r.findings.Warnings = append(r.findings.Warnings, text)
-	}
 }

@@ -39,10 +39,10 @@ func (c counter) query(hazard plan.Hazard) string {
 		}
 		return countWhere(table, present())
 	case plan.AlteredValues:
-		conversion := c.cast(step.Table, from, step.Column.To)
+		cast := c.cast(step.Table, from, step.Column.To)
 		return fmt.Sprintf("SELECT CAST(IF(MAX(verdict) = 2, %d, COALESCE(SUM(verdict), 0)) AS CHAR) FROM "+
 			"(SELECT CASE WHEN %s THEN 2 WHEN %s THEN 1 ELSE 0 END AS verdict FROM %s WHERE %s) verdicts",
-			program.Some, conversion.rejected, conversion.changed, quote(table.OldName.Name), present())
+			program.Some, cast.rejected, cast.changed, quote(table.OldName.Name), present())
 	case plan.RejectedValues:
 		accepted := slices.AppendSeq(step.Column.To.Type.Values(), maps.Keys(from.RenamedValues))
 		values := sqltext.List(accepted, func(value string) string { return fmt.Sprintf("X'%X'", value) })
@@ -112,16 +112,14 @@ func (c counter) rowsAfterPush(table plan.Pair[catalog.Table], keys []catalog.Ke
 	for i, key := range keys {
 		from, to := table.From.Column(key.Column), table.To.Column(key.Column)
 		value, fresh := "NULL", true
-		switch conversion := c.plan.Conversion(from); {
-		case from == nil && table.From.Unmanaged:
-			return "", nil, false
-		case from != nil && conversion == plan.Cast:
+		switch source := c.plan.SourceOf(table, key.Column); {
+		case source == plan.CastValue:
 			value = c.cast(table, from, to).value
-		case from != nil && conversion != plan.Remake:
+		case source == plan.StoredValue:
 			value, fresh = quote(from.OldName), false
-		case to.Constant || clockCall.MatchString(to.Default):
+		case source == plan.DefaultValue && (to.Constant || clockCall.MatchString(to.Default)):
 			value = to.Default
-		case to.Filled():
+		case source != plan.NullValue:
 			return "", nil, false
 		}
 		if collation := collationOf(table, to); fresh && collation != "" {

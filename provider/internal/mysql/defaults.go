@@ -79,7 +79,7 @@ func normalizeDefault(t catalog.Type, sql string) string {
 	}
 }
 
-var hexLiteral = regexp.MustCompile(`^(?:0x([[:xdigit:]]*)|x '([[:xdigit:]]*)')$`)
+var hexLiteral = regexp.MustCompile(`^(?:0x([[:xdigit:]]*)|x'([[:xdigit:]]*)')$`)
 
 // normalizeBinaryDefault spells a constant in hexadecimal, without the zero bytes with which BINARY pads it.
 func normalizeBinaryDefault(t catalog.Type, sql string) string {

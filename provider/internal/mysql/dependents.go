@@ -8,6 +8,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // check is a table's hand-made check.
@@ -58,9 +59,9 @@ func (r *compiler) checkDependents(ctx context.Context, db session.Session) erro
 	if err != nil {
 		return err
 	}
-	programs, definitions := r.parseRemaining(stored), make([][]string, len(views))
+	programs, definitions := r.parseRemaining(stored), make([][]sqlscan.Token, len(views))
 	for i, v := range views {
-		definitions[i] = words(v.Definition)
+		definitions[i] = sqlscan.MySQL.List(v.Definition)
 	}
 	for _, c := range changes {
 		for _, row := range checks {

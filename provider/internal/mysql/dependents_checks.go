@@ -16,31 +16,28 @@ type view struct {
 	Name, Definition string
 }
 
-// qualifiers lists the names by which a view's definition refers to the table. It is empty if the view does not read the table.
-func (r *compiler) qualifiers(c *tableChange, definition []string) []string {
+// qualifiers lists the names by which a view's definition refers to the table, in lower case. It is empty if the view does not read it.
+func (r *compiler) qualifiers(c *tableChange, definition []sqlscan.Token) []string {
 	var qualifiers []string
-	for i := 2; i < len(definition); i++ {
-		if word := definition[i]; definition[i-1] != "." || word[0] != '`' ||
-			!r.isTableName(c, strings.ReplaceAll(word[1:max(len(word)-1, 1)], "``", "`")) {
+	for i := 3; i < len(definition); i++ {
+		before, database, dot, table, after := definition[i-3], definition[i-2], definition[i-1], definition[i], definition[i+1:]
+		qualified := dot.Is(".") && database.Kind == sqlscan.QuotedName && strings.EqualFold(database.Name(), r.database)
+		if !qualified || !r.isTableName(c, table.Name()) || !before.Is("FROM", "JOIN", "STRAIGHT_JOIN", "(", ",") ||
+			sqlscan.Starts(after, ".") {
 			continue
 		}
-		if i < 3 || !strings.EqualFold(definition[i-2], quote(r.database)) ||
-			!slices.Contains([]string{"from", "join", "straight_join", "(", ","}, definition[i-3]) ||
-			i+1 < len(definition) && definition[i+1] == "." {
-			continue
-		}
-		qualifiers = append(qualifiers, bare(definition[i]))
-		if i+1 < len(definition) && definition[i+1][0] == '`' {
-			qualifiers = append(qualifiers, bare(definition[i+1]))
+		qualifiers = append(qualifiers, strings.ToLower(table.Name()))
+		if len(after) > 0 && after[0].Kind == sqlscan.QuotedName {
+			qualifiers = append(qualifiers, strings.ToLower(after[0].Name()))
 		}
 	}
 	return qualifiers
 }
 
-func usesQualified(definition, qualifiers []string, column *catalog.Column) bool {
+func usesQualified(definition []sqlscan.Token, qualifiers []string, column *catalog.Column) bool {
 	for i := 2; i < len(definition); i++ {
-		if definition[i-1] == "." && bare(definition[i]) == strings.ToLower(column.OldName) &&
-			slices.Contains(qualifiers, bare(definition[i-2])) {
+		qualifier, dot, name := definition[i-2], definition[i-1], definition[i]
+		if dot.Is(".") && strings.EqualFold(name.Name(), column.OldName) && slices.Contains(qualifiers, strings.ToLower(qualifier.Name())) {
 			return true
 		}
 	}
@@ -48,29 +45,28 @@ func usesQualified(definition, qualifiers []string, column *catalog.Column) bool
 }
 
 // checkView finds the renamed or dropped objects that a view needs. The server would allow the change, and leave the view broken.
-func (r *compiler) checkView(c *tableChange, name string, definition []string) {
+func (r *compiler) checkView(c *tableChange, name string, definition []sqlscan.Token) {
 	qualifiers := r.qualifiers(c, definition)
 	switch {
 	case len(qualifiers) == 0:
 	case c.has(plan.DropTable, plan.RenameTable):
-		r.obstacle("view %s needs table %s", name, c.From.OldName.Name)
+		r.AddObstacle("view %s needs table %s", name, c.From.OldName.Name)
 	default:
-		r.checkIndexHints(c, "view "+name, strings.Join(definition, " "))
+		r.checkIndexHints(c, "view "+name, definition)
 		for _, column := range c.From.Columns {
 			if c.losesName(column) && usesQualified(definition, qualifiers, column) {
-				r.obstacle("view %s needs column %s.%s", name, c.name(), column.OldName)
+				r.AddObstacle("view %s needs column %s.%s", name, c.name(), column.OldName)
 			}
 		}
 	}
 }
 
 // checkIndexHints looks for USE INDEX and its like in SQL that reads the table. Such a hint fails once its index is renamed or dropped.
-func (r *compiler) checkIndexHints(c *tableChange, user, sql string) {
+func (r *compiler) checkIndexHints(c *tableChange, user string, tokens []sqlscan.Token) {
 	steps := c.of(plan.DropIndex, plan.RenameIndex)
 	if len(steps) == 0 {
 		return
 	}
-	tokens := sqlscan.MySQL.List(sql)
 	for i := range tokens {
 		if !sqlscan.Starts(tokens[i:], "USE INDEX", "FORCE INDEX", "IGNORE INDEX", "USE KEY", "FORCE KEY", "IGNORE KEY") {
 			continue
@@ -79,7 +75,7 @@ func (r *compiler) checkIndexHints(c *tableChange, user, sql string) {
 			named := func(index *catalog.Index) bool { return strings.EqualFold(index.Name, token.Name()) }
 			if slices.ContainsFunc(steps, func(step plan.Step) bool { return named(step.Index.From) }) &&
 				!slices.ContainsFunc(c.To.Indexes, named) {
-				r.obstacle("%s needs index %s of table %s", user, token.Name(), c.name())
+				r.AddObstacle("%s needs index %s of table %s", user, token.Name(), c.name())
 			}
 		}
 	}
@@ -94,7 +90,7 @@ func (r *compiler) checkColumn(c *tableChange, column *catalog.Column, partition
 	}
 	label := c.name() + "." + column.OldName
 	addLoss := func(what, clause string) {
-		r.findings.Dropped = append(r.findings.Dropped, compile.DroppedObject{
+		r.Dropped = append(r.Dropped, compile.DroppedObject{
 			Object: plan.Object{Parent: c.From.Name, Member: column.Name}, Change: "drop column " + label, What: what,
 		})
 		if clause != "" && !slices.Contains(c.dependentDrops, clause) {
@@ -104,18 +100,18 @@ func (r *compiler) checkColumn(c *tableChange, column *catalog.Column, partition
 	for _, other := range c.From.Columns {
 		details := columnDetails(other)
 		if other != column && !c.dropped(other) && mentions(details.expression+" "+details.check+" "+other.Default, column.OldName) {
-			r.obstacle("the definition of column %s.%s needs column %s", c.name(), other.Name, label)
+			r.AddObstacle("the definition of column %s.%s needs column %s", c.name(), other.Name, label)
 		}
 	}
 	if mentions(partitionedBy, column.OldName) {
-		r.obstacle("the partitions of %s need column %s", c.name(), label)
+		r.AddObstacle("the partitions of %s need column %s", c.name(), label)
 	}
 	for _, index := range c.remainingIndexes() {
 		switch inExpression := mentions(indexDetails(index).expressions, column.OldName); {
 		case dropped && index.HandMade && (inExpression || slices.Contains(index.Columns(), column.Name)):
 			addLoss("index "+index.Name, "DROP INDEX "+quote(index.Name))
 		case inExpression:
-			r.obstacle("index %s needs column %s", index.Name, label)
+			r.AddObstacle("index %s needs column %s", index.Name, label)
 		}
 	}
 	for _, k := range c.checks {

@@ -42,7 +42,7 @@ func (r *compiler) checkEnumValues(c *tableChange, views []view, programs []pars
 				name, renamed := from.RenamedValues[value]
 				if renamed && routine.MissesRename(literals, value, name) ||
 					!renamed && user.isProgram && slices.Contains(literals, value) {
-					r.obstacle("%s needs the value %s of column %s.%s", user.what, value, c.name(), from.OldName)
+					r.AddObstacle("%s needs the value %s of column %s.%s", user.what, value, c.name(), from.OldName)
 				}
 			}
 		}
@@ -79,7 +79,7 @@ func (r *compiler) readersOf(c *tableChange, column *catalog.Column, views []vie
 		}
 	}
 	for _, v := range views {
-		definition := words(v.Definition)
+		definition := sqlscan.MySQL.List(v.Definition)
 		sort(storedSQL{what: "view " + v.Name, name: v.Name, text: v.Definition},
 			usesQualified(definition, r.qualifiers(c, definition), column))
 	}

@@ -21,17 +21,17 @@ func (r *compiler) checkForeignKeys() {
 		}
 		added[strings.ToLower(step.ForeignKey.To.Name)] = true
 		if why := cmp.Or(r.keyMismatch(step), r.actionConflict(step)); why != "" {
-			r.obstacle("foreign key %s cannot be made: %s", step.ForeignKey.To.Name, why)
+			r.AddObstacle("foreign key %s cannot be made: %s", step.ForeignKey.To.Name, why)
 		}
 	}
 	for _, table := range r.plan.Live.Tables {
 		for _, key := range r.byName[table.Name.Name].remainingKeys(table) {
 			if added[strings.ToLower(key.Name)] && table.Name == table.OldName {
-				r.obstacle("foreign key %s cannot be made: a key of table %s has that name", key.Name, table.Name.Name)
+				r.AddObstacle("foreign key %s cannot be made: a key of table %s has that name", key.Name, table.Name.Name)
 			}
 			target := r.byName[key.Target.Name]
 			if target != nil && target.From != nil && key.Target.Namespace == "" && target.invalidatesKey(key, variantOf(r.plan.Live)) {
-				r.obstacle("foreign key %s of table %s needs %s (%s) as it is",
+				r.AddObstacle("foreign key %s of table %s needs %s (%s) as it is",
 					key.Name, table.Name.Name, key.Target.Name, strings.Join(key.References, ", "))
 			}
 		}

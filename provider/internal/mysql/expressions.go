@@ -2,99 +2,92 @@ package mysql
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
-// sqlWord matches a string, a quoted name, a number, a bare word, the start of a comment, or any other mark.
-var sqlWord = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.|"")*"|` +
-	"`(?:[^`]|``)*`" + `|\d*\.\d+(?:[eE][-+]?\d+)?|[\pL\d_$]+|--|/\*|\S`)
-
-func words(sql string) []string { return sqlWord.FindAllString(sql, -1) }
-
-var unescapes = strings.NewReplacer(`''`, `'`, `\'`, `'`, `\"`, `"`, `\\`, `\`, `\0`,
-	"\x00", `\n`, "\n", `\r`, "\r", `\t`, "\t", `\Z`, "\x1a")
-
-// unquoted returns the text of SQL that is one string and nothing more.
+// unquoted returns the text of SQL that is one plain string and nothing more.
 func unquoted(sql string) (string, bool) {
-	if len(sql) < 2 || sql[0] != '\'' && sql[0] != '"' || sqlWord.FindString(sql) != sql {
-		return "", false
+	scanner := sqlscan.MySQL.Scan(sql)
+	if token := scanner.Next(); token.Text == sql && isPlainString(token) {
+		return token.Value(), true
 	}
-	return unescapes.Replace(sql[1 : len(sql)-1]), true
+	return "", false
 }
 
-// bare is a word as a name, in lower case.
-func bare(word string) string {
-	if len(word) > 1 && word[0] == '`' {
-		word = strings.ReplaceAll(word[1:len(word)-1], "``", "`")
-	}
-	return strings.ToLower(word)
+// isPlainString is false of a string with a prefix, such as X'41'.
+func isPlainString(token sqlscan.Token) bool {
+	return token.Kind == sqlscan.String && !token.Unclosed && (token.Text[0] == '\'' || token.Text[0] == '"')
+}
+
+// isColumn reports whether a token of SQL that the server wrote is the column's name. The server quotes every name.
+func isColumn(token sqlscan.Token, column string) bool {
+	return token.Kind == sqlscan.QuotedName && strings.EqualFold(token.Name(), column)
 }
 
 // mentions reports whether SQL that the server wrote names the column.
 func mentions(sql, column string) bool {
-	return slices.ContainsFunc(words(sql), func(word string) bool { return strings.EqualFold(word, quote(column)) })
+	return slices.ContainsFunc(sqlscan.MySQL.List(sql), func(token sqlscan.Token) bool { return isColumn(token, column) })
 }
 
 // afterRenames gives the table's columns their new names in SQL that the server wrote.
 func afterRenames(sql string, table *catalog.Table) string {
-	return sqlWord.ReplaceAllStringFunc(sql, func(word string) string {
+	return sqlscan.MySQL.Replace(sql, func(token sqlscan.Token) string {
 		for _, column := range table.Columns {
-			if strings.EqualFold(word, quote(column.OldName)) {
+			if isColumn(token, column.OldName) {
 				return quote(column.Name)
 			}
 		}
-		return word
+		return token.Text
 	})
 }
 
-// whole reports whether a user's SQL stays in its place within a statement.
-func whole(sql string) bool {
-	depth := 0
-	for _, word := range words(sql) {
-		switch word {
-		case "(":
-			depth++
-		case ")":
-			depth--
-		case ";", "'", `"`, "`", "--", "/*", "#":
-			return false
-		}
-		if depth < 0 || depth == 0 && word == "," {
-			return false
-		}
-	}
-	return depth == 0
+var synonyms = map[string]string{
+	"now": "current_timestamp", "localtime": "current_timestamp", "localtimestamp": "current_timestamp",
+	"current_date": "curdate", "current_time": "curtime", "true": "1", "false": "0",
 }
 
-var (
-	synonyms = map[string]string{
-		"now": "current_timestamp", "localtime": "current_timestamp", "localtimestamp": "current_timestamp",
-		"current_date": "curdate", "current_time": "curtime", "true": "1", "false": "0",
-	}
-	introducer = regexp.MustCompile(`^_(utf8|utf8mb[34]|latin1|ascii)$`)
-	// clockWithoutDigits matches the spellings of the time in whole seconds.
-	clockWithoutDigits = regexp.MustCompile(`\b(current_timestamp|curdate|curtime) \( (0 )?\)`)
-)
-
-// normalize is SQL without the differences of spelling that need no server to see through.
+// normalize spells SQL without the differences that need no server to see through: case, spaces, quotes, synonyms,
+// the character set before a string, and the parentheses around the whole.
 func normalize(sql string) string {
-	var kept []string
-	for _, word := range words(sql) {
-		if text, ok := unquoted(word); ok {
-			kept = append(kept, quoted(text))
-		} else if word = bare(word); !introducer.MatchString(word) {
-			kept = append(kept, cmp.Or(synonyms[word], word))
+	var words []string
+	for tokens := sqlscan.Unwrap(sqlscan.MySQL.List(sql)); len(tokens) > 0; {
+		token := tokens[0]
+		word := strings.ToLower(token.Name())
+		word, tokens = cmp.Or(synonyms[word], word), tokens[1:]
+		switch {
+		case isPlainString(token):
+			word = quoted(token.Value())
+		case token.Kind == sqlscan.String:
+			word = strings.ToLower(token.Text[:1]) + quoted(token.Value())
+		case token.Is("_UTF8", "_UTF8MB3", "_UTF8MB4", "_LATIN1", "_ASCII"):
+			continue
+		case word != "current_timestamp" && word != "curdate" && word != "curtime":
+		// The time in whole seconds may be written with no parentheses, with empty ones, or with 0 in them.
+		case sqlscan.Starts(tokens, "( )"):
+			tokens = tokens[2:]
+		case len(tokens) > 2 && tokens[0].Is("(") && tokens[1].Text == "0" && tokens[2].Is(")"):
+			tokens = tokens[3:]
+		}
+		words = append(words, word)
+	}
+	return strings.Join(words, " ")
+}
+
+// cutOnUpdate splits off the ON UPDATE CURRENT_TIMESTAMP at the end of a default, which is Prisma's way to declare one.
+func cutOnUpdate(sql string) (before string, found bool) {
+	tokens := sqlscan.MySQL.List(sql)
+	for i := 1; i+2 < len(tokens); i++ {
+		if sqlscan.Starts(tokens[i:], "ON UPDATE") &&
+			clockCall.MatchString(strings.ReplaceAll(normalize(sql[tokens[i+2].Start:]), " ", "")) {
+			return sql[:tokens[i-1].End()], true
 		}
 	}
-	for len(kept) > 2 && kept[0] == "(" && kept[len(kept)-1] == ")" && whole(strings.Join(kept[1:len(kept)-1], " ")) {
-		kept = kept[1 : len(kept)-1]
-	}
-	return clockWithoutDigits.ReplaceAllString(strings.Join(kept, " "), "$1")
+	return sql, false
 }
 
 // storedExpression undoes what MySQL's information_schema does to an expression: it escapes it

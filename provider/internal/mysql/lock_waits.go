@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/routine"
@@ -24,12 +23,6 @@ const (
 	mostBlockers    = 3
 )
 
-// Impatient is a session that can give up a metadata lock sooner than the server, which counts in whole seconds.
-type Impatient interface {
-	// ExecImpatiently fails with LockWaitTimeout once the statement has queued for that long.
-	ExecImpatiently(ctx context.Context, patience time.Duration, statement string) error
-}
-
 // execWithLockTimeout runs a statement that takes a metadata lock. While it waits, every later query on the table queues behind
 // it, so the wait is limited. A statement that times out has changed nothing.
 func (d Dialect) execWithLockTimeout(ctx context.Context, db session.Session, statement string) error {
@@ -38,8 +31,8 @@ func (d Dialect) execWithLockTimeout(ctx context.Context, db session.Session, st
 	}
 	seconds := int(min(math.Ceil(d.LockTimeout.Seconds()), longestLockWait))
 	err := withVariable(ctx, db, "lock_wait_timeout", seconds, func() error {
-		if impatient, can := db.(Impatient); can {
-			return impatient.ExecImpatiently(ctx, d.LockTimeout, statement)
+		if exec := db.Traits().ExecWithLockTimeout; exec != nil {
+			return exec(ctx, d.LockTimeout, statement)
 		}
 		return db.Exec(ctx, statement)
 	})

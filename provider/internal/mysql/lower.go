@@ -9,6 +9,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/lower"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
@@ -52,7 +53,7 @@ func (l *lowering) Type(field *psl.Field) catalog.Type {
 		}
 		return catalog.Type{Name: "ENUM", Enum: catalog.Name{Name: field.Enum.Name}}.WithValues(field.Enum.Values)
 	case field.Type == psl.Unsupported:
-		return parseType(l.fragment(field.Pos, field.RawType))
+		return parseType(l.CheckExpression(field.Pos, sqlscan.MySQL, field.RawType))
 	case native == nil, native.Name == "TinyInt" && field.Type == psl.Boolean:
 		return parseType(scalarTypes[field.Type])
 	default:
@@ -88,12 +89,4 @@ func (l *lowering) Index(table *catalog.Table, index *catalog.Index, declared *p
 			index.Keys[i].Length = key.Length
 		}
 	}
-}
-
-func (l *lowering) fragment(at psl.Position, sql string) string {
-	if !whole(sql) {
-		l.Problem(at, "%q is not a single SQL expression or type: check its quotes and brackets, and leave out comments and semicolons",
-			sql)
-	}
-	return strings.TrimSpace(sql)
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 func (l *lowering) setDefault(column *catalog.Column, field *psl.Field) {
@@ -31,9 +31,6 @@ func (l *lowering) setDefault(column *catalog.Column, field *psl.Field) {
 	}
 }
 
-// trailingOnUpdate is Prisma's way to declare ON UPDATE: after the default, within dbgenerated.
-var trailingOnUpdate = regexp.MustCompile(`(?i)\s+on\s+update\s+(current_timestamp|now|localtime|localtimestamp)\s*(\(\s*\d?\s*\))?$`)
-
 // setGeneratedDefault reads the argument of dbgenerated. That is SQL, except for two forms that `prisma db pull` writes.
 func (l *lowering) setGeneratedDefault(column *catalog.Column, at psl.Position, text string) {
 	// A pull writes an enum value that has no letter without quotes. As SQL, 1 would be the enum's first value, and not '1'.
@@ -45,9 +42,9 @@ func (l *lowering) setGeneratedDefault(column *catalog.Column, at psl.Position, 
 	if first := strings.IndexByte(text, '\''); first > 0 && text[first-1] == '\\' {
 		text = storedExpression(text, "")
 	}
-	column.Default = l.fragment(at, text)
-	if clause := trailingOnUpdate.FindStringIndex(column.Default); clause != nil && updatable(column.Type) {
-		column.Default, column.OnUpdate = column.Default[:clause[0]], currentTimestamp
+	column.Default = l.CheckExpression(at, sqlscan.MySQL, text)
+	if before, found := cutOnUpdate(column.Default); found && updatable(column.Type) {
+		column.Default, column.OnUpdate = before, currentTimestamp
 	}
 }
 

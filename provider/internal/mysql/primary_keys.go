@@ -70,12 +70,12 @@ func (r *compiler) checkPrimaryKeys() {
 			c.requiredKey = &catalog.Index{Name: primaryName, Primary: true, Unique: true, Keys: wholeKeys([]string{"A", "B"})}
 			c.To.Indexes = append(c.To.Indexes, c.requiredKey)
 		case keyless && r.rules.generatesPrimaryKey && had:
-			r.obstacle("table %s cannot lose its primary key while sql_generate_invisible_primary_key is on: give its model an @id",
+			r.AddObstacle("table %s cannot lose its primary key while sql_generate_invisible_primary_key is on: give its model an @id",
 				c.name())
 		case keyless && r.rules.requiresPrimaryKey && (c.From != nil || !r.rules.generatesPrimaryKey):
-			r.obstacle("table %s would have no primary key, and sql_require_primary_key is on: give its model an @id", c.name())
+			r.AddObstacle("table %s would have no primary key, and sql_require_primary_key is on: give its model an @id", c.name())
 		case !had && c.From != nil && r.rules.requiresPrimaryKey && c.has(plan.RenameColumn, plan.DropForeignKey):
-			r.obstacle("table %s cannot be changed until it has a primary key, "+
+			r.AddObstacle("table %s cannot be changed until it has a primary key, "+
 				"as sql_require_primary_key is on: push its @id by itself first",
 				c.name())
 		}

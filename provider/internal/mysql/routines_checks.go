@@ -8,6 +8,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/routine"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // parsedProgram is a stored program with the objects that its body names.
@@ -28,7 +29,7 @@ func (r *compiler) parseRemaining(programs []storedProgram) []parsedProgram {
 			continue
 		}
 		c := r.changes[owner]
-		r.findings.Dropped = append(r.findings.Dropped,
+		r.Dropped = append(r.Dropped,
 			compile.DroppedObject{Object: plan.Object{Parent: c.From.Name}, Change: "drop table " + c.name(), What: p.String()})
 	}
 	return readings
@@ -48,10 +49,7 @@ func (r *compiler) among(written []catalog.Name, table *catalog.Table) bool {
 var keywords = []string{"order", "group", "key", "from", "to", "by", "in", "desc", "limit", "values", "index", "default", "left", "right"}
 
 func (r *compiler) usesColumn(p parsedProgram, table *catalog.Table, column *catalog.Column) bool {
-	if name := strings.ToLower(column.OldName); slices.Contains(keywords, name) &&
-		!slices.ContainsFunc([]string{"`", `"`, "."}, func(mark string) bool {
-			return strings.Contains(strings.ToLower(p.Text), mark+name)
-		}) {
+	if slices.Contains(keywords, strings.ToLower(column.OldName)) && !quotesOrQualifies(p.Text, column.OldName) {
 		return false
 	}
 	return slices.ContainsFunc(p.Columns, func(used routine.Column) bool {
@@ -59,24 +57,38 @@ func (r *compiler) usesColumn(p parsedProgram, table *catalog.Table, column *cat
 	})
 }
 
+// quotesOrQualifies reports whether a body has the name in quotes or after a dot, where it is no keyword.
+func quotesOrQualifies(body, name string) bool {
+	var previous sqlscan.Token
+	for token := range sqlscan.MySQL.Tokens(body) {
+		// A string may be a name under ANSI_QUOTES, or SQL for PREPARE.
+		if strings.EqualFold(token.Name(), name) && (token.Text[0] == '`' || token.Text[0] == '"' || previous.Is(".")) ||
+			token.Kind == sqlscan.String && quotesOrQualifies(token.Value(), name) {
+			return true
+		}
+		previous = token
+	}
+	return false
+}
+
 // checkProgram finds the renamed or dropped objects that a program needs. The server would allow the change, and the next call would fail.
 func (r *compiler) checkProgram(c *tableChange, p parsedProgram) {
 	if p.Text == "" {
 		if c.has(plan.DropTable, plan.RenameTable) || slices.ContainsFunc(c.From.Columns, c.losesName) {
-			r.warn("%s was not checked against the renames and drops, since this account may not read its body", p)
+			r.AddWarning("%s was not checked against the renames and drops, since this account may not read its body", p)
 		}
 		return
 	}
 	if r.among(p.Tables, c.From) {
 		if c.has(plan.DropTable, plan.RenameTable) {
-			r.obstacle("%s needs table %s", p, c.From.OldName.Name)
+			r.AddObstacle("%s needs table %s", p, c.From.OldName.Name)
 			return
 		}
-		r.checkIndexHints(c, p.String(), p.Text)
+		r.checkIndexHints(c, p.String(), sqlscan.MySQL.List(p.Text))
 	}
 	for _, column := range c.From.Columns {
 		if !c.has(plan.DropTable) && c.losesName(column) && r.usesColumn(p, c.From, column) {
-			r.obstacle("%s needs column %s.%s", p, c.name(), column.OldName)
+			r.AddObstacle("%s needs column %s.%s", p, c.name(), column.OldName)
 		}
 	}
 }
@@ -96,7 +108,7 @@ func (r *compiler) checkInserts(p parsedProgram) {
 			}
 		}
 		for _, fault := range insert.Obstacles(target, source) {
-			r.obstacle("%s %s", p, fault)
+			r.AddObstacle("%s %s", p, fault)
 		}
 	}
 }

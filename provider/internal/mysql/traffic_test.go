@@ -62,15 +62,15 @@ func TestPushGivesWayToAReader(t *testing.T) {
 	})
 }
 
-func TestImpatienceIsOnlyForQueueing(t *testing.T) {
+func TestLockTimeoutInterruptsOnlyAWaitForALock(t *testing.T) {
 	onEachServer(t, func(t *testing.T, newDatabase func(testing.TB) pushtest.Database) {
 		d := newDatabase(t)
-		db := d.Open(t).(mysql.Impatient)
-		require.NoError(t, db.ExecImpatiently(t.Context(), time.Millisecond, "CREATE TABLE T SELECT SLEEP(0.2) AS interrupted"))
+		exec := d.Open(t).Traits().ExecWithLockTimeout
+		require.NoError(t, exec(t.Context(), time.Millisecond, "CREATE TABLE T SELECT SLEEP(0.2) AS interrupted"))
 		assert.Equal(t, [][]string{{"0"}}, d.Query(t, "SELECT * FROM T"))
 		// The server's own limit is a day or more.
 		reading(t, d)
-		requireWait(t, db.ExecImpatiently(t.Context(), time.Millisecond, "DROP TABLE T"))
+		requireWait(t, exec(t.Context(), time.Millisecond, "DROP TABLE T"))
 	})
 }
 

@@ -8,6 +8,8 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/routine"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
@@ -88,13 +90,7 @@ var typeText = regexp.MustCompile(`^([A-Z]+) ?(?:\(([\d, ]+)\))?( UNSIGNED)?(?: 
 func parseType(text string) catalog.Type {
 	upper := strings.ToUpper(text)
 	if strings.HasPrefix(upper, "ENUM(") {
-		var values []string
-		for _, word := range words(text) {
-			if value, ok := unquoted(word); ok {
-				values = append(values, value)
-			}
-		}
-		return catalog.Type{Name: "ENUM", Enum: catalog.Name{Name: "enum"}}.WithValues(values)
+		return catalog.Type{Name: "ENUM", Enum: catalog.Name{Name: "enum"}}.WithValues(routine.Strings(sqlscan.MySQL, text))
 	}
 	parts := typeText.FindStringSubmatch(upper)
 	if parts == nil {

@@ -157,6 +157,39 @@ func (p *Plan) Describe(h Hazard) string {
 	}
 }
 
+// Source is where the rows that exist get a column's values from.
+type Source int
+
+// The sources of a column's values.
+const (
+	// UnknownSource is for a column that an unmanaged table does not have.
+	UnknownSource Source = iota
+	// StoredValue is the live column's value, which at most is widened.
+	StoredValue
+	// CastValue is the live column's value after a cast.
+	CastValue
+	// DefaultValue is whatever fills a new or remade column.
+	DefaultValue
+	// NullValue is for a new or remade column that nothing fills.
+	NullValue
+)
+
+// SourceOf says where a wanted column of a live table gets its values from, so that a dialect can count the duplicates and
+// orphans that the table would have after the push.
+func (p *Plan) SourceOf(table Pair[catalog.Table], column string) Source {
+	switch from := table.From.Column(column); {
+	case from == nil && table.From.Unmanaged:
+		return UnknownSource
+	case from != nil && p.conversions[from] == Cast:
+		return CastValue
+	case from != nil && p.conversions[from] != Remake:
+		return StoredValue
+	case table.To.Column(column).Filled():
+		return DefaultValue
+	}
+	return NullValue
+}
+
 // AcceptedValues returns the values that a column may hold now, before any rename, if it is to be cast to the enum type to.
 func (p *Plan) AcceptedValues(from, to catalog.Type) []string {
 	values := slices.Clone(enumsByName(p.Wanted)[to.Enum].Values)

@@ -155,7 +155,7 @@ func plainText(from catalog.Type) catalog.Type {
 func (c counter) duplicates(table plan.Pair[catalog.Table], index *catalog.Index) string {
 	columns := index.Columns()
 	for _, column := range table.To.Columns {
-		if strings.Contains(strings.ToLower(index.Where), strings.ToLower(column.Name)) && !slices.Contains(columns, column.Name) {
+		if inPredicate(index, column) && !slices.Contains(columns, column.Name) {
 			columns = append(columns, column.Name)
 		}
 	}
@@ -204,21 +204,19 @@ func (c counter) rowsAfterPush(table plan.Pair[catalog.Table], columns []string,
 		if target.IsEnum() && (enumsAsText || from == nil || c.plan.Conversion(from) != plan.Unchanged) {
 			target = catalog.Type{Name: "TEXT", List: target.List}
 		}
-		switch {
-		case from == nil && table.From.Unmanaged:
-			return "", false
-		case from != nil && c.plan.Conversion(from) == plan.Cast && target.Name == "CITEXT" && !target.List:
+		switch source := c.plan.SourceOf(table, name); {
+		case source == plan.CastValue && target.Name == "CITEXT" && !target.List:
 			values[i] = "lower(" + quote(from.OldName) + "::text)"
-		case from != nil && c.plan.Conversion(from) == plan.Cast:
+		case source == plan.CastValue:
 			values[i] = c.cast(quote(from.OldName), from.Type, target)
-		case from != nil && c.plan.Conversion(from) != plan.Remake:
+		case source == plan.StoredValue:
 			values[i] = quote(from.OldName) + sqltext.If(target != to.Type, "::"+c.Spell(target))
-		case to.Constant || to.Default == now:
+		case source == plan.DefaultValue && (to.Constant || to.Default == now):
 			values[i] = "(" + to.Default + ")::" + c.Spell(target)
-		case to.Filled():
-			return "", false
-		default:
+		case source == plan.NullValue:
 			values[i] = "NULL::" + c.Spell(target)
+		default:
+			return "", false
 		}
 		values[i] += " AS " + quote(name)
 	}

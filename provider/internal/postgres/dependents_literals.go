@@ -1,15 +1,18 @@
 package postgres
 
 import (
+	"cmp"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
-// typedLiteral matches a string with the cast that the server prints after it.
-const typedLiteral = `('(?:[^']|'')*')::(?:character varying|timestamp with(?:out)? time zone|` +
+// typedLiteral matches a string, which withNumberedStrings has replaced by a number, with the cast that the server prints after it.
+const typedLiteral = `('\d+')::(?:character varying|timestamp with(?:out)? time zone|` +
 	`(?:"(?:[^"]|"")+"|\w+)(?:\.(?:"(?:[^"]|"")+"|\w+))?)(?:\[\])?`
 
 var (
@@ -38,13 +41,28 @@ func newLiteralCastRemover(d Dialect, p *plan.Plan) func(sql, kind string) strin
 		}
 		for _, column := range columns {
 			if strings.Contains(sql, strings.ReplaceAll(column.table, `"`, `""`)) {
-				for _, rewrite := range column.rewrites {
-					sql = rewrite(sql)
-				}
+				sql = withNumberedStrings(sql, column.rewrites)
 			}
 		}
 		return sql
 	}
+}
+
+// withNumberedStrings applies the rewrites while each string holds only its number, so that no pattern can match within a string.
+func withNumberedStrings(sql string, rewrites []func(string) string) string {
+	originals := map[string]string{}
+	sql = sqlscan.PostgreSQL.Replace(sql, func(token sqlscan.Token) string {
+		if token.Kind != sqlscan.String {
+			return token.Text
+		}
+		numbered := literal(strconv.Itoa(len(originals)))
+		originals[numbered] = token.Text
+		return numbered
+	})
+	for _, rewrite := range rewrites {
+		sql = rewrite(sql)
+	}
+	return sqlscan.PostgreSQL.Replace(sql, func(token sqlscan.Token) string { return cmp.Or(originals[token.Text], token.Text) })
 }
 
 // preservedOperators is a pattern for the operators that mean the same before and after the step's cast.

@@ -20,9 +20,7 @@ var (
 	compressions = map[string]string{"p": "pglz", "l": "lz4"}
 	methods      = []string{"btree", "hash", "gist", "gin", "spgist", "brin"}
 
-	typeSize    = regexp.MustCompile(`\(([-\d,]+)\)`)
-	nextValue   = regexp.MustCompile(`^nextval\(\(?'(?:[^']|'')+'::(?:text\)::)?regclass\)$`)
-	nullDefault = regexp.MustCompile(`^NULL(::[^']+)?$`)
+	typeSize = regexp.MustCompile(`\(([-\d,]+)\)`)
 
 	errChanging = failure.New(failure.Transient, "", "the database's structure changed while it was being read")
 )
@@ -123,11 +121,11 @@ func (in inspection) addColumn(row columnRow) error {
 	if len(details.pulledTypes)+len(details.storage) > 0 || details.domain != "" {
 		column.Details = details
 	}
-	if nullDefault.MatchString(column.Default) {
+	if withoutCast(column.Default).Is("NULL") {
 		column.Default = ""
 	}
-	column.Autoincrement = column.Identity || nextValue.MatchString(column.Default)
-	column.Constant = constantDefault.MatchString(column.Default)
+	column.Autoincrement = column.Identity || isNextval(column.Default)
+	column.Constant = storedLiteral(column.Default) != ""
 	table.Columns = append(table.Columns, column)
 	return nil
 }

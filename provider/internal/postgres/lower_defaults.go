@@ -9,6 +9,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
@@ -62,34 +63,7 @@ func (l *lowering) constant(field *psl.Field, value string) string {
 	return literal(value)
 }
 
-// token matches what must be read whole, or else one character.
-var token = regexp.MustCompile(`^(?s)([eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|\$(?:[\pL_][\pL\d_]*)?\$|[\pL_][\pL\d_$]*|--|/\*|.)`)
-
-// fragment checks SQL that the schema gives verbatim. It must stay within its place in the
-// statement: one that ended the expression could add a change that the guard has not seen.
+// fragment checks SQL that the schema gives verbatim.
 func (l *lowering) fragment(at psl.Position, sql string) string {
-	l.CheckText(at, sql)
-	depth, whole := 0, true
-	for rest := sql; rest != "" && whole; {
-		next := token.FindString(rest)
-		rest = rest[len(next):]
-		switch {
-		case next == "(" || next == "[":
-			depth++
-		case next == ")" || next == "]":
-			depth--
-			whole = depth >= 0
-		case next == ",":
-			whole = depth > 0
-		case next == ";" || next == "'" || next == `"` || next == "--" || next == "/*":
-			whole = false
-		case len(next) > 1 && next[0] == '$':
-			_, rest, whole = strings.Cut(rest, next)
-		}
-	}
-	if !whole || depth != 0 {
-		l.Problem(at, "%q is not a single SQL expression or type: check its quotes and brackets, and leave out comments and semicolons",
-			sql)
-	}
-	return strings.TrimSpace(sql)
+	return l.CheckExpression(at, sqlscan.PostgreSQL, l.CheckText(at, sql))
 }

@@ -14,13 +14,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-var (
-	// constantDefault captures a stored literal without its cast.
-	constantDefault = regexp.MustCompile(`^('(?:[^']|'')*'|[\d.]+|true|false)(?:::[^':]+)?$`)
-	nowDefault      = regexp.MustCompile(`^(now\(\)|transaction_timestamp\(\)|CURRENT_TIMESTAMP(\(\d\))?)$`)
-	// className captures an operator class without its namespace, quotes and parameters.
-	className = regexp.MustCompile(`(\w+)"?\s*(\(.*\))?$`)
-)
+var nowDefault = regexp.MustCompile(`^(now\(\)|transaction_timestamp\(\)|CURRENT_TIMESTAMP(\(\d\))?)$`)
 
 // comparison is a pair of expressions for the server to compare. same is called if they are equal.
 type comparison struct {
@@ -92,15 +86,15 @@ func (d Dialect) reconcileType(from, to *catalog.Column) []comparison {
 
 func (d Dialect) reconcileDefault(from, to *catalog.Column) []comparison {
 	adopt := func() { from.Default, from.Autoincrement = to.Default, to.Autoincrement }
-	constant := constantDefault.FindStringSubmatch(from.Default)
+	constant := storedLiteral(from.Default)
 	switch {
 	case from.Autoincrement && to.Autoincrement:
 		adopt()
 	case from.Default == "" || to.Default == "":
-	case from.Default == to.Default, constant != nil && constant[1] == to.Default,
+	case from.Default == to.Default, constant == to.Default,
 		to.Default == now && nowDefault.MatchString(from.Default):
 		adopt()
-	case to.Type.IsEnum() && !to.Type.List && to.Constant && constant != nil && !strings.HasPrefix(to.Default, "E"):
+	case to.Type.IsEnum() && !to.Type.List && to.Constant && constant != "" && !strings.HasPrefix(to.Default, "E"):
 		// These are two different enum values. The server is not asked, since the new one may not exist yet.
 	default:
 		// The cast leaves out the size, since an explicit cast would truncate two long strings to the same one.
@@ -122,10 +116,7 @@ func (d Dialect) reconcileIndexes(table plan.Pair[catalog.Table]) []comparison {
 				continue
 			}
 			for i, key := range to.Keys {
-				if key.Class == "" {
-					continue
-				}
-				if class := className.FindStringSubmatch(key.Class); class != nil && strings.EqualFold(class[1], from.Keys[i].Class) {
+				if key.Class != "" && strings.EqualFold(className(key.Class), from.Keys[i].Class) {
 					from.Keys[i].Class = key.Class
 				}
 			}

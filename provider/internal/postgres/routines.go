@@ -88,7 +88,7 @@ func (d Dialect) checkRoutines(ctx context.Context, db session.Session, p *plan.
 	for _, r := range readRoutines(p, joinParts(parts), triggers) {
 		b.checkRoutine(r)
 	}
-	return b.obstacles, b.warnings, nil
+	return b.Obstacles, b.Warnings, nil
 }
 
 // namedByRoutines lists the live tables that the plan changes, and the names of which an affected body would hold at least one.

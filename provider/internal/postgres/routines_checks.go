@@ -1,31 +1,23 @@
 package postgres
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/routine"
 )
 
 // routineChecker collects the ways in which a plan's steps would break routines and triggers.
 type routineChecker struct {
-	plan                *plan.Plan
-	obstacles, warnings []string
+	plan *plan.Plan
+	compile.Findings
 }
 
 func (b *routineChecker) obstacle(user, verb, object, outcome string) {
-	if line := fmt.Sprintf("%s %s %s, which would be %s", user, verb, object, outcome); !slices.Contains(b.obstacles, line) {
-		b.obstacles = append(b.obstacles, line)
-	}
-}
-
-func (b *routineChecker) warn(format string, args ...any) {
-	if line := fmt.Sprintf(format, args...); !slices.Contains(b.warnings, line) {
-		b.warnings = append(b.warnings, line)
-	}
+	b.AddObstacle("%s %s %s, which would be %s", user, verb, object, outcome)
 }
 
 func (b *routineChecker) label(parent catalog.Name, member string) string {
@@ -87,7 +79,7 @@ func (b *routineChecker) checkRoutine(r parsedRoutine) {
 			b.obstacle(r.Description, "uses", "constraint "+step.Index.From.Name, "dropped or renamed")
 		case step.Kind == plan.AlterColumn && step.Conversion != plan.Unchanged && step.Column.From.Type != step.Column.To.Type &&
 			r.usesColumn(table, step.Column.From.OldName):
-			b.warn("%s uses %s, whose type changes. The server does not check a function's body, so try it after the push",
+			b.AddWarning("%s uses %s, whose type changes. The server does not check a function's body, so try it after the push",
 				r.Description, b.label(table.Name, step.Column.To.Name))
 		}
 	}
@@ -136,52 +128,52 @@ func (b *routineChecker) checkInsert(r parsedRoutine, insert routine.Insert) {
 			source = table
 		}
 	}
-	for _, step := range b.plan.Steps {
-		from, to := step.Column.From, step.Column.To
-		if target != nil && step.Table.From == target && to != nil && to.Required && !to.Filled() && len(insert.Columns) > 0 {
-			if from == nil || (!from.Required || from.Filled()) && !slices.Contains(insert.Columns, from.OldName) {
-				b.warn("%s inserts into %s with no value for %s, which becomes required", r.Description, b.label(target.Name, ""), to.Name)
-			}
+	if len(insert.Columns) > 0 {
+		for _, column := range insert.OmittedColumns(b.stepsOn(target)) {
+			b.AddWarning("%s inserts into %s with no value for %s, which becomes required", r.Description, b.label(target.Name, ""), column)
 		}
 	}
 	sourceChanges, targetChanges := b.columnChanges(source), b.columnChanges(target)
 	if len(insert.Columns) > 0 {
 		targetChanges = nil
 	}
-	dropsColumn := func(change string) bool { return change[0] == '-' }
+	dropsColumn := func(change routine.ColumnChange) bool { return change.Dropped }
 	switch {
 	case slices.Equal(sourceChanges, targetChanges):
 	case slices.ContainsFunc(targetChanges, dropsColumn):
 		b.obstacle(r.Description, "inserts by position into", b.label(target.OldName, ""), "left with fewer columns")
 	case len(sourceChanges) == 0:
 	case target == nil && len(insert.Columns) == 0:
-		b.warn("%s copies whole rows of %s into %s, whose columns must change to match",
+		b.AddWarning("%s copies whole rows of %s into %s, whose columns must change to match",
 			r.Description, b.label(source.Name, ""), insert.Table.Name)
 	case len(insert.Columns) > 0, insert.Values+b.width(source) != b.width(target):
 		b.obstacle(r.Description, "copies whole rows into "+insert.Table.Name+" from", b.label(source.OldName, ""), "given other columns")
 	}
 }
 
-// columnChanges lists the columns that a table loses and gains, each with - or + before its name.
-func (b *routineChecker) columnChanges(table *catalog.Table) (changes []string) {
+// stepsOn lists the steps on a live table. It is empty for nil.
+func (b *routineChecker) stepsOn(table *catalog.Table) (steps []plan.Step) {
 	for _, step := range b.plan.Steps {
-		switch {
-		case table == nil || step.Table.From != table:
-		case step.Kind == plan.DropColumn:
-			changes = append(changes, "-"+step.Column.From.Name)
-		case step.Kind == plan.AddColumn:
-			changes = append(changes, "+"+step.Column.To.Name)
+		if table != nil && step.Table.From == table {
+			steps = append(steps, step)
 		}
 	}
-	return changes
+	return steps
+}
+
+// columnChanges leaves out a remade column, which on PostgreSQL keeps its position.
+func (b *routineChecker) columnChanges(table *catalog.Table) []routine.ColumnChange {
+	return routine.ColumnChanges(slices.DeleteFunc(b.stepsOn(table), func(step plan.Step) bool { return step.Kind == plan.AlterColumn }))
 }
 
 // width is the number of columns that a table has once the plan has run.
 func (b *routineChecker) width(table *catalog.Table) int {
 	width := len(table.Columns)
 	for _, change := range b.columnChanges(table) {
-		if width++; change[0] == '-' {
-			width -= 2
+		if change.Dropped {
+			width--
+		} else {
+			width++
 		}
 	}
 	return width

@@ -87,9 +87,9 @@ func namesObjects(index *catalog.Index) bool {
 func (s *stager) buildable(step plan.Step) bool {
 	table, index := step.Table.From, step.Index.To
 	for _, to := range step.Table.To.Columns {
-		from, inPredicate := table.Column(to.Name), strings.Contains(strings.ToLower(index.Where), strings.ToLower(to.Name))
-		if (inPredicate || slices.Contains(index.Columns(), to.Name)) &&
-			(from == nil || s.plan.Conversion(from) != plan.Unchanged || inPredicate && from.OldName != from.Name) {
+		from, filters := table.Column(to.Name), inPredicate(index, to)
+		if (filters || slices.Contains(index.Columns(), to.Name)) &&
+			(from == nil || s.plan.Conversion(from) != plan.Unchanged || filters && from.OldName != from.Name) {
 			return false
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 )
@@ -42,6 +43,12 @@ type Traits struct {
 	// TryLockFile takes a lock that lasts across transactions, and does not wait for it. It is set only where the database
 	// has no such lock of its own. It fails with errors.ErrUnsupported if the lock's file cannot be made.
 	TryLockFile func() (release func(), locked bool, err error)
+	// ExecWithLockTimeout runs a statement, and fails as the server's own lock timeout would once it has waited that long for a lock.
+	// It is set where the transport can keep a shorter time than the server, as for MySQL, which counts in whole seconds.
+	ExecWithLockTimeout func(ctx context.Context, timeout time.Duration, statement string) error
+	// OpenInMemory opens an empty database for a dry run, where the transport can. There, a name in double quotes that matches no
+	// column is an error, and not a string.
+	OpenInMemory func(ctx context.Context) (Session, error)
 	// Pipelines says that COMMIT and BEGIN may be among the statements of one call.
 	Pipelines bool
 	// Stateless says that no setting lasts from one statement to the next, outside a transaction.

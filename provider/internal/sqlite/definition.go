@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
@@ -48,14 +49,14 @@ var (
 
 func parseDefinition(sql string) *definition {
 	parts, rest := items(tokens(sql))
-	d := &definition{options: span(sql, rest)}
+	d := &definition{options: sqlscan.Span(sql, rest)}
 	for _, part := range parts {
-		if part[0].is(tableKinds...) {
+		if part[0].Is(tableKinds...) {
 			_, clauses := splitClauses(sql, part, tableKinds)
 			d.constraints = append(d.constraints, clauses...)
 			continue
 		}
-		column := &columnDefinition{name: part[0].name()}
+		column := &columnDefinition{name: part[0].Name()}
 		column.declared, column.clauses = splitClauses(sql, part[1:], columnKinds)
 		for _, c := range column.clauses {
 			c.columns = []string{column.name}
@@ -66,15 +67,15 @@ func parseDefinition(sql string) *definition {
 }
 
 // splitClauses divides tokens into clauses, and also returns the text before the first.
-func splitClauses(sql string, list []token, kinds []string) (head string, clauses []*clause) {
+func splitClauses(sql string, list []sqlscan.Token, kinds []string) (head string, clauses []*clause) {
 	var places []int
 	for i := 0; i < len(list); i++ {
 		switch {
-		case list[i].text == "(":
-			i = closing(list, i)
-		case !list[i].is(kinds...), starts(list[i:], "NOT DEFERRABLE"):
-		case i > 0 && list[i-1].is("NOT", "SET", "ALWAYS", "-", "+"), i > 0 && starts(list[i-1:], "DEFAULT NULL"),
-			i > 1 && list[i-2].is("CONSTRAINT"):
+		case list[i].Is("("):
+			i = sqlscan.Closing(list, i)
+		case !list[i].Is(kinds...), sqlscan.Starts(list[i:], "NOT DEFERRABLE"):
+		case i > 0 && list[i-1].Is("NOT", "SET", "ALWAYS", "-", "+"), i > 0 && sqlscan.Starts(list[i-1:], "DEFAULT NULL"),
+			i > 1 && list[i-2].Is("CONSTRAINT"):
 		default:
 			places = append(places, i)
 		}
@@ -82,17 +83,17 @@ func splitClauses(sql string, list []token, kinds []string) (head string, clause
 	places = append(places, len(list))
 	for n, from := range places[:len(places)-1] {
 		own := list[from:places[n+1]]
-		c := &clause{kind: fold(own[0].text), sql: span(sql, own)}
+		c := &clause{kind: fold(own[0].Text), sql: sqlscan.Span(sql, own)}
 		if c.kind == "CONSTRAINT" && len(own) > 2 {
-			c.kind = fold(own[2].text)
+			c.kind = fold(own[2].Text)
 		}
 		if c.kind == kindPrimary || c.kind == kindUnique {
 			parts, _ := items(own)
-			c.columns = sqltext.Each(parts, func(part []token) string { return bare(part)[0].name() })
+			c.columns = sqltext.Each(parts, func(part []sqlscan.Token) string { return sqlscan.Unwrap(part)[0].Name() })
 		}
 		clauses = append(clauses, c)
 	}
-	return span(sql, list[:places[0]]), clauses
+	return sqlscan.Span(sql, list[:places[0]]), clauses
 }
 
 // clauses returns those of the kinds, in the order in which they are written.
@@ -116,14 +117,14 @@ func (d *definition) column(name string) *columnDefinition {
 	return d.columns[slices.IndexFunc(d.columns, func(c *columnDefinition) bool { return fold(c.name) == fold(name) })]
 }
 
-func (d *definition) hasRowid() bool { return find(tokens(d.options), "ROWID") < 0 }
+func (d *definition) hasRowid() bool { return sqlscan.Index(tokens(d.options), "ROWID") < 0 }
 
 // rowidColumn is the column that is an alias of the rowid, if one is.
 func (d *definition) rowidColumn() string {
 	for _, key := range d.clauses(kindPrimary) {
 		list := tokens(key.sql)
 		// For compatibility with an old bug, SQLite takes "INTEGER PRIMARY KEY DESC" for an ordinary column.
-		descending := find(list, "DESC") >= 0 && find(list, "(") < 0
+		descending := sqlscan.Index(list, "DESC") >= 0 && sqlscan.Index(list, "(") < 0
 		if len(key.columns) == 1 && d.hasRowid() && !descending && fold(d.column(key.columns[0]).declared) == typeInt {
 			return d.column(key.columns[0]).name
 		}
@@ -132,7 +133,7 @@ func (d *definition) rowidColumn() string {
 }
 
 func (d *definition) hasAutoincrement() bool {
-	return slices.ContainsFunc(d.clauses(kindPrimary), func(c *clause) bool { return find(tokens(c.sql), "AUTOINCREMENT") >= 0 })
+	return slices.ContainsFunc(d.clauses(kindPrimary), func(c *clause) bool { return sqlscan.Index(tokens(c.sql), "AUTOINCREMENT") >= 0 })
 }
 
 func (c *clause) String() string { return c.sql }

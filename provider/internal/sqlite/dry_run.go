@@ -11,20 +11,14 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-// Scratcher is a session that can open an empty database in memory. There, a name in double
-// quotes that matches no column is an error, not a string.
-type Scratcher interface {
-	Scratch(ctx context.Context) (session.Session, error)
-}
-
 // dryRun runs the statements on a copy of the database without its rows, and returns what they would break. SQLite tracks no
 // dependencies, so a broken view or trigger would otherwise fail only when it is next used.
 func dryRun(ctx context.Context, db session.Session, r *renderer) (obstacles, warnings []string, err error) {
-	opener, can := db.(Scratcher)
-	if !can {
+	open := db.Traits().OpenInMemory
+	if open == nil {
 		return nil, nil, nil
 	}
-	copied, err := opener.Scratch(ctx)
+	copied, err := open(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

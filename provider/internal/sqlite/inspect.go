@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // Inspect reads every table. Virtual tables and their shadow tables are unmanaged.
@@ -69,13 +70,13 @@ func inspectTable(ctx context.Context, db session.Session, table *catalog.Table,
 func (in tableInspection) addColumn(row columnRow) error {
 	column := &catalog.Column{
 		Name: row.Name, Type: readType(row.Type), Required: row.NotNull || row.Name == in.rowid,
-		Default: asDefault(span(row.Default, tokens(row.Default))), Constant: constant.MatchString(row.Default),
+		Default: asDefault(sqlscan.Span(row.Default, tokens(row.Default))), Constant: isConstant(row.Default),
 		Autoincrement: row.Name == in.rowid, Generated: row.Hidden != 0,
 		Details: sqliteColumn{declaredType: row.Type, declaredDefault: row.Default},
 	}
 	for _, c := range in.written.column(column.Name).clauses {
 		if list := tokens(c.sql); c.kind == "COLLATE" {
-			column.Collation = list[len(list)-1].name()
+			column.Collation = list[len(list)-1].Name()
 		}
 	}
 	in.Columns = append(in.Columns, column)
@@ -89,7 +90,7 @@ func (in tableInspection) addIndexKey(row indexKeyRow) error {
 		}
 		sql := in.stored.named("index", index.Name).sql
 		if _, rest := items(tokens(sql)); len(rest) > 1 {
-			index.Where = span(sql, rest[1:])
+			index.Where = sqlscan.Span(sql, rest[1:])
 		}
 		in.Indexes = append(in.Indexes, index)
 	}
@@ -104,8 +105,8 @@ func (in tableInspection) addForeignKeyColumn(row foreignKeyColumnRow) error {
 		key := &catalog.ForeignKey{Name: fmt.Sprint("key ", n), Target: place(row.Target), OnDelete: row.OnDelete, OnUpdate: row.OnUpdate}
 		sql := in.written.clauses(kindReferences, kindForeign)[n].sql
 		list := tokens(sql)
-		if i := find(list, "DEFERRABLE"); i > 0 && !list[i-1].is("NOT") {
-			key.Details = sqliteForeignKey{deferral: span(sql, list[i:])}
+		if i := sqlscan.Index(list, "DEFERRABLE"); i > 0 && !list[i-1].Is("NOT") {
+			key.Details = sqliteForeignKey{deferral: sqlscan.Span(sql, list[i:])}
 		}
 		in.ForeignKeys = append(in.ForeignKeys, key)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/lower"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // lowering is SQLite's lower.Dialect.
@@ -76,12 +77,13 @@ func (l *lowering) Index(table *catalog.Table, index *catalog.Index, declared *p
 	index.Where = cmp.Or(lower.Predicate(declared.Conditions, l.comparand), l.fragment(declared.Pos, declared.Where))
 }
 
-// fragment checks that the schema's own SQL cannot reach beyond its place in a statement.
+// fragment checks that SQL from the schema cannot reach beyond its place in a statement, and takes off the comments around it.
 func (l *lowering) fragment(at psl.Position, sql string) string {
-	list, err := scan("(" + l.CheckText(at, sql) + "\n)")
-	if last := len(list) - 1; err != nil || find(list, ";") >= 0 || list[last].end != len(sql)+3 ||
-		closing(append(list, list[last]), 0) != last {
+	// A parenthesis put before it must be closed by the one put after it. The extra one tells that from never being closed.
+	list := sqlscan.SQLite.List("(" + l.CheckText(at, sql) + "\n)")
+	last := len(list) - 1
+	if !list[last].Is(")") || sqlscan.Index(list, ";") >= 0 || sqlscan.Closing(append(list, list[last]), 0) != last {
 		l.Problem(at, "%q is not one piece of SQL: check its quotes, parentheses and semicolons", sql)
 	}
-	return span(sql, tokens(sql))
+	return sqlscan.Span(sql, tokens(sql))
 }

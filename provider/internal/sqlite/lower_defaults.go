@@ -3,18 +3,15 @@ package sqlite
 import (
 	"encoding/base64"
 	"encoding/hex"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 const currentTimestamp = "CURRENT_TIMESTAMP"
-
-// constant matches the defaults that ADD COLUMN takes.
-var constant = regexp.MustCompile(`(?i)^(x?'([^']|'')*'|[-+]?[0-9.]+(e[-+]?[0-9]+)?|true|false|null)$`)
 
 func (l *lowering) setDefault(column *catalog.Column, field *psl.Field) {
 	switch field.Default.Kind {
@@ -29,23 +26,15 @@ func (l *lowering) setDefault(column *catalog.Column, field *psl.Field) {
 		column.Default = asDefault(l.fragment(field.Pos, field.Default.Expression))
 		column.AnyDefault = column.Default == ""
 	}
-	column.Constant = constant.MatchString(column.Default)
+	column.Constant = isConstant(column.Default)
 }
 
 // asDefault adds the parentheses that an expression needs after DEFAULT, and that a pull leaves out.
 func asDefault(sql string) string {
-	if list := tokens(sql); len(list) <= 1 || constant.MatchString(sql) || len(bare(list)) < len(list) {
+	if list := tokens(sql); len(list) <= 1 || isConstant(sql) || len(sqlscan.Unwrap(list)) < len(list) {
 		return sql
 	}
 	return "(" + sql + ")"
-}
-
-// bare takes off the parentheses around a whole expression.
-func bare(list []token) []token {
-	for len(list) > 2 && list[0].text == "(" && closing(list, 0) == len(list)-1 {
-		list = list[1 : len(list)-1]
-	}
-	return list
 }
 
 // value spells a literal as Prisma does. The exception is Json, which Prisma writes without the quotes that it needs.

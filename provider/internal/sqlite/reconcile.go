@@ -10,6 +10,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
@@ -67,11 +68,14 @@ var synonyms = strings.NewReplacer("[!][=]", "[<][>]", "[=][=]", "[=]", "[TRUE]"
 
 // normalize spells an expression without regard to spaces, case and quotes, and with the table's columns under their new names.
 func normalize(sql string, table *catalog.Table) string {
-	return synonyms.Replace(strings.Join(sqltext.Each(bare(tokens(sql)), func(t token) string {
-		if t.text[0] == '\'' {
-			return t.text
+	return synonyms.Replace(strings.Join(sqltext.Each(sqlscan.Unwrap(tokens(sql)), func(t sqlscan.Token) string {
+		if t.Text[0] == '\'' {
+			return t.Text
 		}
-		name := fold(t.name())
+		if t.Kind == sqlscan.String {
+			return fold(t.Text)
+		}
+		name := fold(t.Name())
 		if table != nil {
 			if i := slices.IndexFunc(table.Columns, func(c *catalog.Column) bool { return fold(c.OldName) == name }); i >= 0 {
 				name = fold(table.Columns[i].Name)
@@ -83,9 +87,9 @@ func normalize(sql string, table *catalog.Table) string {
 
 // normalizeDefault spells a default so that two which give a column of the type the same value are equal.
 func normalizeDefault(sql string, t catalog.Type) string {
-	list := bare(tokens(sql))
-	text := span(sql, list)
-	switch whole := strings.Join(sqltext.Each(list, func(t token) string { return fold(t.text) }), ""); {
+	list := sqlscan.Unwrap(tokens(sql))
+	text := sqlscan.Span(sql, list)
+	switch whole := strings.Join(sqltext.Each(list, func(t sqlscan.Token) string { return fold(t.Text) }), ""); {
 	case whole == "", whole == "NULL":
 		return ""
 	case whole == currentTimestamp, whole == "DATETIME('NOW')":
@@ -96,9 +100,9 @@ func normalizeDefault(sql string, t catalog.Type) string {
 		text = "0"
 	case t.Name == typeJSON && strings.HasPrefix(text, "["):
 		// Prisma writes a Json default without quotes.
-	case len(list) == 1, t.Name == typeBytes && strings.HasPrefix(whole, "X'"):
-		text = list[len(list)-1].name()
-	case !constant.MatchString(text):
+	case len(list) == 1 && (t.Name == typeBytes || !strings.HasPrefix(whole, "X'")):
+		text = list[0].Name()
+	case !isConstant(text):
 		return normalize(sql, nil)
 	}
 	return literal(valueOf(text, t))

@@ -6,6 +6,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // renderer turns steps into statements. Tables are rebuilt under their stored names and renamed
@@ -100,8 +101,8 @@ func (r *renderer) index(step plan.Step) {
 		r.dropIndex(from.Name)
 		sql := r.stored.named("index", from.Name).sql
 		list := tokens(sql)
-		name := list[find(list, "ON")-1]
-		r.reindexes = append(r.reindexes, sql[:name.start]+quote(to.Name)+sql[name.end:list[len(list)-1].end])
+		name := list[sqlscan.Index(list, "ON")-1]
+		r.reindexes = append(r.reindexes, sql[:name.Start]+quote(to.Name)+sql[name.End():list[len(list)-1].End()])
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
@@ -26,7 +27,7 @@ func (r *renderer) rebuild(e *edit) []string {
 		"DROP TABLE "+quote(old))
 	for _, o := range slices.Concat(r.stored.on("index", name), r.stored.on("trigger", name)) {
 		if o.kind == "trigger" || !r.droppedIndexes[o.name] {
-			statements = append(statements, span(o.sql, tokens(o.sql)))
+			statements = append(statements, sqlscan.Span(o.sql, tokens(o.sql)))
 		}
 	}
 	return statements

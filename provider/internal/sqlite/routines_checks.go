@@ -55,14 +55,17 @@ func (r *renderer) remainingObjects() objects {
 func triggerObstacles(trigger object, steps map[string][]plan.Step) (faults []string) {
 	list := tokens(trigger.sql)
 	// A trigger on UPDATE OF a column that is gone just never fires.
-	if of, on := find(list, "OF"), find(list, "ON"); 0 < of && of < on && list[of-1].is("UPDATE") {
+	if of, on := sqlscan.Index(list, "OF"), sqlscan.Index(list, "ON"); 0 < of && of < on && list[of-1].Is("UPDATE") {
 		for _, step := range steps[fold(trigger.table)] {
-			if step.Kind == plan.DropColumn && routine.Names(sqlscan.SQLite, span(trigger.sql, list[of+1:on]), step.Column.From.OldName) {
+			if step.Kind == plan.DropColumn &&
+				routine.Names(sqlscan.SQLite, sqlscan.Span(trigger.sql, list[of+1:on]), step.Column.From.OldName) {
 				faults = append(faults, fmt.Sprintf("trigger %s needs column %s.%s", trigger.name, trigger.table, step.Column.From.OldName))
 			}
 		}
 	}
-	body := routine.Read(routine.Source{Dialect: sqlscan.SQLite, Text: span(trigger.sql, list[max(find(list, "BEGIN"), 0):])})
+	body := routine.Read(routine.Source{
+		Dialect: sqlscan.SQLite, Text: sqlscan.Span(trigger.sql, list[max(sqlscan.Index(list, "BEGIN"), 0):]),
+	})
 	for _, insert := range body.Inserts {
 		var source []plan.Step
 		for _, table := range insert.Row {
@@ -107,7 +110,7 @@ func readersOf(all objects, table *catalog.Table, column *catalog.Column) (reade
 				continue
 			}
 			// A view may give the column any name, or pass it on unnamed.
-			if sources[0] != table.OldName.Name || names(o, column.OldName) || find(tokens(o.sql), "*") >= 0 {
+			if sources[0] != table.OldName.Name || names(o, column.OldName) || sqlscan.Index(tokens(o.sql), "*") >= 0 {
 				if readers = append(readers, o); o.kind == "view" {
 					sources = append(sources, o.name)
 				}

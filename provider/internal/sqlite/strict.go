@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // strictTypes replace the type names that a STRICT table does not accept. INT, unlike INTEGER, keeps a key from becoming the
@@ -32,7 +33,7 @@ func isHex(text string) bool {
 	return err == nil
 }
 
-func (d *definition) strict() bool { return find(tokens(d.options), "STRICT") >= 0 }
+func (d *definition) strict() bool { return sqlscan.Index(tokens(d.options), "STRICT") >= 0 }
 
 // declare is the type name to write in this table.
 func (d *definition) declare(t catalog.Type) string {

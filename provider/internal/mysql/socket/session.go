@@ -20,14 +20,16 @@ type Session struct {
 	// label names a lock that the connection holds, by which another can find it. Its number would
 	// not do: after a failover or through a proxy, that may be one of the application's.
 	label string
-	// watcher is the second connection of ExecImpatiently, once a statement has needed it.
+	// watcher is the second connection of execWithLockTimeout, once a statement has needed it.
 	watcher *Session
 }
 
 var _ session.Session = (*Session)(nil)
 
 // Traits implements session.Session.
-func (s *Session) Traits() session.Traits { return session.Traits{Fork: s.database.Connect} }
+func (s *Session) Traits() session.Traits {
+	return session.Traits{Fork: s.database.Connect, ExecWithLockTimeout: s.execWithLockTimeout}
+}
 
 // Query implements session.Session.
 func (s *Session) Query(ctx context.Context, queries ...string) ([]session.Rows, error) {

@@ -22,8 +22,6 @@ type connection struct {
 	conn *sql.Conn
 }
 
-var _ sqlite.Scratcher = (*connection)(nil)
-
 func open(ctx context.Context, path, dsn string, setup ...string) (session.Session, error) {
 	pool, err := sql.Open("sqlite", dsn)
 	if err != nil {
@@ -41,16 +39,16 @@ func open(ctx context.Context, path, dsn string, setup ...string) (session.Sessi
 	return c, nil
 }
 
-func (c *connection) Scratch(ctx context.Context) (session.Session, error) {
-	scratch, err := open(ctx, c.path, memory)
+func (c *connection) openInMemory(ctx context.Context) (session.Session, error) {
+	empty, err := open(ctx, c.path, memory)
 	if err != nil {
 		return nil, err
 	}
-	if err := scratch.(*connection).configure(lib.SQLITE_DBCONFIG_DQS_DML, false); err != nil {
-		scratch.Close(ctx)
+	if err := empty.(*connection).configure(lib.SQLITE_DBCONFIG_DQS_DML, false); err != nil {
+		empty.Close(ctx)
 		return nil, err
 	}
-	return scratch, nil
+	return empty, nil
 }
 
 func (c *connection) Query(ctx context.Context, queries ...string) ([]session.Rows, error) {
@@ -141,4 +139,6 @@ func (c *connection) Close(context.Context) {
 	_ = c.pool.Close()
 }
 
-func (c *connection) Traits() session.Traits { return session.Traits{TryLockFile: c.tryLockFile} }
+func (c *connection) Traits() session.Traits {
+	return session.Traits{TryLockFile: c.tryLockFile, OpenInMemory: c.openInMemory}
+}

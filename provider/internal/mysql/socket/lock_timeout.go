@@ -10,21 +10,19 @@ import (
 )
 
 const (
-	// looks is how often a statement is looked at within the patience.
-	looks        = 5
-	shortestLook = 10 * time.Millisecond
+	// polls is how often a statement is checked within the timeout.
+	polls        = 5
+	shortestPoll = 10 * time.Millisecond
 	// interrupted is the number of the error that KILL QUERY causes.
 	interrupted = 1317
 )
 
-var _ mysql.Impatient = (*Session)(nil)
-
-// ExecImpatiently has a second connection watch a statement that takes a while, and interrupt it if
-// it queues. Any user may do that to their own. Without that connection, the server's limit applies.
-func (s *Session) ExecImpatiently(ctx context.Context, patience time.Duration, statement string) error {
+// execWithLockTimeout has a second connection watch a slow statement, and interrupt it if it waits too long for a lock.
+// Any user may KILL their own statements. If there is no second connection to be had, the server's own limit applies.
+func (s *Session) execWithLockTimeout(ctx context.Context, timeout time.Duration, statement string) error {
 	running, ended := context.WithCancel(ctx)
 	label, killed := s.label, make(chan bool)
-	go func() { killed <- s.watch(running, label, patience) }()
+	go func() { killed <- s.watch(running, label, timeout) }()
 	err := s.Exec(ctx, statement)
 	ended()
 	// The watch must be over before the next statement, which a late KILL would hit.
@@ -36,8 +34,8 @@ func (s *Session) ExecImpatiently(ctx context.Context, patience time.Duration, s
 }
 
 // watch reports whether it interrupted the statement of the connection that holds the label.
-func (s *Session) watch(running context.Context, label string, patience time.Duration) bool {
-	every := max(patience/looks, shortestLook)
+func (s *Session) watch(running context.Context, label string, timeout time.Duration) bool {
+	every := max(timeout/polls, shortestPoll)
 	for free, pause := time.Now(), every; ; {
 		select {
 		case <-running.Done():
@@ -51,7 +49,7 @@ func (s *Session) watch(running context.Context, label string, patience time.Dur
 			}
 			s.watcher = watcher
 		}
-		queued, killed, err := s.watcher.look(running, label, time.Since(free) >= patience)
+		queued, killed, err := s.watcher.poll(running, label, time.Since(free) >= timeout)
 		switch {
 		case err != nil:
 			s.watcher.Close(running)
@@ -62,19 +60,19 @@ func (s *Session) watch(running context.Context, label string, patience time.Dur
 		case !queued:
 			free = time.Now()
 		}
-		pause = min(every, patience-time.Since(free))
+		pause = min(every, timeout-time.Since(free))
 	}
 }
 
-// look finds out whether the label's holder is queueing, and if it is overdue, interrupts it.
-func (s *Session) look(ctx context.Context, label string, overdue bool) (queued, killed bool, err error) {
+// poll finds out whether the connection that holds the label is waiting for a lock, and interrupts it if it is overdue.
+func (s *Session) poll(ctx context.Context, label string, overdue bool) (queued, killed bool, err error) {
 	// The driver hangs up when a context ends, and the connection is wanted for the next statement.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
 	defer cancel()
-	found, err := s.Query(ctx,
+	id, err := session.SelectValue(ctx, s,
 		"SELECT ID FROM information_schema.PROCESSLIST WHERE STATE LIKE 'Waiting for % metadata lock' AND ID = IS_USED_LOCK('"+label+"')")
-	if queued = err == nil && len(found[0]) > 0; !queued || !overdue {
+	if queued = err == nil && id != ""; !queued || !overdue {
 		return queued, false, err
 	}
-	return true, true, s.Exec(ctx, "KILL QUERY "+found[0][0][0])
+	return true, true, s.Exec(ctx, "KILL QUERY "+id)
 }
