@@ -72,11 +72,11 @@ func (s *script) stateLost() error {
 func (s *script) interrupted(err error) error {
 	named := *failure.From(err)
 	named.Message = s.mask.message(named.Message)
-	named.WithDetail("That was in migration %s.", s.Name)
+	where := "That was in migration " + s.Name + "."
 	if s.committed > 0 && s.committed < s.statements.count {
-		named.Detail += " The statements before " + s.lineOf(s.committed) + " were committed."
+		where += " The statements before " + s.lineOf(s.committed) + " were committed."
 	}
-	return &named
+	return named.WithDetail("%s", where)
 }
 
 // scriptFailure is the server's rejection of a script, which has yet to be recorded in the history.
