@@ -38,6 +38,7 @@ func (Dialect) Compile(ctx context.Context, db session.Session, p *plan.Plan) (*
 	}
 	r.checkForeignKeys()
 	r.checkColumnChanges()
+	r.checkVolatileDefaults()
 	if err := r.planTruncations(ctx, db); err != nil {
 		return nil, err
 	}

@@ -31,6 +31,8 @@ type mysqlColumn struct {
 	// check is the condition of a check that is part of the column's definition, which only MariaDB has.
 	check   string
 	comment string
+	// halfAdded marks a wanted column that an interrupted push has added, and has not finished filling.
+	halfAdded bool
 }
 
 type mysqlIndex struct {

@@ -74,7 +74,8 @@ func (r *compiler) checkPrimaryKeys() {
 				c.name())
 		case keyless && r.rules.requiresPrimaryKey && (c.From != nil || !r.rules.generatesPrimaryKey):
 			r.AddObstacle("table %s would have no primary key, and sql_require_primary_key is on: give its model an @id", c.name())
-		case !had && c.From != nil && r.rules.requiresPrimaryKey && c.has(plan.RenameColumn, plan.DropForeignKey):
+		case !had && c.From != nil && r.rules.requiresPrimaryKey &&
+			(c.has(plan.RenameColumn, plan.DropForeignKey) || len(r.separateColumns(c)) > 0):
 			r.AddObstacle("table %s cannot be changed until it has a primary key, "+
 				"as sql_require_primary_key is on: push its @id by itself first",
 				c.name())

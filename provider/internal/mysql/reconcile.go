@@ -15,6 +15,7 @@ import (
 func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan) error {
 	leaveUnpulledTables(p)
 	for _, table := range p.SharedTables() {
+		resumeFills(p.Live, table)
 		for _, to := range table.To.Columns {
 			if from := table.From.Column(to.Name); from != nil {
 				if err := d.reconcileColumn(ctx, db, from, to, variantOf(p.Live)); err != nil {

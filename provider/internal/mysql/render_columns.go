@@ -85,7 +85,7 @@ func keepsUnsigned(from *catalog.Column, to catalog.Type) bool {
 // update changes one column's values, and keeps ON UPDATE from touching others.
 func update(step plan.Step, value, condition string) statement {
 	table := step.Table.From
-	sql := "UPDATE " + quote(table.Name.Name) + " SET " + quote(step.Column.From.Name) + " = " + value
+	sql := "UPDATE " + quote(table.Name.Name) + " SET " + quote(step.Column.To.Name) + " = " + value
 	for _, column := range table.Columns {
 		sql += sqltext.If(column.OnUpdate != "", ", "+quote(column.Name)+" = "+quote(column.Name))
 	}

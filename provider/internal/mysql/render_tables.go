@@ -103,11 +103,7 @@ func (r *renderer) mainAlter(c *tableChange, withDrops bool) []statement {
 	var earlier []statement
 	if separate := r.separateColumns(c); len(separate) > 0 {
 		steps = slices.DeleteFunc(steps, func(step plan.Step) bool { return slices.Contains(separate, step) })
-		var additions []string
-		for _, step := range separate {
-			additions = append(additions, "ADD COLUMN "+r.newColumn(step.Table, step.Column.To))
-		}
-		earlier = c.alter(separate, additions)
+		earlier = r.addSeparately(c, separate)
 	}
 	// The renames in one ALTER TABLE happen at once, so an index skips the temporary name that the plan gave it.
 	renames := c.of(plan.RenameIndex)
@@ -136,13 +132,15 @@ func (r *renderer) mainAlter(c *tableChange, withDrops bool) []statement {
 	return slices.Concat(earlier, c.alter(steps, clauses), later)
 }
 
-// separateColumns returns the new columns that get a statement of their own. MySQL refuses an ALTER TABLE that both adds a
-// column and repeats another column's default, if that is an expression such as UUID().
+// separateColumns returns the new columns that are added ahead of the main ALTER. MySQL refuses an ALTER TABLE that adds a
+// column and also writes a default such as UUID(), whether for that column or for another.
 func (r *renderer) separateColumns(c *tableChange) []plan.Step {
 	restates := func(step plan.Step) bool {
 		return !step.Column.To.Constant && strings.HasPrefix(step.Column.To.Default, "(")
 	}
-	if variantOf(r.plan.Live) == mariaDB || !slices.ContainsFunc(c.of(plan.AlterColumn), restates) {
+	volatile := func(step plan.Step) bool { return hasVolatileDefault(r.plan.Live, step.Column.To) }
+	needed := slices.ContainsFunc(c.of(plan.AlterColumn), restates) || slices.ContainsFunc(c.of(plan.AddColumn), volatile)
+	if !needed || variantOf(r.plan.Live) == mariaDB {
 		return nil
 	}
 	return slices.DeleteFunc(c.of(plan.AddColumn), func(step plan.Step) bool { return step.Column.To.Autoincrement })

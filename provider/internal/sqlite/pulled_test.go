@@ -51,3 +51,9 @@ func TestPulledDefaultOutlivesAChangeToItsColumn(t *testing.T) {
 	d.Converge(t, d.Open(t), "model T {\nid Int @id\ncode String @default(\"hex(randomblob(4))\")\n}", push.Options{})
 	assert.Equal(t, [][]string{{"8"}}, d.Query(t, "INSERT INTO T DEFAULT VALUES; SELECT length(code) FROM T"))
 }
+
+func TestBlobDefaultIsTheSchemasBytesDefault(t *testing.T) {
+	d := pushtest.SQLite(t)
+	d.Query(t, "CREATE TABLE T (id INTEGER PRIMARY KEY, data BLOB DEFAULT X'AB')")
+	assert.Empty(t, d.Converge(t, d.Open(t), "model T {\nid Int @id\ndata Bytes? @default(\"qw==\")\n}", push.Options{}).Statements)
+}
