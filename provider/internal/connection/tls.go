@@ -20,7 +20,7 @@ func (p Params) TLS(schemaPath string) (*tls.Config, error) {
 		return nil, nil
 	}
 	// As in libpq, only verify-full checks the host's name.
-	config := &tls.Config{ServerName: p.Host, InsecureSkipVerify: p.SSLMode != VerifyFull} //nolint:gosec // The user's choice.
+	config := &tls.Config{ServerName: p.Host, InsecureSkipVerify: p.SSLMode != VerifyFull}
 	config.MinVersion, config.MaxVersion = p.MinTLS, p.MaxTLS
 	if p.CACert != "" {
 		text, err := p.Authority(schemaPath)

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -36,10 +37,17 @@ func MySQL(t testing.TB) *MySQLServer { return OracleMySQL.Shared(t) }
 // MariaDB returns the MariaDB that this test binary shares, starting it on first use.
 func MariaDB(t testing.TB) *MySQLServer { return Maria.Shared(t) }
 
-// Shared returns the server that this test binary shares, starting it on first use.
+// sharedAddresses has the address of each shared server that has started.
+var sharedAddresses sync.Map
+
+// Shared returns the server that this test binary shares, starting it on first use. Scripts may not SET GLOBAL on it.
 func (p *Product) Shared(t testing.TB) *MySQLServer {
 	t.Helper()
-	p.once.Do(func() { p.shared, p.err = p.start(Options{}) })
+	p.once.Do(func() {
+		if p.shared, p.err = p.start(Options{}); p.err == nil {
+			sharedAddresses.Store(p.shared.Addr(), true)
+		}
+	})
 	requireStarted(t, p.err)
 	return p.shared
 }
@@ -57,6 +65,13 @@ func (p *Product) Private(t testing.TB, options Options) *MySQLServer {
 func EachMySQL(t *testing.T, test func(*testing.T, *MySQLServer)) {
 	for _, product := range Products {
 		t.Run(product.Name, func(t *testing.T) { test(t, product.Shared(t)) })
+	}
+}
+
+// EachPrivateMySQL is EachMySQL on new servers, for a test that changes a server's global variables.
+func EachPrivateMySQL(t *testing.T, test func(*testing.T, *MySQLServer)) {
+	for _, product := range Products {
+		t.Run(product.Name, func(t *testing.T) { test(t, product.Private(t, Options{})) })
 	}
 }
 

@@ -3,6 +3,7 @@ package dbtest
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"net/url"
 	"strings"
 
@@ -30,6 +31,9 @@ func runMySQL(ctx context.Context, address, script string) ([][]string, error) {
 	config, err := MySQLConfig(address)
 	if err != nil {
 		return nil, err
+	}
+	if _, shared := sharedAddresses.Load(config.Addr); shared && strings.Contains(strings.ToUpper(script), "SET GLOBAL") {
+		return nil, errors.New("SET GLOBAL would reach the other tests on this shared server: use a private one")
 	}
 	config.MultiStatements = true
 	connector, err := mysql.NewConnector(config)

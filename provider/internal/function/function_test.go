@@ -97,8 +97,8 @@ func TestBrokenSettingsDoNotHoldUpADelete(t *testing.T) {
 
 // announced tells of a deadline and never ends, so only the handler itself can stop the work.
 type announced struct {
-	context.Context //nolint:containedctx // It is a context.
-	deadline        time.Time
+	context.Context
+	deadline time.Time
 }
 
 func (a announced) Deadline() (time.Time, bool) { return a.deadline, true }

@@ -126,7 +126,7 @@ func TestMySQLCutScriptNeverRunsTwice(t *testing.T) {
 }
 
 func TestMySQLGoesOnAfterAFailover(t *testing.T) {
-	dbtest.EachMySQL(t, func(t *testing.T, server *dbtest.MySQLServer) {
+	dbtest.EachPrivateMySQL(t, func(t *testing.T, server *dbtest.MySQLServer) {
 		f := onMySQL(t, server)
 		deploy := f.mysqlDeploy("CREATE TABLE t (a int); ALTER TABLE t ADD b int")
 		defer dbtest.Exec(t, server.URL(""), "SET GLOBAL read_only = 0")

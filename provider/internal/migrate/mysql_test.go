@@ -25,7 +25,7 @@ func mysqlSchema(fields string) string {
 
 // Waits and connections here last an hour, so only a probe can get the push done.
 func TestMySQLProbeEndsEveryKindOfSleep(t *testing.T) {
-	dbtest.EachMySQL(t, func(t *testing.T, server *dbtest.MySQLServer) {
+	dbtest.EachPrivateMySQL(t, func(t *testing.T, server *dbtest.MySQLServer) {
 		for _, kind := range []string{"refuse", "hold", "starting", "cut", "drop", "dns", "read-only"} {
 			t.Run(kind, func(t *testing.T) {
 				url := pushtest.OnMySQL(t, server).URL

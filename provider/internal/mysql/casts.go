@@ -90,7 +90,7 @@ func bounds(t catalog.Type) (least, most *big.Int) {
 	}
 	size, _ := sizes(t)
 	limit, one := new(big.Int), big.NewInt(1)
-	limit.Lsh(one, uint(max(size, builtinOf(t).capacity))) //nolint:gosec // At most 64.
+	limit.Lsh(one, uint(max(size, builtinOf(t).capacity)))
 	least = new(big.Int)
 	if t.Name != "BIT" && !strings.HasSuffix(t.Name, unsigned) {
 		least.Neg(limit.Rsh(limit, 1))

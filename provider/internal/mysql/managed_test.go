@@ -45,7 +45,7 @@ func requireRefusal(t *testing.T, d pushtest.Database, db session.Session, schem
 }
 
 func TestServerThatRequiresPrimaryKeys(t *testing.T) {
-	server := dbtest.MySQL(t)
+	server := dbtest.OracleMySQL.Private(t, dbtest.Options{})
 	d := pushtest.OnMySQL(t, server)
 	db := openWith(t, server, d, map[string]string{"sql_require_primary_key": "ON"})
 	deploy, err := formats.NewDeploy(mysql.Dialect{}, &history.Folder{}, history.Options{})
@@ -70,8 +70,8 @@ func TestServerThatRequiresPrimaryKeys(t *testing.T) {
 }
 
 func TestServerThatGeneratesPrimaryKeys(t *testing.T) {
+	server := dbtest.OracleMySQL.Private(t, dbtest.Options{})
 	for _, shown := range []string{"ON", "OFF"} {
-		server := dbtest.MySQL(t)
 		d := pushtest.OnMySQL(t, server)
 		db := openWith(t, server, d, map[string]string{
 			"sql_generate_invisible_primary_key": "ON", "sql_require_primary_key": shown,
@@ -93,7 +93,7 @@ func TestServerThatGeneratesPrimaryKeys(t *testing.T) {
 }
 
 func TestServerWithOtherDefaults(t *testing.T) {
-	dbtest.EachMySQL(t, func(t *testing.T, server *dbtest.MySQLServer) {
+	dbtest.EachPrivateMySQL(t, func(t *testing.T, server *dbtest.MySQLServer) {
 		d := pushtest.OnMySQL(t, server)
 		db := openWith(t, server, d, map[string]string{"default_storage_engine": "MyISAM", "explicit_defaults_for_timestamp": "OFF"})
 		d.Converge(t, db, manyToMany("Mood")+model("at DateTime @db.Timestamp(0)"), push.Options{})

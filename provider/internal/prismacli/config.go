@@ -31,7 +31,7 @@ func findConfig(given string, folders ...string) (userConfig, error) {
 		return userConfig{}, nil
 	}
 	config := userConfig{path: path, root: prismaconfig.RootOf(path)}
-	text, err := os.ReadFile(path) //nolint:gosec // It is in the user's project.
+	text, err := os.ReadFile(path)
 	for _, match := range envCall.FindAllSubmatch(text, -1) {
 		config.variables = append(config.variables, string(match[1]))
 	}

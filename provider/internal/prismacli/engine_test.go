@@ -28,7 +28,7 @@ func inProject(t *testing.T, files map[string]string) string {
 	for name, text := range files {
 		path := filepath.Join(dir, name)
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		require.NoError(t, os.WriteFile(path, []byte(text), 0o700)) //nolint:gosec // Some are programs.
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o700))
 	}
 	t.Chdir(dir)
 	return dir

@@ -16,7 +16,7 @@ const pipeGrace = time.Second
 // It stays in the working folder, on which a wrapper script or `pnpm exec` depends.
 func (e *Engine) run(ctx context.Context, url string, args []string, onLine func(string)) (*output, error) {
 	out := &output{stdout: stream{onLine: onLine}}
-	cmd := exec.CommandContext(ctx, e.command[0], slices.Concat(e.command[1:], args)...) //nolint:gosec // The user names the command.
+	cmd := exec.CommandContext(ctx, e.command[0], slices.Concat(e.command[1:], args)...)
 	cmd.Dir, cmd.Env = e.project.workDir, e.project.environment(url)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &out.stdout, &out.stderr, pipeGrace
 	err := runTree(cmd)

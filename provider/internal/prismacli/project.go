@@ -90,7 +90,7 @@ func (p *project) readMigrations(folder string) error {
 		}
 	}
 	for _, name := range names {
-		content, err := os.ReadFile(filepath.Join(folder, name)) //nolint:gosec // The user names the folder.
+		content, err := os.ReadFile(filepath.Join(folder, name))
 		if err == nil {
 			p.migrations[name] = content
 		} else if !errors.Is(err, fs.ErrNotExist) {

@@ -44,7 +44,7 @@ func (p *program) read(file string) (string, error) {
 }
 
 func readText(path string, limit int) (string, error) {
-	file, err := os.Open(path) //nolint:gosec // It is in the user's project.
+	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}

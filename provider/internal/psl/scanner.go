@@ -26,8 +26,8 @@ func (s *scanner) sees(text string) bool { return strings.HasPrefix(s.rest(), te
 
 func (s *scanner) advance(length int) string {
 	text := s.rest()[:length]
-	s.offset += int32(length)                  //nolint:gosec // Within MaxSize.
-	s.line += int32(strings.Count(text, "\n")) //nolint:gosec // Within MaxSize.
+	s.offset += int32(length)
+	s.line += int32(strings.Count(text, "\n"))
 	return text
 }
 
@@ -113,7 +113,7 @@ func (s *scanner) comment() bool {
 // skipBlank takes spaces, comments and line ends.
 func (s *scanner) skipBlank() {
 	s.skipSpaces()
-	for s.accept("\n") || s.comment() { //nolint:revive // The condition does the work.
+	for s.accept("\n") || s.comment() { // The condition does the work.
 	}
 }
 

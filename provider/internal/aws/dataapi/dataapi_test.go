@@ -2,8 +2,6 @@ package dataapi_test
 
 import (
 	"fmt"
-	"hash/crc32"
-	"os"
 	"path"
 	"strings"
 	"testing"
@@ -60,12 +58,9 @@ func (f fixture) begin(t *testing.T) session.Session {
 }
 
 func TestCases(t *testing.T) {
-	pushtest.RunCases(t, "postgres", func(t testing.TB) pushtest.Database {
-		if os.Getenv("DBMIGRATE_TEST_ALL") == "" && crc32.ChecksumIEEE([]byte(t.Name()))%5 != 0 {
-			t.Skip("set DBMIGRATE_TEST_ALL=1 to run every case through the Data API")
-		}
-		return newFixture(t, dataapitest.Options{}).Database
-	})
+	for _, folder := range []string{"postgres", "shared"} {
+		pushtest.RunCases(t, folder, func(t testing.TB) pushtest.Database { return newFixture(t, dataapitest.Options{}).Database })
+	}
 }
 
 func TestALargeTableIsChangedInStages(t *testing.T) {

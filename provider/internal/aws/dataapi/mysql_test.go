@@ -34,14 +34,16 @@ func connectMySQL(t testing.TB, url string, options dataapitest.Options) (sessio
 }
 
 func TestMySQLCases(t *testing.T) {
-	pushtest.RunCases(t, "shared", func(t testing.TB) pushtest.Database {
-		d := pushtest.MySQL(t)
-		d.Open = func(t testing.TB) session.Session {
-			db, _ := connectMySQL(t, d.URL, dataapitest.Options{})
-			return db
-		}
-		return d
-	})
+	for _, folder := range []string{"mysql", "shared"} {
+		pushtest.RunCases(t, folder, func(t testing.TB) pushtest.Database {
+			d := pushtest.MySQL(t)
+			d.Open = func(t testing.TB) session.Session {
+				db, _ := connectMySQL(t, d.URL, dataapitest.Options{})
+				return db
+			}
+			return d
+		})
+	}
 }
 
 func TestMySQLTenantsDoNotWaitForEachOther(t *testing.T) {

@@ -121,7 +121,7 @@ func TestCancellingKillsTheStatement(t *testing.T) {
 }
 
 func TestRehearseSeesAReadOnlyServer(t *testing.T) {
-	dbtest.EachMySQL(t, func(t *testing.T, server *dbtest.MySQLServer) {
+	dbtest.EachPrivateMySQL(t, func(t *testing.T, server *dbtest.MySQLServer) {
 		url := server.NewDatabase(t)
 		dbtest.Exec(t, url, "CREATE USER app IDENTIFIED BY 'pw'; GRANT ALL ON "+path.Base(url)+".* TO app; SET GLOBAL read_only = 1")
 		defer dbtest.Exec(t, url, "DROP USER app")

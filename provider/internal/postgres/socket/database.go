@@ -39,7 +39,7 @@ func New(params connection.Params, security *tls.Config, dial Dialer) (*Database
 		// The one variable that cannot be overridden. What its service says is never used.
 		return nil, failure.New(failure.Permanent, "", "PGSERVICE names a service that cannot be read").WithHint("Unset PGSERVICE.")
 	}
-	config.Host, config.Port = params.Host, uint16(params.Port) //nolint:gosec // Resolve checked the range.
+	config.Host, config.Port = params.Host, uint16(params.Port)
 	config.Database, config.User, config.Password = params.Database, params.Username, params.Password
 	config.ChannelBinding = cmp.Or(params.ChannelBinding, connection.Prefer)
 	config.RuntimeParams = map[string]string{

@@ -15,7 +15,8 @@ import (
 )
 
 // RunProperty edits generated schemas over tables with rows. Every push either is refused and changes
-// nothing, or converges; and a value may change or go only where a refusal named it and it was approved.
+// nothing, or converges. A refusal must have a cause in the rows, and a value may change or go only where a refusal named it
+// and it was approved.
 func RunProperty(t *testing.T, seeds, edits int, newDatabase func(testing.TB) Database) {
 	for seed := range uint64(seeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -42,9 +43,13 @@ func RunProperty(t *testing.T, seeds, edits int, newDatabase func(testing.TB) Da
 					require.Equal(t, fingerprint, d.Query(t, d.Fingerprint), "a refused push changed the database")
 					if failure.From(err).Kind != failure.Forbidden {
 						require.ErrorContains(t, err, "makes this push impossible")
+						edit := rowsAndEdit{before, current, next, options.Renames, d.conversions(t, current, next)}
+						require.True(t, edit.mayBeImpossible(), "no row stands against this edit:\n%v\n%v", before, err)
 						continue
 					}
+					require.NotEmpty(t, result.Losses)
 					for _, loss := range result.Losses {
+						require.True(t, holdsValues(before, loss.Name), "%s has nothing to lose:\n%v", loss.Name, before)
 						options.AcceptDataLossFor = append(options.AcceptDataLossFor, loss.Name)
 					}
 				}

@@ -54,9 +54,9 @@ func (d *Database) ConnectToServer(ctx context.Context) (session.Session, error)
 // Create makes the file and its folders, and reports false if someone else did first. An empty file is an empty database.
 func (d *Database) Create(context.Context, session.Session) (bool, error) {
 	var created *os.File
-	err := os.MkdirAll(filepath.Dir(d.path), 0o755) //nolint:gosec // The application may run as another user.
+	err := os.MkdirAll(filepath.Dir(d.path), 0o755)
 	if err == nil {
-		created, err = os.OpenFile(d.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644) //nolint:gosec // SQLite's own mode.
+		created, err = os.OpenFile(d.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 		if errors.Is(err, fs.ErrExist) {
 			return false, nil
 		}
