@@ -19,8 +19,8 @@ type Transport interface {
 	Create(ctx context.Context, server session.Session) (bool, error)
 	// Probe reports whether the server is awake.
 	Probe(ctx context.Context) bool
-	// Rehearse reports whether the server takes changes. It costs more, and leaves nothing behind.
-	Rehearse(ctx context.Context) bool
+	// ProbeWrite reports whether the server takes changes. It costs more, and leaves nothing behind.
+	ProbeWrite(ctx context.Context) bool
 }
 
 // Dialer has the signature of net.Dialer's DialContext.

@@ -68,8 +68,8 @@ func (f *failover) Create(ctx context.Context, server session.Session) (bool, er
 }
 
 func (f *failover) Probe(ctx context.Context) bool { return f.anyHost(ctx, backend.Transport.Probe) }
-func (f *failover) Rehearse(ctx context.Context) bool {
-	return f.anyHost(ctx, backend.Transport.Rehearse)
+func (f *failover) ProbeWrite(ctx context.Context) bool {
+	return f.anyHost(ctx, backend.Transport.ProbeWrite)
 }
 
 // current returns the host to give to a program that takes only one.

@@ -123,7 +123,7 @@ func (l *Locator) Probe(ctx context.Context) bool {
 	found := l.Last()
 	if l.loggedIn.Load() {
 		// A server that has let us in and then cut the work would answer a plain probe at once.
-		return found.Rehearse(ctx)
+		return found.ProbeWrite(ctx)
 	}
 	return found != nil && found.probe(ctx)
 }

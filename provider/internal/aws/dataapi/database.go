@@ -85,5 +85,5 @@ func (d *Database) Probe(ctx context.Context) bool {
 	return err == nil || ctx.Err() == nil && !failure.From(err).Asleep
 }
 
-// Rehearse is Probe: the Data API only ever talks to the writer.
-func (d *Database) Rehearse(ctx context.Context) bool { return d.Probe(ctx) }
+// ProbeWrite is Probe: the Data API only ever talks to the writer.
+func (d *Database) ProbeWrite(ctx context.Context) bool { return d.Probe(ctx) }

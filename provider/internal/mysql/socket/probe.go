@@ -88,9 +88,9 @@ func (c *awaited) Read(data []byte) (int, error) {
 	return c.Conn.Read(data)
 }
 
-// Rehearse is the probe for a server that has taken a login and then cut or refused a change. It
+// ProbeWrite is the probe for a server that has taken a login and then cut or refused a change. It
 // alters a table that does not exist: a read-only server says so before it looks for the table.
-func (d *Database) Rehearse(ctx context.Context) bool {
+func (d *Database) ProbeWrite(ctx context.Context) bool {
 	if !d.Probe(ctx) {
 		return false
 	}

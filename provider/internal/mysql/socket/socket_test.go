@@ -120,7 +120,7 @@ func TestCancellingKillsTheStatement(t *testing.T) {
 	})
 }
 
-func TestRehearseSeesAReadOnlyServer(t *testing.T) {
+func TestProbeWriteSeesAReadOnlyServer(t *testing.T) {
 	dbtest.EachPrivateMySQL(t, func(t *testing.T, server *dbtest.MySQLServer) {
 		url := server.NewDatabase(t)
 		dbtest.Exec(t, url, "CREATE USER app IDENTIFIED BY 'pw'; GRANT ALL ON "+path.Base(url)+".* TO app; SET GLOBAL read_only = 1")
@@ -128,10 +128,10 @@ func TestRehearseSeesAReadOnlyServer(t *testing.T) {
 		app := connection.Fields{Username: "app", Password: "pw"}
 		database := reach(t, url, app)
 		assert.True(t, database.Probe(t.Context()))
-		assert.False(t, database.Rehearse(t.Context()))
+		assert.False(t, database.ProbeWrite(t.Context()))
 		assert.Regexp(t, "(?s)^transient.*failover", open(t, url, app).Exec(t.Context(), "CREATE TABLE t (a int)"))
 		dbtest.Exec(t, url, "SET GLOBAL read_only = 0")
-		assert.True(t, database.Rehearse(t.Context()))
+		assert.True(t, database.ProbeWrite(t.Context()))
 		assert.Empty(t, dbtest.Query(t, url, "SHOW TABLES"))
 	})
 }

@@ -130,9 +130,9 @@ func (d *Database) Probe(ctx context.Context) bool {
 	return true
 }
 
-// Rehearse is the probe for a server that has taken a login and then cut a push. It reports
+// ProbeWrite is the probe for a server that has taken a login and then cut a push. It reports
 // whether the server sees a change through, by making a temporary table and taking it back.
-func (d *Database) Rehearse(ctx context.Context) bool {
+func (d *Database) ProbeWrite(ctx context.Context) bool {
 	db, err := d.Connect(ctx)
 	if err == nil {
 		defer db.Close(ctx)

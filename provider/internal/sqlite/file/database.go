@@ -70,8 +70,8 @@ func (d *Database) Create(context.Context, session.Session) (bool, error) {
 // Probe is always true: a file is never asleep.
 func (*Database) Probe(context.Context) bool { return true }
 
-// Rehearse reports whether the file's write lock is to be had.
-func (d *Database) Rehearse(ctx context.Context) bool {
+// ProbeWrite reports whether the file's write lock is to be had.
+func (d *Database) ProbeWrite(ctx context.Context) bool {
 	db, err := d.Connect(ctx)
 	if err != nil {
 		return false
