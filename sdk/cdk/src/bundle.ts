@@ -6,6 +6,7 @@ import * as path from "node:path";
 import AdmZip = require("adm-zip");
 import { Stage, aws_lambda as lambda } from "aws-cdk-lib";
 import type { Construct } from "constructs";
+import { type Part, readOtherPaths } from "./paths";
 import { readProject } from "./project";
 import type { DatabaseMigrationProps } from "./props";
 import { normalize, readText } from "./schema";
@@ -16,20 +17,17 @@ export const PROGRAM = path.join(__dirname, "..", "lambda", "bootstrap.zip");
 /** The migrating function's code, and where things are within it. */
 export interface Bundle {
   readonly code: lambda.Code;
-  readonly sourcePath: string;
-  readonly caCertPath?: string;
-  /** Of the schema and the certificates, so that a new release of the program alone migrates nothing. */
+  /** What stands in place of each prop whose files were bundled. */
+  readonly paths: Record<string, string>;
+  /** Of the bundled files, so that a new release of the program alone migrates nothing. */
   readonly contentHash: string;
 }
 
-/** Adds the schema, and any certificates, to a copy of the program's zip. */
+/** Adds the schema, the files of the other paths, and any certificates to a copy of the program's zip. */
 export function bundle(scope: Construct, props: DatabaseMigrationProps): Bundle {
-  const { sourcePath, files: project } = readProject(props);
-  const files = project.map(([name, content]): [string, Buffer] => [name, Buffer.from(content)]);
-  const caCertPath = props.caCert ? "ca.pem" : undefined;
-  if (caCertPath) {
-    files.push([caCertPath, Buffer.from(certificates(props.caCert ?? ""))]);
-  }
+  const parts = [readProject(props), ...readOtherPaths(props), ...readCertificates(props.caCert)];
+  const paths = Object.fromEntries(parts.map((part) => [part.prop, part.path]));
+  const files = parts.flatMap((part) => part.files).map(([name, content]): [string, Buffer] => [name, Buffer.from(content)]);
   const contents = files.map(([name, content]) => [name, comparable(content)]);
   const contentHash = createHash("sha256").update(JSON.stringify(contents)).digest("hex");
 
@@ -44,7 +42,7 @@ export function bundle(scope: Construct, props: DatabaseMigrationProps): Bundle 
   fs.writeFileSync(archive, zip.toBuffer());
   // The zip's own bytes depend on the machine that compressed it.
   const assetHash = createHash("sha256").update(program).update(contentHash).digest("hex");
-  return { code: lambda.Code.fromAsset(archive, { assetHash }), sourcePath, caCertPath, contentHash };
+  return { code: lambda.Code.fromAsset(archive, { assetHash }), paths, contentHash };
 }
 
 // Decoding a script in UTF-16 as UTF-8 would hide some edits to it.
@@ -52,10 +50,13 @@ function comparable(content: Buffer): string {
   return isUtf8(content) ? normalize(content.toString()) : content.toString("base64");
 }
 
-function certificates(caCert: string): string {
+function readCertificates(caCert?: string): Part[] {
+  if (!caCert) {
+    return [];
+  }
   const text = fs.existsSync(caCert) ? readText(caCert) : normalize(caCert);
   if (!text.includes("-----BEGIN CERTIFICATE-----")) {
     throw new Error("caCert must be PEM certificates, or the path of a file that holds some");
   }
-  return text;
+  return [{ prop: "caCert", path: "ca.pem", files: [["ca.pem", text]] }];
 }

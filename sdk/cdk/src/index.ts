@@ -1,2 +1,3 @@
 export * from "./migration";
 export * from "./props";
+export * from "./props.generated";

@@ -3,47 +3,36 @@ import * as path from "node:path";
 import { type Config, configAt, refusal } from "./config/config";
 import { configFor, enclosing, migrationsPathOf, nearestConfig, schemaPathOf, within } from "./config/locate";
 import { isFile } from "./config/program";
+import { type Part, under } from "./paths";
 import type { DatabaseMigrationProps } from "./props";
-import { hasDatasource, readSchema, readText, schemaText } from "./schema";
+import { hasDatasource, readFiles, readText, schemaText } from "./schema";
 import { readMigrations } from "./scripts";
 
 // A schema may lie at the top of a whole disk.
 const MAX_SEARCHED = 20_000;
 
-/** What the function gets of the user's project. */
-export interface Project {
-  /** By their paths in the function's folder. */
-  readonly files: [string, string | Buffer][];
-  /** Where the schema or the migrations are among them. */
-  readonly sourcePath: string;
-}
-
 /** Reads the migrations, or else the schema and what the project around it says that a push must keep. */
-export function readProject(props: DatabaseMigrationProps): Project {
+export function readProject(props: DatabaseMigrationProps): Part {
   if (props.migrationsPath !== undefined) {
     const config = configAt(props.migrationsPath);
     const folder = config ? migrationsPathOf(config) : props.migrationsPath;
-    return { sourcePath: "migrations", files: under("migrations", readMigrations(folder)) };
+    return { prop: "migrationsPath", path: "migrations", files: under("migrations", readMigrations(folder)) };
   }
   if (props.schemaPath === undefined) {
     const files = filled(new Map([["schema.prisma", schemaText(props.schemaText ?? "")]]));
-    return { sourcePath: "schema", files: [...under("schema", files), ...externals(nearestConfig(), props)] };
+    return { prop: "schemaPath", path: "schema", files: [...under("schema", files), ...externals(nearestConfig(), props)] };
   }
   const given = configAt(props.schemaPath);
   const schema = given ? schemaPathOf(given) : path.resolve(props.schemaPath);
-  const files = filled(readSchema(schema));
+  const files = filled(readFiles("schemaPath", schema, ".prisma", "schema.prisma"));
   const config = given ?? configFor(schema);
   const unread = fragments(schema);
   if (unread.size === 0) {
-    return { sourcePath: "schema", files: [...under("schema", files), ...externals(config, props)] };
+    return { prop: "schemaPath", path: "schema", files: [...under("schema", files), ...externals(config, props)] };
   }
   // The function is shown that it has only a part of the schema, and so drops nothing that the rest declares.
   const parts = [...under("schema/read", files), ...under("schema/unread", unread)];
-  return { sourcePath: "schema/read", files: [...parts, ...externals(config, props, "schema")] };
-}
-
-function under(folder: string, files: Map<string, string | Buffer>): Project["files"] {
-  return [...files].map(([name, content]) => [`${folder}/${name}`, content]);
+  return { prop: "schemaPath", path: "schema/read", files: [...parts, ...externals(config, props, "schema")] };
 }
 
 function filled(files: Map<string, string>): Map<string, string> {
@@ -54,7 +43,7 @@ function filled(files: Map<string, string>): Map<string, string> {
 }
 
 // The user's own config may hold a password, so the function gets one that has only these settings. Without any, it gets none.
-function externals(config: Config | undefined, props: DatabaseMigrationProps, schema?: string): Project["files"] {
+function externals(config: Config | undefined, props: DatabaseMigrationProps, schema?: string): Part["files"] {
   const settings = schema ? [`schema: "${schema}"`] : [];
   const hidden = [config?.tables.doubt, config?.enums.doubt].includes("hidden");
   for (const [key, option] of [["tables", "ignoreTables"], ["enums", "ignoreEnums"]] as const) {

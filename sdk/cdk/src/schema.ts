@@ -3,19 +3,22 @@ import * as path from "node:path";
 
 const MAX_SIZE = 32 << 20;
 
-/** Reads a schema file, or every `.prisma` file below a folder, by its name within the schema. */
-export function readSchema(schemaPath: string): Map<string, string> {
-  if (!fs.existsSync(schemaPath)) {
-    throw new Error(`schemaPath: there is no file or folder at ${path.resolve(schemaPath)}`);
+/** Reads the one file that a prop names, under `nameOfOne`, or every file with the suffix below a folder, by its name within it. */
+export function readFiles(prop: string, root: string, suffix: string, nameOfOne: string): Map<string, string> {
+  if (!fs.existsSync(root)) {
+    throw new Error(`${prop}: there is no file or folder at ${path.resolve(root)}`);
   }
-  if (!fs.statSync(schemaPath).isDirectory()) {
-    return new Map([["schema.prisma", readText(schemaPath)]]);
+  if (!fs.statSync(root).isDirectory()) {
+    return new Map([[nameOfOne, readText(root)]]);
   }
-  const names = schemaFiles(schemaPath, []).map((file) => path.relative(schemaPath, file).split(path.sep).join("/"));
+  if (suffix === "") {
+    throw new Error(`${prop}: ${path.resolve(root)} is a folder`);
+  }
+  const names = findFiles(root, suffix, []).map((file) => path.relative(root, file).split(path.sep).join("/"));
   if (names.length === 0) {
-    throw new Error(`schemaPath: the folder ${path.resolve(schemaPath)} holds no .prisma file`);
+    throw new Error(`${prop}: the folder ${path.resolve(root)} holds no ${suffix} file`);
   }
-  return new Map(names.sort().map((name) => [name, readText(path.join(schemaPath, name))]));
+  return new Map(names.sort().map((name) => [name, readText(path.join(root, name))]));
 }
 
 /** Removes what differs between checkouts of the same text: a byte order mark, and carriage returns. */
@@ -48,7 +51,7 @@ export function readText(file: string): string {
 }
 
 // Links are followed, and a broken one to a schema file fails when read: a file passed over would have its tables dropped.
-function schemaFiles(folder: string, parents: string[]): string[] {
+function findFiles(folder: string, suffix: string, parents: string[]): string[] {
   const real = fs.realpathSync(folder);
   if (parents.includes(real)) {
     return [];
@@ -56,8 +59,8 @@ function schemaFiles(folder: string, parents: string[]): string[] {
   return fs.readdirSync(folder).flatMap((name) => {
     const entry = path.join(folder, name);
     if (fs.statSync(entry, { throwIfNoEntry: false })?.isDirectory()) {
-      return schemaFiles(entry, [...parents, real]);
+      return findFiles(entry, suffix, [...parents, real]);
     }
-    return name.endsWith(".prisma") ? [entry] : [];
+    return name.endsWith(suffix) ? [entry] : [];
   });
 }

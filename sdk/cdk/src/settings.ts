@@ -1,6 +1,7 @@
 import { Duration, Tokenization } from "aws-cdk-lib";
 import type { Bundle } from "./bundle";
 import type { Database } from "./database";
+import { INPUTS } from "./inputs.generated";
 import type { DatabaseMigrationProps } from "./props";
 
 /** The longest that the Provider framework can wait for one call. */
@@ -19,30 +20,42 @@ export function budget(props: DatabaseMigrationProps): Duration {
 
 /** The function's settings, under the names that the Pulumi resource has for its inputs. */
 export function settings(props: DatabaseMigrationProps, database: Database, bundle: Bundle, clusterArn?: string): Record<string, unknown> {
-  const { username, sslMode, iamAuth, dataApi, snapshotBeforeDataLoss } = props;
-  const { acceptDataLoss, acceptDataLossFor, keepRemoved, renames, ignoreTables, ignoreEnums, createDatabase, retry } = props;
-  const address = dataApi ? {} : { host: database.host, port: database.port };
-  return {
-    [props.migrationsPath === undefined ? "schemaPath" : "migrationsPath"]: bundle.sourcePath,
-    baseline: props.baseline,
-    connection: { ...address, database: database.name, username, sslMode, caCert: bundle.caCertPath },
-    aws: { clusterArn, secretArn: database.secret?.secretArn, iamAuth, dataApi, snapshotBeforeDataLoss },
-    acceptDataLoss, acceptDataLossFor, keepRemoved, renames, ignoreTables, ignoreEnums, createDatabase,
-    lockTimeout: goValue(props.lockTimeout),
-    retry: retry && Object.fromEntries(Object.entries(retry).map(([name, value]) => [name, goValue(value)])),
-  };
+  // The schema's text is among the bundled files, and the Data API needs no address.
+  const address = props.dataApi ? { host: undefined, port: undefined } : { host: database.host, port: database.port };
+  const given: DatabaseMigrationProps = { ...props, caCert: undefined, ...bundle.paths, ...address, schemaText: undefined, database: database.name };
+  const top: Record<string, unknown> = {};
+  const objects: Record<string, object> = { aws: { clusterArn, secretArn: database.secret?.secretArn } };
+  for (const { prop, parent } of INPUTS) {
+    if (parent) {
+      objects[parent] = { ...objects[parent], [prop]: goValue(given[prop]) };
+    } else {
+      top[prop] = goValue(given[prop]);
+    }
+  }
+  return { ...top, ...objects };
 }
 
 /** Throws if Lambda would refuse the settings as an environment. */
 export function checkSize(values: Record<string, unknown>): void {
   const text = JSON.stringify(values);
-  const size = Buffer.byteLength(JSON.stringify({ DBMIGRATE_SETTINGS: text })) + TOKEN_ALLOWANCE * Tokenization.reverseString(text).tokens.length;
+  const tokens = Tokenization.reverseString(text).tokens.length;
+  const size = Buffer.byteLength(JSON.stringify({ DBMIGRATE_SETTINGS: text })) + TOKEN_ALLOWANCE * tokens;
   if (size > ENVIRONMENT_LIMIT) {
     throw new Error(`the settings take about ${size} bytes, and a function's environment holds ${ENVIRONMENT_LIMIT}: ` +
       "remove the renames and acceptDataLossFor entries that have been deployed, or use patterns in ignoreTables");
   }
 }
 
-function goValue(value?: Duration | number): string | number | undefined {
-  return typeof value === "object" ? `${value.toMilliseconds()}ms` : value;
+// Writes each Duration as Go reads it, at any depth. A token stays whole, for CDK to resolve later.
+function goValue(value: unknown): unknown {
+  if (Array.isArray(value)) {
+    return value.map(goValue);
+  }
+  if (typeof value !== "object" || value === null) {
+    return value;
+  }
+  if ("toMilliseconds" in value && typeof value.toMilliseconds === "function") {
+    return `${value.toMilliseconds()}ms`;
+  }
+  return Tokenization.isResolvable(value) ? value : Object.fromEntries(Object.entries(value).map(([key, field]) => [key, goValue(field)]));
 }

@@ -1,5 +1,7 @@
 import { Token } from "aws-cdk-lib";
 import { type Database, clusterResource, refusesDataApi } from "./database";
+import { INPUTS } from "./inputs.generated";
+import { OTHER_PATHS, SOURCES } from "./paths";
 import type { DatabaseMigrationProps } from "./props";
 import { MAX_BUDGET, budget } from "./settings";
 
@@ -11,16 +13,14 @@ export function problems(props: DatabaseMigrationProps, database: Database): str
   const owned = clusterResource(cluster);
   const placed = props.vpcSubnets ?? props.securityGroups;
   const attempts = props.retry?.maxAttempts ?? 1;
-  const sources = [props.schemaPath, props.schemaText, props.migrationsPath];
-  const guarded = props.keepRemoved || props.snapshotBeforeDataLoss ||
-    [props.acceptDataLossFor, props.renames, props.ignoreTables, props.ignoreEnums].some((entries) =>
-      Object.keys(entries ?? {}).length > 0);
+  const sources = SOURCES.map((prop) => props[prop]);
+  const readEarly = [...SOURCES, ...OTHER_PATHS.map(({ prop }) => prop), "caCert"] as const;
+  const [pushOnly, deployOnly] = ["push", "deploy"].map((run) => INPUTS.filter(({ only }) => only === run).map(({ prop }) => prop));
   const checks: [unknown, string][] = [
     [sources.filter((source) => source !== undefined).length !== 1, "give exactly one of schemaPath, schemaText and migrationsPath"],
-    [props.baseline && !props.migrationsPath, "baseline needs migrationsPath"],
-    [props.migrationsPath && guarded, "acceptDataLossFor, keepRemoved, renames, ignoreTables, ignoreEnums and snapshotBeforeDataLoss " +
-      "apply to a push, and not to migrationsPath"],
-    [[...sources, props.caCert].some(Token.isUnresolved), "schemaPath, schemaText, migrationsPath and caCert are read at synthesis, so they cannot hold tokens"],
+    ...deployOnly.map((prop): [unknown, string] => [isSet(props[prop]) && !props.migrationsPath, `${prop} needs migrationsPath`]),
+    [props.migrationsPath && pushOnly.some((prop) => isSet(props[prop])), `${listed(pushOnly)} apply to a push, and not to migrationsPath`],
+    [readEarly.some((prop) => Token.isUnresolved(props[prop])), `${listed(readEarly)} are read at synthesis, so they cannot hold tokens`],
     [cluster && instance, "give cluster or instance, not both"],
     [!server && !props.secret, "give cluster, instance or secret"],
     [!["POSTGRESQL", "MYSQL", "MARIADB"].includes(family), `the database's engine is ${family}, and only PostgreSQL, MySQL and MariaDB are supported`],
@@ -40,4 +40,12 @@ export function problems(props: DatabaseMigrationProps, database: Database): str
     [budget(props).toMilliseconds() > MAX_BUDGET.toMilliseconds(), `retry.budget is at most ${MAX_BUDGET.toHumanString()}, as CloudFormation waits only an hour`],
   ];
   return checks.filter(([wrong]) => wrong).map(([, message]) => message);
+}
+
+function isSet(value: unknown): boolean {
+  return typeof value === "object" && value !== null ? Object.keys(value).length > 0 : Boolean(value);
+}
+
+function listed(names: readonly string[]): string {
+  return `${names.slice(0, -1).join(", ")} and ${names[names.length - 1]}`;
 }
