@@ -12,7 +12,9 @@ import (
 	"github.com/blang/semver"
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi-go-provider/integration"
+	"github.com/pulumi/pulumi-go-provider/middleware/rpc"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -30,6 +32,16 @@ const (
 func newServer(t *testing.T) integration.Server {
 	built, err := provider.New()
 	require.NoError(t, err)
+	// Only over its RPC interface does the provider learn that the engine sends the old inputs, without which every input differs.
+	raw, err := p.RawServer(provider.Name, "1.0.0", built)(nil)
+	require.NoError(t, err)
+	overRPC := rpc.Provider(raw)
+	require.NoError(t, overRPC.Configure(t.Context(), p.ConfigureRequest{}))
+	_, err = raw.Configure(t.Context(), &pulumirpc.ConfigureRequest{
+		AcceptSecrets: true, SendsOldInputs: true, SendsOldInputsToDelete: true,
+	})
+	require.NoError(t, err)
+	built.Diff = overRPC.Diff
 	server, err := integration.NewServer(t.Context(), provider.Name, semver.Version{Major: 1}, integration.WithProvider(built))
 	require.NoError(t, err)
 	return server
@@ -122,13 +134,16 @@ func (at place) in(program property.Map, value property.Value) property.Map {
 func TestEveryInputMayBeUnknown(t *testing.T) {
 	server := newServer(t)
 	applied := property.NewMap(map[string]property.Value{
-		"status": property.New("applied"), "attemptCount": property.New(1.0), "lastAttemptAt": property.New(""), "schemaHash": property.New(""),
+		"status": property.New("applied"), "attemptCount": property.New(1.0), "lastAttemptAt": property.New(""),
+		"schemaHash": property.New(""),
 	})
 	for name, program := range programs(t) {
 		for _, at := range places(t) {
 			for _, secret := range []bool{false, true} {
 				what := fmt.Sprintf("%s: %s, secret: %t", name, at.path, secret)
-				checked, err := server.Check(p.CheckRequest{Urn: urn, Inputs: at.in(program, property.New(property.Computed).WithSecret(secret))})
+				checked, err := server.Check(p.CheckRequest{
+					Urn: urn, Inputs: at.in(program, property.New(property.Computed).WithSecret(secret)),
+				})
 				require.NoError(t, err, what)
 				assert.Empty(t, checked.Failures, what)
 				assert.True(t, checked.Inputs.Get(at.input).HasComputed(), what)

@@ -13,9 +13,13 @@ func languages() map[string]any {
 	const readme = "The SDK of the Pulumi provider dbmigrate, which pushes a Prisma schema to a database that may be asleep. " +
 		"It needs the provider's plugin, which `make install` or `pulumi plugin install --file` puts in place.\n"
 	return map[string]any{
-		"nodejs": map[string]any{"respectSchemaVersion": true, "packageName": "pulumi-" + Name, "readme": readme, "typescriptVersion": "^5.9.3"},
+		"nodejs": map[string]any{
+			"respectSchemaVersion": true, "packageName": "pulumi-" + Name, "readme": readme, "typescriptVersion": "^5.9.3",
+		},
 		"python": map[string]any{"respectSchemaVersion": true, "readme": readme, "pyproject": map[string]any{"enabled": true}},
-		"go":     map[string]any{"respectSchemaVersion": true, "importBasePath": "github.com/pulumidbmigrate/pulumi-dbmigrate/sdk/go/" + Name},
+		"go": map[string]any{
+			"respectSchemaVersion": true, "importBasePath": "github.com/pulumidbmigrate/pulumi-dbmigrate/sdk/go/" + Name,
+		},
 		"csharp": map[string]any{"respectSchemaVersion": true},
 		"java":   map[string]any{"buildFiles": "none"},
 	}

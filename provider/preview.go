@@ -52,7 +52,8 @@ func planOrEstimate(
 	}
 	// An unknown input reads as its zero value, with which a plan could ask the wrong database or
 	// refuse an approved loss. Only triggers have no bearing on it.
-	unknown := slices.DeleteFunc(slices.Clone(facts.unknown), func(path string) bool { return strings.HasPrefix(path, input.Triggers.Name) })
+	unknown := slices.DeleteFunc(slices.Clone(facts.unknown),
+		func(path string) bool { return strings.HasPrefix(path, input.Triggers.Name) })
 	if len(unknown) > 0 {
 		return migrate.Estimate(given, from, previous, unknown[0]+" is not known yet", options)
 	}

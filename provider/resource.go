@@ -34,7 +34,8 @@ var (
 
 // Annotate describes the resource.
 func (m *DatabaseMigration) Annotate(a infer.Annotator) {
-	a.Describe(m, "Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys its migrations.\n\n"+
+	a.Describe(m, "Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, "+
+		"or deploys its migrations.\n\n"+
 		"The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses "+
 		"to lose data without approval. A preview shows the SQL, and a refresh finds drift. "+
 		"Deleting the resource leaves the database alone.\n\n"+usage)
@@ -138,7 +139,8 @@ func (DatabaseMigration) Read(ctx context.Context, req infer.ReadRequest[args, s
 		if given.MigrationsPath != "" {
 			log.Warn(advice.New("The database's history differs from the applied migrations:\n%s", strings.Join(kept.State.Drift, "\n")))
 		} else {
-			log.Warn(advice.New("The database has drifted from the applied schema. The next `pulumi up` plans:\n%s", script(kept.State.Drift)))
+			log.Warn(advice.New("The database has drifted from the applied schema. The next `pulumi up` plans:\n%s",
+				script(kept.State.Drift)))
 		}
 	}
 	return kept, nil

@@ -40,8 +40,10 @@ func (s *DatabaseMigrationState) Annotate(a infer.Annotator) {
 		"Passwords in scripts are masked. "+
 		"A long list is cut short, and then ends with a count of the rest.")
 	a.Describe(&s.AppliedMigrations, "The migrations that the last run applied, cut short like `statements`.")
-	a.Describe(&s.Drift, "What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.")
-	a.Describe(&s.SnapshotID, "The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.")
+	a.Describe(&s.Drift, "What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. "+
+		"Cut short like `statements`.")
+	a.Describe(&s.SnapshotID,
+		"The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.")
 	a.Describe(&s.AppliedSchema, "The provider's compressed copy of the applied schema, for refresh and estimates. Its format is private.")
 }
 

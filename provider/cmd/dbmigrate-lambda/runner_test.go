@@ -232,7 +232,9 @@ func TestARequestOverLambdasLimitIsNotSent(t *testing.T) {
 func TestTheCallersCAFileTravelsWithTheRequest(t *testing.T) {
 	r := newRunner(t)
 	certificate, key := dbtest.SelfSigned(t)
-	server := dbtest.PrivatePostgres(t, dbtest.Options{Settings: []string{"ssl=on"}, Files: map[string]string{"server.crt": certificate, "server.key": key}})
+	server := dbtest.PrivatePostgres(t, dbtest.Options{
+		Settings: []string{"ssl=on"}, Files: map[string]string{"server.crt": certificate, "server.key": key},
+	})
 	// The function runs in another folder, so it cannot read this path.
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.WriteFile("ca.pem", []byte(certificate), 0o600))

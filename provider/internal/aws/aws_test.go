@@ -45,7 +45,9 @@ func TestShapesOfASecret(t *testing.T) {
 		require.NoError(t, err, text)
 		assert.Equal(t, want, got)
 	}
-	for _, text := range []string{"", "hunter2", `"hunter2"`, `{"password": "hunter2"`, `{"port": "hunter2"}`, `{"port": 70000}`, `{"password": ["hunter2"]}`} {
+	for _, text := range []string{
+		"", "hunter2", `"hunter2"`, `{"password": "hunter2"`, `{"port": "hunter2"}`, `{"port": 70000}`, `{"password": ["hunter2"]}`,
+	} {
 		_, err := read(text)
 		require.ErrorContains(t, err, "permanent: The secret "+awstest.SecretARN+" is not a database's secret", text)
 		assert.NotContains(t, err.Error(), "hunter2")
@@ -101,13 +103,16 @@ func TestCredentialsComeFromTheProfileOrAreMissed(t *testing.T) {
 	require.ErrorContains(t, err, "permanent: No AWS credentials were found")
 
 	file := filepath.Join(t.TempDir(), "config")
-	require.NoError(t, os.WriteFile(file, []byte("[profile deploy]\nregion=us-east-2\naws_access_key_id=dummy-deploy\naws_secret_access_key=dummy\n"), 0o600))
+	require.NoError(t, os.WriteFile(file,
+		[]byte("[profile deploy]\nregion=us-east-2\naws_access_key_id=dummy-deploy\naws_secret_access_key=dummy\n"), 0o600))
 	t.Setenv("AWS_CONFIG_FILE", file)
 	account, err := aws.Open(t.Context(), aws.Identity{Profile: "deploy"})
 	require.NoError(t, err)
 	_, err = account.Describe(t.Context(), awstest.ClusterARN)
 	require.NoError(t, err)
-	assert.Equal(t, []awstest.Call{{Action: "DescribeDBClusters", Service: "rds", Region: awstest.Region, AccessKey: "dummy-deploy"}}, cloud.Calls())
+	assert.Equal(t, []awstest.Call{
+		{Action: "DescribeDBClusters", Service: "rds", Region: awstest.Region, AccessKey: "dummy-deploy"},
+	}, cloud.Calls())
 
 	_, err = aws.Open(t.Context(), aws.Identity{Profile: "typo"})
 	require.ErrorContains(t, err, "typo")
@@ -130,7 +135,9 @@ func TestASnapshotWaitsItsTurn(t *testing.T) {
 }
 
 func TestOnlySomeStatusesAreFinal(t *testing.T) {
-	for _, status := range []string{"stopped", "stopping", "deleting", "failed", "inaccessible-encryption-credentials", "incompatible-network"} {
+	for _, status := range []string{
+		"stopped", "stopping", "deleting", "failed", "inaccessible-encryption-credentials", "incompatible-network",
+	} {
 		assert.ErrorContains(t, aws.Cluster{ARN: awstest.ClusterARN, Status: status}.Down(), "permanent: The cluster app is "+status)
 	}
 	for _, status := range []string{"available", "creating", "starting", "upgrading", "failing-over", "something-new"} {

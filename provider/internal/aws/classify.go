@@ -48,7 +48,8 @@ func Classify(what, action string, err error) *failure.Error {
 	case answered:
 	case untrusted:
 		classified.Hint = advice.Plain("Behind a proxy that has its own certificate, set AWS_CA_BUNDLE.")
-	case unsent, disconnected, errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+	case unsent, disconnected, errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled), errors.Is(err, io.EOF),
+		errors.Is(err, io.ErrUnexpectedEOF):
 		classified.Kind, why = failure.Transient, "AWS did not answer"
 		if disconnected {
 			why += " (" + network.Error() + ")"
@@ -79,7 +80,8 @@ func (c classifiedCredentials) Retrieve(ctx context.Context) (sdk.Credentials, e
 	// Unlike one permission, nothing works without credentials.
 	classified.Code = ""
 	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
-		if call, ok := cause.(*smithy.OperationError); ok && call.ServiceID == "ec2imds" && ctx.Err() == nil { //nolint:errorlint // One call wraps another.
+		//nolint:errorlint // One call wraps another, and errors.As would find only the outer one.
+		if call, ok := cause.(*smithy.OperationError); ok && call.ServiceID == "ec2imds" && ctx.Err() == nil {
 			classified = failure.New(failure.Permanent, "", "No AWS credentials were found").
 				WithHint("Set AWS_PROFILE or AWS_ACCESS_KEY_ID, or give %s. Those of Pulumi's AWS provider are not used.", input.Profile)
 		}

@@ -35,7 +35,8 @@ func (a *Account) Describe(ctx context.Context, clusterARN string) (Cluster, err
 	}
 	c := found.DBClusters[0]
 	cluster := Cluster{
-		ARN: clusterARN, Status: sdk.ToString(c.Status), Engine: sdk.ToString(c.Engine), Host: sdk.ToString(c.Endpoint), Port: int(sdk.ToInt32(c.Port)),
+		ARN: clusterARN, Status: sdk.ToString(c.Status), Engine: sdk.ToString(c.Engine), Host: sdk.ToString(c.Endpoint),
+		Port:     int(sdk.ToInt32(c.Port)),
 		Database: sdk.ToString(c.DatabaseName), Username: sdk.ToString(c.MasterUsername), Instances: len(c.DBClusterMembers),
 	}
 	if c.MasterUserSecret != nil {
@@ -53,7 +54,8 @@ func (c Cluster) Down() error {
 	down := failure.New(failure.Permanent, "", "The cluster %s is %s", clusterName(c.ARN), c.Status)
 	switch {
 	case c.Status == "stopped", c.Status == "stopping":
-		return down.WithHint("A stopped cluster does not wake on a connection. Start it with:\n  aws rds start-db-cluster --db-cluster-identifier %s --region %s",
+		return down.WithHint("A stopped cluster does not wake on a connection. "+
+			"Start it with:\n  aws rds start-db-cluster --db-cluster-identifier %s --region %s",
 			clusterName(c.ARN), Region(c.ARN))
 	case slices.Contains([]string{"deleting", "failed", "cloning-failed", "migration-failed"}, c.Status),
 		strings.HasPrefix(c.Status, "inaccessible-encryption-credentials"), strings.HasPrefix(c.Status, "incompatible-"):

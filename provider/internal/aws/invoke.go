@@ -19,7 +19,8 @@ const MaxPayload = 6 << 20
 // Invoke calls a Lambda function, and waits for its reply.
 func (a *Account) Invoke(ctx context.Context, function string, payload []byte) ([]byte, error) {
 	if len(payload) > MaxPayload {
-		return nil, failure.New(failure.Permanent, "", "The request to the function %s is over Lambda's limit of %d MiB", function, MaxPayload>>20)
+		return nil, failure.New(failure.Permanent, "", "The request to the function %s is over Lambda's limit of %d MiB", function,
+			MaxPayload>>20)
 	}
 	reply, err := lambda.NewFromConfig(a.Config(function)).Invoke(ctx, &lambda.InvokeInput{FunctionName: &function, Payload: payload})
 	switch {

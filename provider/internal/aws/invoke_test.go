@@ -9,7 +9,8 @@ import (
 )
 
 func TestACrashDoesNotBlockTheUpdateThatReplacesTheFunction(t *testing.T) {
-	crashed := failure.From(functionFailure("runner", []byte(`{"errorType": "Runtime.InvalidEntrypoint", "errorMessage": "exec format error"}`)))
+	crashed := failure.From(functionFailure("runner",
+		[]byte(`{"errorType": "Runtime.InvalidEntrypoint", "errorMessage": "exec format error"}`)))
 	assert.Equal(t, failure.Permanent, crashed.Kind)
 	assert.True(t, crashed.Premature)
 }

@@ -62,7 +62,9 @@ func TestMoto(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, connection.Fields{Username: "u", Password: `a"b@c`, Host: "h", Port: 5433, Database: "d"}, fields)
 
-		_, err = secrets.PutSecretValue(ctx, &secretsmanager.PutSecretValueInput{SecretId: secret.ARN, SecretBinary: []byte(awstest.Login("u", "next"))})
+		_, err = secrets.PutSecretValue(ctx, &secretsmanager.PutSecretValueInput{
+			SecretId: secret.ARN, SecretBinary: []byte(awstest.Login("u", "next")),
+		})
 		require.NoError(t, err)
 		fields, err = account.Secret(ctx, *secret.ARN)
 		require.NoError(t, err)

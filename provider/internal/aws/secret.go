@@ -18,7 +18,8 @@ import (
 // Secret reads the current version of a database's secret. One that RDS manages has only a user
 // name and a password; others may also say where the database is.
 func (a *Account) Secret(ctx context.Context, secretARN string) (connection.Fields, error) {
-	value, err := secretsmanager.NewFromConfig(a.Config(secretARN)).GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &secretARN})
+	value, err := secretsmanager.NewFromConfig(a.Config(secretARN)).GetSecretValue(ctx,
+		&secretsmanager.GetSecretValueInput{SecretId: &secretARN})
 	if err != nil {
 		unread := Classify("read the secret "+secretARN, "secretsmanager:GetSecretValue, and kms:Decrypt if the key is your own", err)
 		// A secret's value is a resource of its own, which the update being previewed may make.
@@ -43,5 +44,7 @@ func (a *Account) Secret(ctx context.Context, secretARN string) (connection.Fiel
 		return connection.Fields{}, failure.New(failure.Permanent, "", "The secret %s is not a database's secret", secretARN).
 			WithHint(`It must be JSON with the strings "username" and "password", and may have "host", "port" and "dbname".`)
 	}
-	return connection.Fields{Host: secret.Host, Port: int(port), Database: secret.DBName, Username: secret.Username, Password: secret.Password}, nil
+	return connection.Fields{
+		Host: secret.Host, Port: int(port), Database: secret.DBName, Username: secret.Username, Password: secret.Password,
+	}, nil
 }

@@ -53,7 +53,8 @@ func startSnapshot(ctx context.Context, client *rds.Client, clusterARN, id strin
 func snapshotState(snapshot types.DBClusterSnapshot) (Snapshot, error) {
 	status := sdk.ToString(snapshot.Status)
 	if status != "available" && status != "creating" && status != "copying" {
-		return Snapshot{}, failure.New(failure.Permanent, "", "The snapshot %s is %s", sdk.ToString(snapshot.DBClusterSnapshotIdentifier), status)
+		return Snapshot{}, failure.New(failure.Permanent, "", "The snapshot %s is %s",
+			sdk.ToString(snapshot.DBClusterSnapshotIdentifier), status)
 	}
 	return Snapshot{Ready: status == "available", Percent: int(sdk.ToInt32(snapshot.PercentProgress))}, nil
 }

@@ -10,7 +10,8 @@ import (
 
 // StackStatus is that of a CloudFormation stack, such as UPDATE_IN_PROGRESS.
 func (a *Account) StackStatus(ctx context.Context, stackARN string) (string, error) {
-	found, err := cloudformation.NewFromConfig(a.Config(stackARN)).DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &stackARN})
+	found, err := cloudformation.NewFromConfig(a.Config(stackARN)).DescribeStacks(ctx,
+		&cloudformation.DescribeStacksInput{StackName: &stackARN})
 	if err != nil {
 		return "", Classify("read the stack's status", "cloudformation:DescribeStacks", err)
 	}

@@ -69,7 +69,9 @@ func (r Resource) Handle(ctx context.Context, event Event) (answer any, err erro
 
 func (r Resource) onEvent(ctx context.Context, event Event) (start Start, err error) {
 	// A changed id would make CloudFormation delete the resource that had the old one.
-	start = Start{PhysicalResourceID: cmp.Or(event.PhysicalResourceID, "dbmigrate-"+event.LogicalResourceID), StartedAt: r.Options.Clock.Now().UTC()}
+	start = Start{
+		PhysicalResourceID: cmp.Or(event.PhysicalResourceID, "dbmigrate-"+event.LogicalResourceID), StartedAt: r.Options.Clock.Now().UTC(),
+	}
 	switch event.RequestType {
 	case "Create":
 	case "Update":

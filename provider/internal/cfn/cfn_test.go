@@ -190,7 +190,8 @@ func TestPropertiesArriveAsStrings(t *testing.T) {
 	s := newStack(t).withAda()
 	s.succeeds("Update", object{
 		"schemaText": users("handle String?"), "renames": object{"User.nickname": "User.handle"}, "createDatabase": "false",
-		"connection": object{"port": fmt.Sprint(dbtest.Postgres(t).Port)}, "triggers": []any{"1", object{"a": "b"}}, "ServiceTimeout": "3600",
+		"connection": object{"port": fmt.Sprint(dbtest.Postgres(t).Port)}, "triggers": []any{"1", object{"a": "b"}},
+		"ServiceTimeout": "3600",
 	})
 	s.succeeds("Update", object{"schemaText": users(), "keepRemoved": "true"})
 	assert.Equal(t, [][]string{{"Ada"}}, dbtest.Query(t, s.url, `SELECT handle FROM "User"`))
@@ -212,7 +213,9 @@ func TestThePhysicalIDNeverChanges(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "dbmigrate-Migration", created.PhysicalResourceID)
 	for _, requestType := range []string{"Update", "Delete"} {
-		event := cfn.Event{RequestType: requestType, StackID: s.id, LogicalResourceID: "Renamed", Start: cfn.Start{PhysicalResourceID: "earlier"}}
+		event := cfn.Event{
+			RequestType: requestType, StackID: s.id, LogicalResourceID: "Renamed", Start: cfn.Start{PhysicalResourceID: "earlier"},
+		}
 		answer, err := s.resource.Handle(t.Context(), event)
 		require.NoError(t, err)
 		assert.Equal(t, "earlier", answer.(cfn.Start).PhysicalResourceID)

@@ -17,7 +17,10 @@ func TestARollbackPushesNothingAndCompletes(t *testing.T) {
 	s := newStack(t)
 	before := s.succeeds("Create", lossyRevert())
 	s.withAda().proxy.Sleep(dbtest.Refuse)
-	for _, status := range []string{"UPDATE_ROLLBACK_IN_PROGRESS", "UPDATE_ROLLBACK_COMPLETE_CLEANUP_IN_PROGRESS", "ROLLBACK_IN_PROGRESS", "IMPORT_ROLLBACK_IN_PROGRESS"} {
+	for _, status := range []string{
+		"UPDATE_ROLLBACK_IN_PROGRESS", "UPDATE_ROLLBACK_COMPLETE_CLEANUP_IN_PROGRESS", "ROLLBACK_IN_PROGRESS",
+		"IMPORT_ROLLBACK_IN_PROGRESS",
+	} {
 		s.status(status)
 		assert.Equal(t, before["schemaHash"], s.succeeds("Update", lossyRevert())["schemaHash"], status)
 		assert.Len(t, s.succeeds("Update", object{"schemaPath": "gone.prisma", "misspelt": "true"}), len(before), status)

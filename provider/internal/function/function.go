@@ -84,7 +84,8 @@ func (h Handler) manual(ctx context.Context, command string, given settings.Sett
 		return nil, failure.New(failure.Permanent, "", "%q is not a command", report.Scrub(command)).WithHint("Give deploy, force or plan.")
 	}
 	if h.Settings == "" {
-		return nil, failure.New(failure.Permanent, "", "$DBMIGRATE_SETTINGS is not set").WithHint("A manual call takes its inputs from there, as JSON.")
+		return nil, failure.New(failure.Permanent, "", "$DBMIGRATE_SETTINGS is not set").
+			WithHint("A manual call takes its inputs from there, as JSON.")
 	}
 	summary := migrate.Run(ctx, command == "plan", given, options)
 	h.Log.Info(summary.Status, "statementCount", len(summary.Statements), "attemptCount", summary.Count)

@@ -109,7 +109,8 @@ func TestItStopsBeforeItsDeadlineAndLeavesNothingRunning(t *testing.T) {
 		CREATE SCHEMA test; CREATE SEQUENCE test.stalls;
 		CREATE FUNCTION test.stall() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN PERFORM nextval(''test.stalls''), pg_sleep(600); END';
 		CREATE EVENT TRIGGER stall ON ddl_command_end EXECUTE FUNCTION test.stall()`)
-	poll := fmt.Sprintf(`{"RequestType": "Create", "StartedAt": %q, "ResourceProperties": %s}`, time.Now().Format(time.RFC3339), settingsJSON(url, ""))
+	poll := fmt.Sprintf(`{"RequestType": "Create", "StartedAt": %q, "ResourceProperties": %s}`, time.Now().Format(time.RFC3339),
+		settingsJSON(url, ""))
 	// A busy machine may need longer to get as far as the statement.
 	for limit := 400 * time.Millisecond; dbtest.Query(t, url, "SELECT is_called FROM test.stalls")[0][0] == "f"; limit *= 2 {
 		answer, err := call(announced{t.Context(), time.Now().Add(limit)}, t, "", poll)

@@ -13,7 +13,8 @@ import (
 // flagsPage lists each flag once, with the commands that take it unless all do.
 func flagsPage() string {
 	var page strings.Builder
-	page.WriteString("# Commands and flags\n\n[The command line](../cli.md) has the exit codes, URLs and JSON output.\n\n| Command | Does |\n|---|---|\n")
+	page.WriteString("# Commands and flags\n\n[The command line](../cli.md) has the exit codes, URLs and JSON output.\n\n" +
+		"| Command | Does |\n|---|---|\n")
 	var flags []*kong.Flag
 	takers, commands := map[string][]string{}, cli.Grammar().Children
 	for _, command := range commands {

@@ -26,7 +26,8 @@ func resourcePage(schema []byte) (string, error) {
 	var page strings.Builder
 	for token, resource := range spec.Resources {
 		summary, _, _ := strings.Cut(resource.Description, "{{% examples %}}")
-		fmt.Fprintf(&page, "# `%s`\n\n%s## Inputs\n\n%s\n## Outputs\n\n%s", token, summary, table(resource.InputProperties), table(resource.Properties))
+		fmt.Fprintf(&page, "# `%s`\n\n%s## Inputs\n\n%s\n## Outputs\n\n%s", token, summary, table(resource.InputProperties),
+			table(resource.Properties))
 	}
 	for _, token := range slices.Sorted(maps.Keys(spec.Types)) {
 		described := spec.Types[token]

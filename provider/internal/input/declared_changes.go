@@ -5,9 +5,13 @@ var (
 	SchemaPath = declare(Input{
 		Name: "schemaPath", Type: String, Content: &Content{Suffix: ".prisma"}, Local: true,
 		Description: "A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. " +
-			"Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. " +
-			"Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.",
-		Flag: Flag{Placeholder: "PATH", Commands: pushCommands, Help: "A .prisma file or folder, or Prisma's config. Default: as in Prisma."},
+			"Editing the content is a change, unless `ignoreChanges` names `schemaHash`; " +
+			"any other update still pushes the current content. " +
+			"Moving it is a change only with a relative `file:` URL, which starts there. " +
+			"Give one of this, `schemaText` and `migrationsPath`.",
+		Flag: Flag{
+			Placeholder: "PATH", Commands: pushCommands, Help: "A .prisma file or folder, or Prisma's config. Default: as in Prisma.",
+		},
 		PropDoc: "A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one. " +
 			"A relative path starts where the CDK app runs.",
 	})
@@ -31,7 +35,9 @@ var (
 		Name: "baseline", Type: String, Engines: DeployEngine,
 		Description: "With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. " +
 			"An empty database runs them all.",
-		Flag: Flag{Placeholder: "NAME", Help: "If the database has tables but no history, record the migrations up to this one as applied."},
+		Flag: Flag{
+			Placeholder: "NAME", Help: "If the database has tables but no history, record the migrations up to this one as applied.",
+		},
 	})
 
 	AcceptDataLoss = declare(Input{
@@ -80,7 +86,8 @@ var (
 		Description: "What does the work. Default `builtin`.",
 		Values: []Value{
 			{"builtin", "The provider's own engine. It needs no Node.js and no Prisma."},
-			{"prisma", "The project's own Prisma CLI, for what the builtin engine lacks. A preview shows no SQL, and a refresh finds no drift."},
+			{"prisma", "The project's own Prisma CLI, for what the builtin engine lacks. " +
+				"A preview shows no SQL, and a refresh finds no drift."},
 		},
 		Flag: Flag{Placeholder: "builtin", WithName: true, Help: "builtin, or prisma to run the project's own Prisma CLI."},
 	})

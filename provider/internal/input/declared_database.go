@@ -44,7 +44,9 @@ var (
 	Password = declare(Input{
 		Parent: Connection, Name: "password", Type: String, Secrecy: Secret, Fronts: Resource | CommandLine,
 		Description: "The user's password, unescaped.",
-		Flag:        Flag{Placeholder: "TEXT", Env: "DBMIGRATE_PASSWORD", Help: "Prefer $DBMIGRATE_PASSWORD: other users can see arguments."},
+		Flag: Flag{
+			Placeholder: "TEXT", Env: "DBMIGRATE_PASSWORD", Help: "Prefer $DBMIGRATE_PASSWORD: other users can see arguments.",
+		},
 	})
 	// SSLMode has PostgreSQL's names, for MySQL too.
 	SSLMode = declare(Input{
@@ -67,16 +69,18 @@ var (
 
 	AWS = declare(Input{
 		Name: "aws", Type: Object, TypeName: "Aws", FlatProps: true,
-		Description:     "An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.",
-		TypeDescription: "What to ask of AWS. Credentials and endpoints come from the SDK's standard chain, not from Pulumi's AWS provider.",
-		Flag:            Flag{Group: "AWS", Unprefixed: true},
+		Description: "An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.",
+		TypeDescription: "What to ask of AWS. Credentials and endpoints come from the SDK's standard chain, " +
+			"not from Pulumi's AWS provider.",
+		Flag: Flag{Group: "AWS", Unprefixed: true},
 	})
 	ClusterARN = declare(Input{
 		Parent: AWS, Name: "clusterArn", Type: String, Fronts: Resource | CommandLine,
 		Description: "An Aurora cluster. It supplies the endpoint, the port and the secret that RDS manages. " +
 			"Its status tells a cluster worth waiting for from a stopped one.",
 		Flag: Flag{
-			Group: ConnectionGroup, Placeholder: "ARN", Help: "An Aurora cluster. It supplies the endpoint, its managed secret and its status.",
+			Group: ConnectionGroup, Placeholder: "ARN",
+			Help: "An Aurora cluster. It supplies the endpoint, its managed secret and its status.",
 		},
 	})
 	SecretARN = declare(Input{

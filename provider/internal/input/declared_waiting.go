@@ -7,7 +7,8 @@ var (
 		Description: "The longest that a statement may queue for a lock in front of the application. It then gives way, and tries " +
 			"again within `retry.budget`. `0s` is no limit. Default `250ms`.",
 		Flag: Flag{
-			Group: "Retries", Placeholder: "250ms", Help: "The longest that a statement may queue in front of the application. 0s is no limit.",
+			Group: "Retries", Placeholder: "250ms",
+			Help: "The longest that a statement may queue in front of the application. 0s is no limit.",
 		},
 		PropDoc: "The longest that a statement may queue for a lock in front of the application. Zero is no limit. Default 250 ms.",
 	})

@@ -81,5 +81,6 @@ func makesAdvice(call *ast.CallExpr) bool {
 		return false
 	}
 	owner, _ := called.X.(*ast.Ident)
-	return called.Sel.Name == "WithHint" || owner != nil && owner.Name == "advice" && (called.Sel.Name == "New" || called.Sel.Name == "Plain")
+	return called.Sel.Name == "WithHint" || owner != nil && owner.Name == "advice" &&
+		(called.Sel.Name == "New" || called.Sel.Name == "Plain")
 }

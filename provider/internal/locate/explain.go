@@ -23,8 +23,9 @@ func (l *Locator) Explain(ctx context.Context, attempt *retry.Attempt, err error
 	l.warnOfNoDescription()
 	failed := *failure.From(err)
 	if failed.Code == failure.CodeUnreachable && !l.settings.AWS.DataAPI && !l.loggedIn.Load() {
-		failed.Hint = advice.New("The cluster is available, so what is missing may be a network path. Check that its security groups admit this "+
-			"machine, and that its subnets can be reached from here. With %s, no path is needed.", input.DataAPI)
+		failed.Hint = advice.New("The cluster is available, so what is missing may be a network path. "+
+			"Check that its security groups admit this machine, and that its subnets can be reached from here. "+
+			"With %s, no path is needed.", input.DataAPI)
 		if l.cloud.cluster.Instances == 0 {
 			failed.Hint = advice.New("%s\nThe cluster has no instance: make the migration depend on its writer.", failed.Hint)
 		}
@@ -78,7 +79,8 @@ func (l *Locator) explainSecret(unread failure.Error) error {
 func (l *Locator) warnOfNoDescription() {
 	if l.cloud.describeErr != nil && !l.cloud.warned {
 		l.cloud.warned = true
-		l.options.Report.Warn(advice.New("%s\nWithout rds:DescribeDBClusters, a cluster that is stopped or still being made looks like one that sleeps.",
+		l.options.Report.Warn(advice.New("%s\nWithout rds:DescribeDBClusters, "+
+			"a cluster that is stopped or still being made looks like one that sleeps.",
 			failure.From(l.cloud.describeErr).Message))
 	}
 }

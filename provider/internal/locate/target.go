@@ -83,7 +83,8 @@ func (l *Locator) newHost(params connection.Params) (*Target, error) {
 func (l *Locator) newFile(params connection.Params) (*Target, error) {
 	switch {
 	case params.Host != "":
-		return nil, failure.New(failure.Permanent, failure.CodeBadURL, "the provider is %q, which has no server", l.options.Backend.Provider).
+		return nil, failure.New(failure.Permanent, failure.CodeBadURL, "the provider is %q, which has no server",
+			l.options.Backend.Provider).
 			WithHint("Give %s, as in file:./dev.db.", input.DatabaseURL)
 	case l.options.OpenFile == nil:
 		return nil, failure.New(failure.Permanent, "", "SQLite is left out of this program").

@@ -33,7 +33,10 @@ func TestAWSSecretThatSaysWhereTheDatabaseIs(t *testing.T) {
 	for _, portAsText := range []bool{false, true} {
 		a := newAurora(t)
 		at := awstest.ClusterAt(t, a.url)
-		fields := map[string]any{"engine": "postgres", "host": at.Endpoint, "port": at.Port, "dbname": at.DatabaseName, "username": dbtest.User, "password": dbtest.Password}
+		fields := map[string]any{
+			"engine": "postgres", "host": at.Endpoint, "port": at.Port, "dbname": at.DatabaseName, "username": dbtest.User,
+			"password": dbtest.Password,
+		}
 		if portAsText {
 			fields["port"] = fmt.Sprint(at.Port)
 		}
@@ -58,7 +61,9 @@ func TestAWSFieldsComeFromTheFirstSourceThatHasThem(t *testing.T) {
 		old := dbtest.NewProxy(t, a.url)
 		at := awstest.ClusterAt(t, old.URL)
 		a.cluster(func(c *awstest.Cluster) { c.DatabaseName, c.MasterUsername = "other", "other" })
-		a.secret(map[string]any{"host": at.Endpoint, "port": at.Port, "dbname": at.DatabaseName, "username": dbtest.User, "password": dbtest.Password})
+		a.secret(map[string]any{
+			"host": at.Endpoint, "port": at.Port, "dbname": at.DatabaseName, "username": dbtest.User, "password": dbtest.Password,
+		})
 		a.succeeds()
 		assert.Zero(t, old.Connections())
 	})

@@ -30,7 +30,9 @@ type aurora struct {
 var auroraEpoch = time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
 
 func newAurora(t *testing.T) *aurora {
-	a := &aurora{Server: awstest.New(t), t: t, url: dbtest.Postgres(t).NewDatabase(t), clock: &skippingClock{auroraEpoch}, seen: &reporter{}}
+	a := &aurora{
+		Server: awstest.New(t), t: t, url: dbtest.Postgres(t).NewDatabase(t), clock: &skippingClock{auroraEpoch}, seen: &reporter{},
+	}
 	a.proxy = dbtest.NewProxy(t, a.url)
 	a.Setenv(t)
 	a.Host(t, a.proxy.URL)

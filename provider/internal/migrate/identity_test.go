@@ -64,7 +64,8 @@ func TestClientCertificates(t *testing.T) {
 			"sslidentity=./open.p12&ssl_max_protocol_version=TLSv1.1": "P1011",
 		} {
 			err := migrate.Run(t.Context(), true, settings.Settings{
-				DatabaseURL: url + "?" + strings.ReplaceAll(query, "./", dir), SchemaText: strings.Replace(schema(""), "postgresql", provider, 1),
+				DatabaseURL: url + "?" + strings.ReplaceAll(query, "./", dir),
+				SchemaText:  strings.Replace(schema(""), "postgresql", provider, 1),
 			}, migrate.Options{Clock: &skippingClock{}}).Err()
 			if want == "" {
 				assert.NoError(t, err, provider, query)

@@ -50,7 +50,9 @@ func TestMySQLProbeEndsEveryKindOfSleep(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 				defer cancel()
 				limits := settings.Retry{InitialDelay: "1h", ConnectTimeout: "1h", Budget: "9h"}
-				outcome, err := migration(t, settings.Settings{SchemaText: mysqlSchema(""), DatabaseURL: proxy.URL, Retry: limits}, options).Apply(ctx)
+				outcome, err := migration(t, settings.Settings{
+					SchemaText: mysqlSchema(""), DatabaseURL: proxy.URL, Retry: limits,
+				}, options).Apply(ctx)
 
 				require.NoError(t, err)
 				assert.LessOrEqual(t, outcome.Record.Count, 2)
@@ -70,7 +72,9 @@ func TestMySQLOnAWS(t *testing.T) {
 			url, cloud := server.URL(server.NewName()), awstest.New(t)
 			cloud.Setenv(t)
 			cloud.Host(t, url)
-			given := settings.Settings{SchemaText: mysqlSchema(`at String @default("10:30")`), AWS: settings.AWS{ClusterARN: awstest.ClusterARN}}
+			given := settings.Settings{
+				SchemaText: mysqlSchema(`at String @default("10:30")`), AWS: settings.AWS{ClusterARN: awstest.ClusterARN},
+			}
 			switch way {
 			case "IAM":
 				user := path.Base(url)

@@ -28,7 +28,8 @@ func (m *Migration) delegate(ctx context.Context, loop retry.Loop, planning bool
 		m.report.Status("Running in the function " + m.settings.AWS.RunnerFunction)
 		answer, err := account.Invoke(ctx, m.settings.AWS.RunnerFunction, job)
 		if err == nil && (json.Unmarshal(answer, &reply) != nil || !reply.wellFormed()) {
-			return failure.New(failure.Permanent, "", "The function %s does not answer as dbmigrate-lambda does", m.settings.AWS.RunnerFunction)
+			return failure.New(failure.Permanent, "", "The function %s does not answer as dbmigrate-lambda does",
+				m.settings.AWS.RunnerFunction)
 		}
 		return err
 	})

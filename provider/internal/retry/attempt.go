@@ -56,7 +56,8 @@ func (r *run) attempt(ctx context.Context, try func(context.Context, *Attempt) e
 	err := try(limited, &Attempt{r, r.Server.address})
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		// The attempt's own message only echoes the cancellation.
-		return failure.New(failure.Transient, failure.CodeQueryTimeout, "The attempt took longer than %s, and was stopped", r.AttemptTimeout).
+		return failure.New(failure.Transient, failure.CodeQueryTimeout, "The attempt took longer than %s, and was stopped",
+			r.AttemptTimeout).
 			WithDetail("%s", failure.From(err).Detail).WithHint("If the change needs more time, raise %s.", input.AttemptTimeout)
 	}
 	return err

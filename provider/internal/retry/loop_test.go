@@ -71,7 +71,9 @@ func TestBudgetAndMaxDelay(t *testing.T) {
 }
 
 func TestOnlyTransientFailuresAreRetried(t *testing.T) {
-	for _, cause := range []error{errors.New("unknown"), failure.New(failure.Permanent, "P1000", "no"), failure.New(failure.Forbidden, "", "no")} {
+	for _, cause := range []error{
+		errors.New("unknown"), failure.New(failure.Permanent, "P1000", "no"), failure.New(failure.Forbidden, "", "no"),
+	} {
 		loop, seen := newLoop()
 		tally, err := loop.Run(t.Context(), always(cause))
 		assert.ErrorIs(t, err, cause)

@@ -37,7 +37,9 @@ func (s Settings) Limits() Limits {
 	policy.Budget = s.Retry.Budget.Or(policy.Budget)
 	policy.ConnectTimeout = s.Retry.ConnectTimeout.Or(cmp.Or(max(params.ConnectTimeout, 0), policy.ConnectTimeout))
 	policy.AttemptTimeout = s.Retry.AttemptTimeout.Or(policy.AttemptTimeout)
-	return Limits{Policy: policy, PreviewWait: s.Retry.PreviewWait.Or(5 * time.Second), LockTimeout: s.LockTimeout.Or(250 * time.Millisecond)}
+	return Limits{
+		Policy: policy, PreviewWait: s.Retry.PreviewWait.Or(5 * time.Second), LockTimeout: s.LockTimeout.Or(250 * time.Millisecond),
+	}
 }
 
 // Budget is retry.budget, or its default. It is for a front that needs it before the settings are checked.

@@ -56,7 +56,9 @@ func TestAnInputThatTheEngineCannotHonourIsRefused(t *testing.T) {
 		given.DatabaseURL = "file:a.db"
 		assert.EqualError(t, given.Validate().Err(advice.Inputs), "permanent: "+want)
 	}
-	defaults := Settings{SchemaPath: "s", DatabaseURL: "file:a.db", Engine: EnginePrisma, CreateDatabase: new(true), IgnoreTables: []string{}}
+	defaults := Settings{
+		SchemaPath: "s", DatabaseURL: "file:a.db", Engine: EnginePrisma, CreateDatabase: new(true), IgnoreTables: []string{},
+	}
 	assert.Empty(t, defaults.Validate())
 }
 

@@ -49,7 +49,8 @@ var Sources = []*input.Input{input.SchemaPath, input.SchemaText, input.Migration
 
 // SourceProblems are those that keep the source from being read.
 func (s Settings) SourceProblems(unknown ...string) Problems {
-	given := slices.DeleteFunc(slices.Clone(Sources), func(in *input.Input) bool { return !s.Has(in) && !slices.Contains(unknown, in.Path()) })
+	given := slices.DeleteFunc(slices.Clone(Sources),
+		func(in *input.Input) bool { return !s.Has(in) && !slices.Contains(unknown, in.Path()) })
 	var problems Problems
 	if len(given) == 0 {
 		problems.add(input.SchemaPath, "give the schema, as %s or %s, or else %s", input.SchemaPath, input.SchemaText, input.MigrationsPath)

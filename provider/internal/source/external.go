@@ -53,7 +53,8 @@ func (s *Source) Warning(given settings.Settings) advice.Text {
 	if s.lists.TablesUnknown == "" || len(given.IgnoreTables) > 0 {
 		return advice.Text{}
 	}
-	return advice.New("Prisma's setting %s. Every model is pushed, and a table is dropped only if it is approved by name.", s.lists.TablesUnknown)
+	return advice.New("Prisma's setting %s. Every model is pushed, and a table is dropped only if it is approved by name.",
+		s.lists.TablesUnknown)
 }
 
 // checkDrops refuses to drop what a file that was not read may want kept, even if it is empty. Only its own name approves that.

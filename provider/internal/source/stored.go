@@ -63,7 +63,8 @@ func (s *Source) packSchema(project storedProject) string {
 		return ""
 	}
 	project.Files = psl.Portable(s.files)
-	if len(project.External.Tables)+len(project.External.Enums)+len(project.Unread) == 0 && project.TablesUnknown+project.EnumsUnknown == "" {
+	if len(project.External.Tables)+len(project.External.Enums)+len(project.Unread) == 0 &&
+		project.TablesUnknown+project.EnumsUnknown == "" {
 		return pack(schemaFormat, project.Files)
 	}
 	return pack(projectFormat, project)

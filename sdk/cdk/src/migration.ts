@@ -1,4 +1,6 @@
-import { Aws, CfnOutput, CustomResource, Duration, Stack, aws_ec2 as ec2, aws_iam as iam, aws_lambda as lambda, custom_resources as cr } from "aws-cdk-lib";
+import {
+  Aws, CfnOutput, CustomResource, Duration, Stack, aws_ec2 as ec2, aws_iam as iam, aws_lambda as lambda, custom_resources as cr,
+} from "aws-cdk-lib";
 import { Construct } from "constructs";
 import { PROGRAM, bundle } from "./bundle";
 import { clusterResource, describeDatabase } from "./database";
@@ -63,7 +65,9 @@ export class DatabaseMigration extends Construct implements ec2.IConnectable {
       serviceToken: this.provider(budget(props)).serviceToken,
       properties: {
         ...values,
-        triggers: { content: files.contentHash, resourceId: database.resourceId, user: props.triggers && stack.toJsonString(props.triggers) },
+        triggers: {
+          content: files.contentHash, resourceId: database.resourceId, user: props.triggers && stack.toJsonString(props.triggers),
+        },
       },
     });
     resource.node.addDependency(prerequisites(this, props, database, network));

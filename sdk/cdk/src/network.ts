@@ -18,7 +18,8 @@ export interface Network {
 /** Opens the paths from the function to the database, and to the AWS services that it calls. */
 export function connect(scope: Construct, vpc: ec2.IVpc, props: DatabaseMigrationProps, database: Database): Network {
   const { subnets } = vpc.selectSubnets(props.vpcSubnets);
-  const securityGroups = props.securityGroups ?? [new ec2.SecurityGroup(scope, "SecurityGroup", { vpc, description: "Database migration" })];
+  const securityGroups = props.securityGroups ??
+    [new ec2.SecurityGroup(scope, "SecurityGroup", { vpc, description: "Database migration" })];
   const connections = new ec2.Connections({ securityGroups });
   const peers: ec2.IConnectable[] = [];
   const allow = (peer: ec2.IConnectable, port: ec2.Port): void => {
@@ -28,7 +29,8 @@ export function connect(scope: Construct, vpc: ec2.IVpc, props: DatabaseMigratio
   };
   if (database.server) {
     const usualPort = ["MYSQL", "MARIADB"].includes(database.server.engine?.engineFamily ?? "") ? ec2.Port.MYSQL_AURORA : ec2.Port.POSTGRES;
-    allow(database.server, database.port === undefined ? (database.server.connections.defaultPort ?? usualPort) : ec2.Port.tcp(database.port));
+    allow(database.server,
+      database.port === undefined ? (database.server.connections.defaultPort ?? usualPort) : ec2.Port.tcp(database.port));
   }
 
   // A function gets no public address, so a public subnet is as closed to it as an isolated one.
@@ -50,13 +52,15 @@ export function connect(scope: Construct, vpc: ec2.IVpc, props: DatabaseMigratio
 }
 
 // A VPC can have only one endpoint with private DNS for a service, so all migrations share it, and it is open to the whole VPC.
-function endpointFor(scope: Construct, vpc: ec2.IVpc, service: ec2.InterfaceVpcEndpointAwsService, props: DatabaseMigrationProps): ec2.CfnVPCEndpoint[] {
+function endpointFor(scope: Construct, vpc: ec2.IVpc, service: ec2.InterfaceVpcEndpointAwsService,
+  props: DatabaseMigrationProps): ec2.CfnVPCEndpoint[] {
   const found = findEndpoints(vpc, service);
   if (found.length > 0 || props.createEndpoints === false) {
     return found;
   }
   if (!props.createEndpoints && !Resource.isOwnedResource(vpc)) {
-    Annotations.of(scope).addWarningV2(`cdk-dbmigrate:${service.shortName}Endpoint`, `The function's subnets have no way out, so it needs a VPC endpoint for ${service.shortName}. ` +
+    Annotations.of(scope).addWarningV2(`cdk-dbmigrate:${service.shortName}Endpoint`,
+      `The function's subnets have no way out, so it needs a VPC endpoint for ${service.shortName}. ` +
       "Set createEndpoints to true to add one, or to false if the imported VPC has one.");
     return [];
   }

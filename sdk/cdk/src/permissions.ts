@@ -18,10 +18,13 @@ export function grantAccess(grantee: iam.IGrantable, props: DatabaseMigrationPro
   }
   allow(["rds:DescribeDBClusters"], clusterArn);
   if (props.dataApi) {
-    allow(["rds-data:ExecuteStatement", "rds-data:BeginTransaction", "rds-data:CommitTransaction", "rds-data:RollbackTransaction"], clusterArn);
+    allow(["rds-data:ExecuteStatement", "rds-data:BeginTransaction", "rds-data:CommitTransaction", "rds-data:RollbackTransaction"],
+      clusterArn);
   }
   if (props.snapshotBeforeDataLoss) {
-    const snapshots = server.stack.formatArn({ service: "rds", resource: "cluster-snapshot", resourceName: "dbmigrate-*", arnFormat: ArnFormat.COLON_RESOURCE_NAME });
+    const snapshots = server.stack.formatArn({
+      service: "rds", resource: "cluster-snapshot", resourceName: "dbmigrate-*", arnFormat: ArnFormat.COLON_RESOURCE_NAME,
+    });
     allow(["rds:CreateDBClusterSnapshot", "rds:DescribeDBClusterSnapshots"], clusterArn, snapshots);
     // CDK's clusters copy their tags to snapshots by default.
     allow(["rds:AddTagsToResource"], snapshots);

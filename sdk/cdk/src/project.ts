@@ -5,7 +5,7 @@ import { configFor, enclosing, migrationsPathOf, nearestConfig, schemaPathOf, wi
 import { isFile } from "./config/program";
 import { type Part, under } from "./paths";
 import type { DatabaseMigrationProps } from "./props";
-import { hasDatasource, readFiles, readText, schemaText } from "./schema";
+import { hasDatasource, readSchema, readText, schemaText } from "./schema";
 import { readMigrations } from "./scripts";
 
 // A schema may lie at the top of a whole disk.
@@ -24,7 +24,7 @@ export function readProject(props: DatabaseMigrationProps): Part {
   }
   const given = configAt(props.schemaPath);
   const schema = given ? schemaPathOf(given) : path.resolve(props.schemaPath);
-  const files = filled(readFiles("schemaPath", schema, ".prisma", "schema.prisma"));
+  const files = filled(readSchema(schema));
   const config = given ?? configFor(schema);
   const unread = fragments(schema);
   if (unread.size === 0) {

@@ -3,6 +3,11 @@ import * as path from "node:path";
 
 const MAX_SIZE = 32 << 20;
 
+/** Reads a schema file, or every `.prisma` file below a folder, by its name within the schema. */
+export function readSchema(schemaPath: string): Map<string, string> {
+  return readFiles("schemaPath", schemaPath, ".prisma", "schema.prisma");
+}
+
 /** Reads the one file that a prop names, under `nameOfOne`, or every file with the suffix below a folder, by its name within it. */
 export function readFiles(prop: string, root: string, suffix: string, nameOfOne: string): Map<string, string> {
   if (!fs.existsSync(root)) {

@@ -46,7 +46,8 @@ export class Fixture extends Stack {
 /** Synthesizes a stack, and picks out the parts of the migration with an id. */
 export function synth(stack: Stack, id = "Migration") {
   const template = assertions.Template.fromStack(stack);
-  const named = (type: string, prefix: string) => Object.entries(template.findResources(type)).find(([name]) => name.startsWith(prefix))?.[1] ?? {};
+  const named = (type: string, prefix: string) =>
+    Object.entries(template.findResources(type)).find(([name]) => name.startsWith(prefix))?.[1] ?? {};
   const statements: { Action: string | string[] }[] = named("AWS::IAM::Policy", `${id}Function`).Properties?.PolicyDocument.Statement ?? [];
   const resource = named(RESOURCE, id);
   return {

@@ -20,7 +20,8 @@ test("the hash follows the schema's content, not its path or encoding", () => {
     at(folder({ "schema.prisma": Buffer.from(windows, "utf16le"), ".env": "not shipped" })),
   ];
   const stack = new Fixture(1);
-  const ids = [{}, ...same, { schemaText: SCHEMA.replace("Note", "Memo") }, at(linked)].map((props, i) => stack.migrate(props, `M${i}x`).node.id);
+  const ids = [{}, ...same, { schemaText: SCHEMA.replace("Note", "Memo") }, at(linked)].map((props, i) =>
+    stack.migrate(props, `M${i}x`).node.id);
   const found = ids.map((id) => synth(stack, id));
   for (const hashes of [found.map((m) => m.properties.triggers.content), found.map((m) => m.handler.Code.S3Key)]) {
     assert.deepEqual(hashes.map((hash) => hashes.indexOf(hash)), [0, 0, 0, 0, 0, 5, 6]);
@@ -64,7 +65,9 @@ test("a hidden folder among the migrations is passed over, unless it has a scrip
 });
 
 test("an Aurora MySQL cluster is wired as a PostgreSQL one is", () => {
-  const stack = new Fixture(1, { engine: rds.DatabaseClusterEngine.auroraMysql({ version: rds.AuroraMysqlEngineVersion.of("8.0.mysql_aurora.3.10.0", "8.0") }) });
+  const stack = new Fixture(1, {
+    engine: rds.DatabaseClusterEngine.auroraMysql({ version: rds.AuroraMysqlEngineVersion.of("8.0.mysql_aurora.3.10.0", "8.0") }),
+  });
   stack.migrate({ schemaText: SCHEMA.replace("postgresql", "mysql"), database: "main" });
   const { template, properties } = synth(stack);
   assert.match(JSON.stringify(properties.connection.port), /Endpoint\.Port/);
@@ -73,7 +76,9 @@ test("an Aurora MySQL cluster is wired as a PostgreSQL one is", () => {
 
 test("mistakes stop the synthesis, and name the construct", () => {
   const stack = new Fixture(1, { enableDataApi: false });
-  const imported = rds.DatabaseCluster.fromDatabaseClusterAttributes(stack, "Old", { clusterIdentifier: "old", engine: { ...rds.DatabaseClusterEngine.AURORA_MYSQL, engineFamily: "ORACLE" } });
+  const imported = rds.DatabaseCluster.fromDatabaseClusterAttributes(stack, "Old", {
+    clusterIdentifier: "old", engine: { ...rds.DatabaseClusterEngine.AURORA_MYSQL, engineFamily: "ORACLE" },
+  });
   const broken = folder({ "schema.prisma": SCHEMA });
   fs.symlinkSync("gone", path.join(broken, "lost.prisma"));
   const cases: [DatabaseMigrationProps, string][] = [

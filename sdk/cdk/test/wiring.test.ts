@@ -38,7 +38,8 @@ test("migrations in isolated subnets share endpoints, and call RDS only if they 
   const second = synth(stack, "Second");
   assert.match(second.dependencies, /dbmigraterds.*dbmigratesecretsmanager/);
   assert.deepEqual(second.actions, [
-    "rds:AddTagsToResource", "rds:CreateDBClusterSnapshot", "rds:DescribeDBClusterSnapshots", "rds:DescribeDBClusters", "secretsmanager:GetSecretValue",
+    "rds:AddTagsToResource", "rds:CreateDBClusterSnapshot", "rds:DescribeDBClusterSnapshots", "rds:DescribeDBClusters",
+    "secretsmanager:GetSecretValue",
   ]);
 });
 

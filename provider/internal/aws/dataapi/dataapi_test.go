@@ -151,7 +151,9 @@ func TestRejectionKeepsItsStateAndPlaceButNoValues(t *testing.T) {
 		err := db.Exec(t.Context(), "CREATE TABLE t (a text UNIQUE)", "INSERT INTO t VALUES ('private'), ('private')")
 		var rejection *session.Error
 		require.ErrorAs(t, err, &rejection)
-		assert.Equal(t, &session.Error{Index: 1, State: "23505", Message: `duplicate key value violates unique constraint "t_a_key"`}, rejection)
+		assert.Equal(t, &session.Error{
+			Index: 1, State: "23505", Message: `duplicate key value violates unique constraint "t_a_key"`,
+		}, rejection)
 		assert.ErrorContains(t, db.Commit(t.Context()), "a statement failed")
 	}
 }
@@ -176,7 +178,10 @@ func TestFaultsAreClassifiedAndNeverRetried(t *testing.T) {
 		}},
 		{403, "AccessDeniedException", "", failure.Error{Kind: permanent, Code: "P1010", Hint: advice.Plain("rds-data:ExecuteStatement")}},
 		{400, "InvalidSecretException", "", failure.Error{Kind: permanent, Code: "P1000"}},
-		{400, "DatabaseErrorException", `FATAL: password authentication failed for user "app"`, failure.Error{Kind: permanent, Code: "P1000"}},
+		{
+			400, "DatabaseErrorException", `FATAL: password authentication failed for user "app"`,
+			failure.Error{Kind: permanent, Code: "P1000"},
+		},
 		{400, "DatabaseErrorException", "ERROR: deadlock detected (SQLSTATE 40P01)", failure.Error{Kind: transient}},
 	} {
 		api.Intercept(func(dataapitest.Call) *dataapitest.Fault {

@@ -78,7 +78,8 @@ func (d *Database) classify(err error) error {
 	case code == "InvalidResourceStateException", code == "SecretsErrorException" && says("timed out"):
 		classified.Kind = failure.Transient
 	case code == "InvalidSecretException":
-		classified.Code, classified.Hint = failure.CodeCredentials, advice.New("Check the user name and the password in %s.", d.target.SecretARN)
+		classified.Code = failure.CodeCredentials
+		classified.Hint = advice.New("Check the user name and the password in %s.", d.target.SecretARN)
 	case code == "SecretsErrorException":
 		classified.Hint = advice.New("Check that %s exists, and that the caller may read and decrypt it.", d.target.SecretARN)
 	case code == "ForbiddenException":

@@ -76,7 +76,8 @@ func (postgreSQL) storeRows(query string) string {
 	switch {
 	case isSelect(sqlscan.PostgreSQL, query):
 		// Each row becomes a list and not an object, since its columns may have the same name.
-		rows := "(SELECT json_agg(ARRAY(SELECT value FROM json_each_text(row_to_json(dbmigrate_row)))) FROM (" + query + "\n) dbmigrate_row)"
+		rows := "(SELECT json_agg(ARRAY(SELECT value FROM json_each_text(row_to_json(dbmigrate_row)))) FROM (" + query +
+			"\n) dbmigrate_row)"
 		return pageOf(fmt.Sprintf(store, rows), 0)
 	case strings.HasPrefix(query, "EXPLAIN") && len(query) > longExplain:
 		return do("DECLARE line text; lines json[]; BEGIN FOR line IN EXECUTE " + postgres.Literal(query) +

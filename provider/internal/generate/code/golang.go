@@ -26,7 +26,8 @@ func goType(in *input.Input) string {
 
 func settingsCode() string {
 	var code strings.Builder
-	code.WriteString("package settings\n\n// Settings are a migration's inputs, as every front takes them. A zero value means the default.\n")
+	code.WriteString("package settings\n\n// Settings are a migration's inputs, as every front takes them. " +
+		"A zero value means the default.\n")
 	writeSettings(&code, "Settings", input.Top())
 	for _, in := range input.All() {
 		switch in.Type {

@@ -24,7 +24,9 @@ func (s *State) getSecretValue(r request) (any, *fault) {
 
 func (*State) assumeRole(r request) (any, *fault) {
 	if r.params["RoleArn"] != RoleARN {
-		return nil, &fault{http.StatusForbidden, "AccessDenied", "Not authorized to perform: sts:AssumeRole on resource: " + r.params["RoleArn"]}
+		return nil, &fault{
+			http.StatusForbidden, "AccessDenied", "Not authorized to perform: sts:AssumeRole on resource: " + r.params["RoleArn"],
+		}
 	}
 	type credentials struct {
 		AccessKeyID                   string `xml:"AccessKeyId"`

@@ -53,7 +53,9 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, call Call) {
 		s.state.Throttled[asked.Action]--
 		failed = &fault{http.StatusBadRequest, "Throttling" + suffix, "Rate exceeded"}
 	case s.state.Denied[asked.Action]:
-		failed = &fault{http.StatusForbidden, "AccessDenied" + suffix, "User: " + asked.AccessKey + " is not authorized to perform: " + name}
+		failed = &fault{
+			http.StatusForbidden, "AccessDenied" + suffix, "User: " + asked.AccessKey + " is not authorized to perform: " + name,
+		}
 	default:
 		result, failed = operations[name](&s.state, asked)
 	}

@@ -92,7 +92,9 @@ func (s *State) createSnapshot(r request) (any, *fault) {
 	case !identifier.MatchString(id) || len(id) > 63:
 		return nil, &fault{http.StatusBadRequest, "InvalidParameterValue", id + " is not a valid identifier."}
 	case s.snapshot(id) != nil:
-		return nil, &fault{http.StatusBadRequest, "DBClusterSnapshotAlreadyExistsFault", "A snapshot with the identifier " + id + " already exists."}
+		return nil, &fault{
+			http.StatusBadRequest, "DBClusterSnapshotAlreadyExistsFault", "A snapshot with the identifier " + id + " already exists.",
+		}
 	case s.Cluster.Status != "available":
 		return nil, &fault{http.StatusBadRequest, "InvalidDBClusterStateFault", "The cluster is not currently in the available state."}
 	case slices.ContainsFunc(s.Snapshots, func(other *Snapshot) bool { return other.Status == "creating" }):

@@ -57,7 +57,10 @@ func (s *Server) backend(call Call) (*backend, *Fault) {
 		defer s.mu.Unlock()
 		b := s.transactions[call.TransactionID]
 		if b == nil {
-			return nil, &Fault{Status: http.StatusNotFound, Code: "TransactionNotFoundException", Message: "Transaction " + call.TransactionID + " is not found"}
+			return nil, &Fault{
+				Status: http.StatusNotFound, Code: "TransactionNotFoundException",
+				Message: "Transaction " + call.TransactionID + " is not found",
+			}
 		}
 		b.expiry.Reset(s.options.IdleLimit)
 		return b, nil

@@ -19,7 +19,8 @@ var parameter = regexp.MustCompile(`(?:^|[^:]):(\w+)`)
 
 func checkSQL(sql string) *Fault {
 	if utf8.RuneCountInString(sql) > maxSQL {
-		return badRequest("ValidationException", "Value at 'sql' failed to satisfy constraint: Member must have length less than or equal to 65536")
+		return badRequest("ValidationException",
+			"Value at 'sql' failed to satisfy constraint: Member must have length less than or equal to 65536")
 	}
 	if found := parameter.FindStringSubmatch(sql); found != nil {
 		return badRequest("BadRequestException", "Cannot find parameter: "+found[1])

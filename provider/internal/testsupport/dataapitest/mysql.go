@@ -92,5 +92,6 @@ func (c *mysqlConnection) fault(err error) *Fault {
 	case c.legacy:
 		return badRequest("BadRequestException", fmt.Sprintf("Database error code: %d. Message: %s", sent.Number, sent.Message))
 	}
-	return badRequest("DatabaseErrorException", fmt.Sprintf("%s; Error code: %d; SQLState: %s", sent.Message, sent.Number, sent.SQLState[:]))
+	return badRequest("DatabaseErrorException",
+		fmt.Sprintf("%s; Error code: %d; SQLState: %s", sent.Message, sent.Number, sent.SQLState[:]))
 }

@@ -46,7 +46,10 @@ type Fault struct {
 }
 
 // Resuming is the answer of a paused cluster.
-var Resuming = &Fault{Status: http.StatusBadRequest, Code: "DatabaseResumingException", Message: "The Aurora DB instance is resuming after being auto-paused."}
+var Resuming = &Fault{
+	Status: http.StatusBadRequest, Code: "DatabaseResumingException",
+	Message: "The Aurora DB instance is resuming after being auto-paused.",
+}
 
 func badRequest(code, message string) *Fault {
 	return &Fault{Status: http.StatusBadRequest, Code: code, Message: message}
@@ -91,7 +94,9 @@ func New(t testing.TB, databaseURL string, options Options) *Server {
 
 // Config points the SDK at the stand-in. It leaves the SDK's own retries on.
 func (s *Server) Config() sdk.Config {
-	return sdk.Config{Region: "us-east-1", BaseEndpoint: &s.URL, Credentials: credentials.NewStaticCredentialsProvider("dummy", "dummy", "")}
+	return sdk.Config{
+		Region: "us-east-1", BaseEndpoint: &s.URL, Credentials: credentials.NewStaticCredentialsProvider("dummy", "dummy", ""),
+	}
 }
 
 // Intercept has each call answered with the fault that decide returns for it, if any.

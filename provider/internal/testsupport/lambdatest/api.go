@@ -28,7 +28,8 @@ func Handler(functions map[string]*Function) http.Handler {
 			}
 			switch state := f.admit(); {
 			case state.Denied:
-				refuse(w, http.StatusForbidden, "AccessDeniedException", "User is not authorized to perform: lambda:"+action+" on resource: "+ARN(name))
+				refuse(w, http.StatusForbidden, "AccessDeniedException",
+					"User is not authorized to perform: lambda:"+action+" on resource: "+ARN(name))
 			case state.Throttled > 0:
 				refuse(w, http.StatusTooManyRequests, "TooManyRequestsException", "Rate Exceeded.")
 			default:
@@ -64,11 +65,13 @@ func invoke(w http.ResponseWriter, r *http.Request, to target) {
 	}
 	switch {
 	case len(event) > MaxPayload:
-		refuse(w, http.StatusRequestEntityTooLarge, "RequestEntityTooLargeException", fmt.Sprintf("Request must be smaller than %d bytes for the InvokeFunction operation", MaxPayload))
+		refuse(w, http.StatusRequestEntityTooLarge, "RequestEntityTooLargeException",
+			fmt.Sprintf("Request must be smaller than %d bytes for the InvokeFunction operation", MaxPayload))
 	case err != nil || !json.Valid(event):
 		refuse(w, http.StatusBadRequest, "InvalidRequestContentException", "Could not parse request body into json")
 	case to.state.Pending > 0:
-		refuse(w, http.StatusConflict, "ResourceConflictException", "The operation cannot be performed at this time. The function is currently in the following state: Pending")
+		refuse(w, http.StatusConflict, "ResourceConflictException",
+			"The operation cannot be performed at this time. The function is currently in the following state: Pending")
 	default:
 		result := to.function.Invoke(event)
 		w.Header().Set("Content-Type", "application/json")

@@ -111,7 +111,8 @@ func (f *Function) Invoke(event []byte) Result {
 			return result
 		case <-expired:
 			f.stop()
-			return functionError("Sandbox.Timedout", fmt.Sprintf("RequestId: %s Error: Task timed out after %.2f seconds", call.id, timeout.Seconds()))
+			return functionError("Sandbox.Timedout",
+				fmt.Sprintf("RequestId: %s Error: Task timed out after %.2f seconds", call.id, timeout.Seconds()))
 		case <-f.warm.exited:
 			status := f.warm.process.ProcessState
 			f.stop()

@@ -78,7 +78,8 @@ func (s *sandbox) collect(failed bool) http.HandlerFunc {
 			w.WriteHeader(http.StatusBadRequest)
 		case len(payload) > MaxPayload:
 			w.WriteHeader(http.StatusRequestEntityTooLarge)
-			call.result <- functionError("Function.ResponseSizeTooLarge", fmt.Sprintf("Response payload size exceeded maximum allowed payload size (%d bytes).", MaxPayload))
+			call.result <- functionError("Function.ResponseSizeTooLarge",
+				fmt.Sprintf("Response payload size exceeded maximum allowed payload size (%d bytes).", MaxPayload))
 		default:
 			w.WriteHeader(http.StatusAccepted)
 			call.result <- Result{Payload: payload, Failed: failed}
