@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi-go-provider/infer"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
@@ -27,7 +28,8 @@ func (r rawProvider) validate(ctx context.Context, req p.CheckRequest) (p.CheckR
 	if err != nil {
 		return resp, err
 	}
-	resp.Inputs = withSecretsOf(resp.Inputs, req.Inputs)
+	// The checked values will not do: infer turns one that is both secret and unknown into a known, empty one.
+	resp.Inputs = withDeclaredSecrets(req.Inputs, input.Top())
 	if len(resp.Failures) > 0 {
 		for i, failed := range resp.Failures {
 			resp.Failures[i] = checkFailure(failed.Property, failed.Reason)
@@ -66,15 +68,28 @@ func checkFailure(path, reason string) p.CheckFailure {
 	return p.CheckFailure{Reason: path + ": " + reason}
 }
 
-// withSecretsOf returns the given inputs, secret wherever the checked ones are. The checked values
-// themselves will not do: infer turns one that is both secret and unknown into a known, empty one.
-func withSecretsOf(checked, given property.Map) property.Map {
-	for key, value := range given.All {
-		model := checked.Get(key)
-		if value.IsMap() && model.IsMap() {
-			value = property.WithGoValue(value, withSecretsOf(model.AsMap(), value.AsMap()))
+// withDeclaredSecrets marks the fields that are declared secret, at any depth.
+func withDeclaredSecrets(object property.Map, fields []*input.Input) property.Map {
+	for _, in := range fields {
+		if value, given := object.GetOk(in.Name); given && in.HasSecret() {
+			object = object.Set(in.Name, markSecrets(value, in))
 		}
-		given = given.Set(key, value.WithSecret(value.Secret() || model.Secret()))
 	}
-	return given
+	return object
+}
+
+func markSecrets(value property.Value, in *input.Input) property.Value {
+	switch {
+	case in.Secrecy != 0:
+		return value.WithSecret(true)
+	case value.IsMap():
+		return property.WithGoValue(value, withDeclaredSecrets(value.AsMap(), in.Fields()))
+	case value.IsArray():
+		elements := value.AsArray().AsSlice()
+		for i, element := range elements {
+			elements[i] = markSecrets(element, in)
+		}
+		return property.WithGoValue(value, elements)
+	}
+	return value
 }

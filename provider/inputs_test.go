@@ -192,3 +192,20 @@ func TestEveryInputMayBeSecret(t *testing.T) {
 		assert.NotContains(t, fmt.Sprint(err), marker, at.path)
 	}
 }
+
+func TestCheckMakesEveryDeclaredSecretSecret(t *testing.T) {
+	server, tried := newServer(t), 0
+	for _, at := range places(t) {
+		declared := input.At(strings.ReplaceAll(at.path, "[0]", ""))
+		if declared == nil || declared.Secrecy == 0 {
+			continue
+		}
+		for _, value := range []property.Value{at.sample, property.New(property.Computed)} {
+			checked, err := server.Check(p.CheckRequest{Urn: urn, Inputs: at.in(programs(t)["push"], value)})
+			require.NoError(t, err)
+			assert.True(t, checked.Inputs.Get(at.input).HasSecrets(), at.path)
+		}
+		tried++
+	}
+	assert.GreaterOrEqual(t, tried, 3)
+}
