@@ -21,7 +21,7 @@ type reporter struct {
 
 var _ report.Reporter = reporter{}
 
-// newReporter outlives ctx, since the last words of a stopped run matter most.
+// newReporter outlives ctx, since the final messages of a stopped run matter most.
 func newReporter(ctx context.Context) reporter {
 	return reporter{p.GetLogger(context.WithoutCancel(ctx)), factsOf(ctx).notInLogs}
 }

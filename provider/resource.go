@@ -89,7 +89,7 @@ func change(ctx context.Context, given settings.Settings, old state, dryRun bool
 		if reason != log.hidden.mask(err.Error()) {
 			log.Error(err.Error())
 		}
-		return outputs, infer.ResourceInitFailedError{Reasons: []string{reason + "\n" + standing(ctx, outputs)}}
+		return outputs, infer.ResourceInitFailedError{Reasons: []string{reason + "\n" + statusNote(ctx, outputs)}}
 	}
 	done := workCount(outcome) + " applied"
 	if given.UsesPrisma() {
@@ -99,8 +99,8 @@ func change(ctx context.Context, given settings.Settings, old state, dryRun bool
 	return appliedState(from, outcome), nil
 }
 
-// standing tells the user where a failed run has left the resource.
-func standing(ctx context.Context, outputs state) string {
+// statusNote tells the user where a failed run has left the resource.
+func statusNote(ctx context.Context, outputs state) string {
 	text := fmt.Sprintf("status: %s, attemptCount: %d.", outputs.Status, outputs.AttemptCount)
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		text += " The time in the resource's customTimeouts ran out."

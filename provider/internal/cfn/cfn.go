@@ -62,7 +62,7 @@ func (r Resource) Handle(ctx context.Context, event Event) (answer any, err erro
 		answer, err = r.isComplete(ctx, event)
 	}
 	if err != nil {
-		return nil, r.fitted(failure.From(err))
+		return nil, r.shortened(failure.From(err))
 	}
 	return answer, nil
 }

@@ -15,8 +15,8 @@ const (
 	maxHint    = 600
 )
 
-// fitted cuts a failure down to a reason for the stack's events. The log gets the whole.
-func (r Resource) fitted(failed *failure.Error) error {
+// shortened cuts a failure down to a reason for the stack's events. The log gets the whole.
+func (r Resource) shortened(failed *failure.Error) error {
 	short := failure.New(failed.Kind, failed.Code, "%s", clip(failed.FullMessage(), maxMessage)).
 		WithHint("%s", clip(failed.Advice().String(), maxHint))
 	if short.Error() != failed.Error() {
@@ -37,7 +37,7 @@ func clip(text string, limit int) string {
 	return text
 }
 
-// outOfBudget replaces the loop's last words, which count only this poll.
+// outOfBudget replaces the retry loop's advice, which counts only this poll.
 func outOfBudget(last failure.Error, budget time.Duration) error {
 	last.Resume = advice.New("Gave up after %s, at the limit of %s. Deploy again, or raise the limit.", budget, input.Budget)
 	return &last

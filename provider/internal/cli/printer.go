@@ -77,7 +77,7 @@ func (p *printer) finish(summary migrate.Summary) int {
 		err = writeJSON(p.stdout, summary)
 	} else {
 		err = writeSQL(p.stdout, summary.Statements)
-		defer p.Reporter.Status(p.lastWords(summary))
+		defer p.Reporter.Status(p.finalLine(summary))
 	}
 	if err != nil {
 		p.Warn(advice.New("can't write the result: %v", err))
@@ -86,7 +86,7 @@ func (p *printer) finish(summary migrate.Summary) int {
 	return exitCode(summary)
 }
 
-func (p *printer) lastWords(summary migrate.Summary) string {
+func (p *printer) finalLine(summary migrate.Summary) string {
 	if summary.Error != nil {
 		return summary.Err().Error()
 	}

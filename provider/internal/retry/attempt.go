@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// patience is how long a connection to a server not known to sleep may take before probes start.
-	patience = 500 * time.Millisecond
+	// probeAfter is how long a connection to a server not known to sleep may take before probes start.
+	probeAfter = 500 * time.Millisecond
 	// leastConnect gives an attempt at the very end of the budget a chance to connect.
 	leastConnect = time.Second
 )
@@ -46,10 +46,10 @@ func (r *run) attempt(ctx context.Context, try func(context.Context, *Attempt) e
 		r.tally.Count++
 	}
 	r.tally.LastAt = r.Clock.Now()
-	if err := r.takeTurn(ctx); err != nil {
+	if err := r.takeSlot(ctx); err != nil {
 		return err
 	}
-	defer func() { <-r.Server.turns }()
+	defer func() { <-r.Server.slots }()
 
 	limited, cancel := context.WithTimeout(ctx, r.AttemptTimeout)
 	defer cancel()
@@ -63,22 +63,22 @@ func (r *run) attempt(ctx context.Context, try func(context.Context, *Attempt) e
 	return err
 }
 
-// takeTurn waits until the server has room for one more of our attempts. Queueing behind
+// takeSlot waits until the server has room for one more of our attempts. Queueing behind
 // migrations that are running is progress, so it spends the budget only if the server sleeps.
-func (r *run) takeTurn(ctx context.Context) error {
+func (r *run) takeSlot(ctx context.Context) error {
 	select {
-	case r.Server.turns <- struct{}{}:
+	case r.Server.slots <- struct{}{}:
 		return nil
 	default:
 	}
 	r.Observer.Status("Waiting for other migrations on " + r.Server.address)
-	tick := time.NewTicker(patience)
+	tick := time.NewTicker(probeAfter)
 	defer tick.Stop()
 	for last, mine := r.Clock.Now(), false; !mine; {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case r.Server.turns <- struct{}{}:
+		case r.Server.slots <- struct{}{}:
 			mine = true
 		case <-tick.C:
 		}
@@ -120,7 +120,7 @@ func (a *Attempt) Connect(ctx context.Context, open func(context.Context) (sessi
 	}
 	go start()
 
-	slow := time.NewTimer(patience)
+	slow := time.NewTimer(probeAfter)
 	defer slow.Stop()
 	if r.Server.asleep.Load() {
 		slow.Reset(probeEvery)

@@ -11,10 +11,10 @@ const (
 // that use up no attempt.
 type backoff struct {
 	delay, pollDelay, limit time.Duration
-	// owed is the waiting that early wakes skipped. Later delays make it up, so that the attempts
+	// skipped is the waiting that early wakes cut short. Later delays make it up, so that the attempts
 	// never run out sooner than they would without probes.
-	owed   time.Duration
-	jitter func() float64
+	skipped time.Duration
+	jitter  func() float64
 }
 
 func newBackoff(policy Policy, jitter func() float64) backoff {
@@ -24,10 +24,10 @@ func newBackoff(policy Policy, jitter func() float64) backoff {
 
 func (b *backoff) next() time.Duration {
 	delay := b.delay
-	repaid := min(b.owed, b.limit-delay)
-	b.owed -= repaid
+	madeUp := min(b.skipped, b.limit-delay)
+	b.skipped -= madeUp
 	b.delay += min(delay, b.limit-delay)
-	return b.spread(delay + repaid)
+	return b.spread(delay + madeUp)
 }
 
 func (b *backoff) poll() time.Duration {

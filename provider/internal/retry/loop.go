@@ -126,7 +126,7 @@ func (r *run) wait(ctx context.Context, notice Notice, probe bool) {
 		notice.Delay, notice.Left = end.Sub(r.Clock.Now()), r.left()
 	}
 	if r.early = notice.Delay > 0; r.early {
-		r.backoff.owed += notice.Delay
+		r.backoff.skipped += notice.Delay
 	}
 }
 

@@ -8,21 +8,21 @@ import (
 )
 
 const (
-	// maxTurns bounds the attempts that one process runs at once on one server, to leave the
+	// maxSlots bounds the attempts that one process runs at once on one server, to leave the
 	// application its connections.
-	maxTurns = 8
+	maxSlots = 8
 
 	probeEvery = 120 * time.Millisecond
 	// A probe that is lost or held says nothing about a later wake, so quick probes keep coming
-	// and three at most are open. One more is patient, for a server too far away for those.
-	quickProbe   = 3*probeEvery - 10*time.Millisecond
-	patientProbe = 5 * time.Second
+	// and three at most are open. One more has a long timeout, for a server too far away for those.
+	quickProbe = 3*probeEvery - 10*time.Millisecond
+	longProbe  = 5 * time.Second
 )
 
-// Server is what all the loops that aim at one server share: its probes and its turns.
+// Server is what all the loops for one server share: its probes, and its slots for attempts.
 type Server struct {
 	address string
-	turns   chan struct{}
+	slots   chan struct{}
 	// asleep is what the last connection or probe found.
 	asleep atomic.Bool
 
@@ -43,7 +43,7 @@ type watcher struct {
 
 // NewServer returns a Server that shares nothing. The address is for messages.
 func NewServer(address string) *Server {
-	return &Server{address: address, turns: make(chan struct{}, maxTurns), watchers: map[*watcher]struct{}{}}
+	return &Server{address: address, slots: make(chan struct{}, maxSlots), watchers: map[*watcher]struct{}{}}
 }
 
 var servers sync.Map
@@ -82,7 +82,7 @@ func (s *Server) remove(w *watcher) {
 }
 
 func (s *Server) keepProbing(ctx context.Context, last time.Time) {
-	var patientOpen atomic.Bool
+	var longOpen atomic.Bool
 	for {
 		SystemClock{}.Sleep(ctx, probeEvery-time.Since(last))
 		s.mu.Lock()
@@ -97,9 +97,9 @@ func (s *Server) keepProbing(ctx context.Context, last time.Time) {
 
 		go func() {
 			limit := quickProbe
-			if patientOpen.CompareAndSwap(false, true) {
-				defer patientOpen.Store(false)
-				limit = patientProbe
+			if longOpen.CompareAndSwap(false, true) {
+				defer longOpen.Store(false)
+				limit = longProbe
 			}
 			probing, cancel := context.WithTimeout(ctx, limit)
 			defer cancel()

@@ -169,7 +169,7 @@ func TestTenantsShareProbesAndTakeTurns(t *testing.T) {
 			server.work = 20 * time.Second // The queue outlasts the budget.
 			assert.Zero(t, server.tenants(t, 200), mode)
 			assert.Less(t, server.probes.total, 400, mode)
-			assert.LessOrEqual(t, server.sessions.peak, 2*maxTurns, mode)
+			assert.LessOrEqual(t, server.sessions.peak, 2*maxSlots, mode)
 		})
 	}
 }
