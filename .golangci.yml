@@ -11,12 +11,18 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - lll
     - misspell
     - nolintlint
     - unconvert
     - usestdlibvars
     - wastedassign
   settings:
+    lll:
+      line-length: 140
+    nolintlint:
+      require-explanation: true
+      require-specific: true
     depguard:
       rules:
         core:

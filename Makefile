@@ -25,7 +25,7 @@ PRISMA := tools/prisma/node_modules/.package-lock.json
 CDK := sdk/cdk/node_modules/.package-lock.json
 ESLINT := tools/lint/node_modules/.package-lock.json
 
-.PHONY: build tools prisma demo test test-moto test-sdks test-cdk compare lint generate bench install clean
+.PHONY: build tools prisma demo test test-race test-moto test-sdks test-cdk compare lint generate bench install clean
 
 build:
 	go build -o bin/ $(addprefix ./provider/cmd/,$(COMMANDS))
@@ -42,6 +42,11 @@ demo: build tools
 
 test: build tools prisma
 	go test ./...
+
+# Also needs a C compiler. These are the packages that share state between goroutines.
+test-race:
+	CGO_ENABLED=1 go test -race $(addprefix ./provider/internal/,retry session report)
+	CGO_ENABLED=1 go test -race -run 'Tenant|Lock|Concurrent' $(addprefix ./provider/internal/,push history)
 
 # Also needs Python.
 test-moto: $(VENV)/installed

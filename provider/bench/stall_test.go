@@ -39,10 +39,14 @@ type change struct {
 
 var changes = []change{
 	{name: "Build an index", optional: "?", event: "@@index([token])", undo: `DROP INDEX "Event_token_idx"`},
-	{name: "Add a column behind a reader of 5 s", optional: "?", event: "note String?", undo: `ALTER TABLE "Event" DROP note`, reader: 5 * time.Second},
+	{
+		name: "Add a column behind a reader of 5 s", optional: "?", event: "note String?", undo: `ALTER TABLE "Event" DROP note`,
+		reader: 5 * time.Second,
+	},
 	{
 		name: "Add a foreign key", optional: "?", account: "events Event[]",
-		event: "account Account @relation(fields: [accountId], references: [id])", undo: `ALTER TABLE "Event" DROP CONSTRAINT "Event_accountId_fkey"`,
+		event: "account Account @relation(fields: [accountId], references: [id])",
+		undo:  `ALTER TABLE "Event" DROP CONSTRAINT "Event_accountId_fkey"`,
 	},
 	{name: "Make a column required", undo: `DO $$ BEGIN
 		ASSERT (SELECT attnotnull FROM pg_attribute WHERE attrelid = '"Event"'::regclass AND attname = 'source');

@@ -60,7 +60,8 @@ func TestDeploysTakeTurnsWithPrisma(t *testing.T) {
 	assert.Equal(t, []string{"2_b"}, ourDeploy(t, theirsFirst, whole).Migrations)
 	assert.Contains(t, prismaMigrate(t, theirsFirst, whole, "status"), "up to date")
 
-	const rows = "SELECT migration_name, checksum, applied_steps_count, logs, finished_at >= started_at FROM _prisma_migrations ORDER BY started_at"
+	const rows = "SELECT migration_name, checksum, applied_steps_count, logs, finished_at >= started_at " +
+		"FROM _prisma_migrations ORDER BY started_at"
 	assert.Equal(t, dbtest.Query(t, theirsFirst, rows), dbtest.Query(t, oursFirst, rows))
 	assert.Equal(t, dump(t, theirsFirst), dump(t, oursFirst))
 }

@@ -15,7 +15,8 @@ func TestARunnerFunctionDoesTheWork(t *testing.T) {
 	url, proxy := database(t)
 	cloud := awstest.New(t)
 	// Only the function knows where the database is.
-	runner := lambdatest.Start(t, lambdatest.Binary(t), t.TempDir(), append(cloud.Env(), `DBMIGRATE_SETTINGS={"databaseUrl": "`+proxy.URL+`"}`))
+	runner := lambdatest.Start(t, lambdatest.Binary(t), t.TempDir(),
+		append(cloud.Env(), `DBMIGRATE_SETTINGS={"databaseUrl": "`+proxy.URL+`"}`))
 	cloud.Mount("lambda", lambdatest.Handler(map[string]*lambdatest.Function{"runner": runner}))
 	s.Env = cloud.Env()
 	declare := func(schema string, retry object) {

@@ -26,7 +26,8 @@ const (
 DECLARE name regclass;
 BEGIN
   FOR name IN SELECT oid FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind = 'r' LOOP
-    RETURN QUERY EXECUTE format('SELECT ARRAY(SELECT value FROM jsonb_each_text(to_jsonb(t)) WHERE value <> ''fresh'' ORDER BY 1) FROM %s t', name);
+    RETURN QUERY EXECUTE format(
+      'SELECT ARRAY(SELECT value FROM jsonb_each_text(to_jsonb(t)) WHERE value <> ''fresh'' ORDER BY 1) FROM %s t', name);
   END LOOP;
 END $$`
 	rowsQuery = `SELECT concat(count(*) FILTER (WHERE kept <> '{}'), ' rows ', sum(hashtextextended(nullif(kept, '{}')::text, 0))),

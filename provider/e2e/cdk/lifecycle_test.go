@@ -81,7 +81,8 @@ func TestAStackDeploysMigrations(t *testing.T) {
 	s := newStack(t, url, map[string]props{"first": {"database": path.Base(url), "migrationsPath": folder}})
 	answer := s.send(t, "CREATE_IN_PROGRESS", "Create", "first")
 	require.Equal(t, "SUCCESS", answer.Status, answer.Reason)
-	assert.Equal(t, [][]string{{"0_init"}}, dbtest.Query(t, url, "TABLE note; SELECT migration_name FROM _prisma_migrations WHERE finished_at IS NOT NULL"))
+	assert.Equal(t, [][]string{{"0_init"}},
+		dbtest.Query(t, url, "TABLE note; SELECT migration_name FROM _prisma_migrations WHERE finished_at IS NOT NULL"))
 }
 
 func TestAStackKeepsWhatTheProjectDoesNotOwn(t *testing.T) {

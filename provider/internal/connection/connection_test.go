@@ -177,7 +177,9 @@ func TestAllProblemsOfFieldsAreGiven(t *testing.T) {
 // An escaped password arrives whole. An unescaped one may be refused, but no part of it may
 // become a value that messages show.
 func FuzzPassword(f *testing.F) {
-	for _, seed := range [][2]string{{"", ""}, {"1/", ""}, {"a@", "#"}, {"a@", "/"}, {"1?", "=x"}, {"%", "%zz"}, {"1?host=", ""}, {"@", "?schema="}} {
+	for _, seed := range [][2]string{
+		{"", ""}, {"1/", ""}, {"a@", "#"}, {"a@", "/"}, {"1?", "=x"}, {"%", "%zz"}, {"1?host=", ""}, {"@", "?schema="},
+	} {
 		f.Add(seed[0], seed[1])
 	}
 	f.Fuzz(func(t *testing.T, before, after string) {

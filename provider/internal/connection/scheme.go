@@ -45,7 +45,8 @@ func wrongScheme(raw string) error {
 	case name == "prisma", name == "prisma+postgres":
 		return errors.New("a Prisma Accelerate URL cannot change a schema; give the direct postgresql:// URL")
 	case name == "sqlserver", name == "mongodb", name == "mongodb+srv":
-		return advisedError{advice.New("the builtin engine does not cover a URL that starts with %s:; with no other connection setting, %s takes it",
+		return advisedError{advice.New(
+			"the builtin engine does not cover a URL that starts with %s:; with no other connection setting, %s takes it",
 			name, input.Engine.Is("prisma"))}
 	}
 	return errors.New("the URL must start with file:, mysql://, postgres:// or postgresql://")

@@ -45,7 +45,8 @@ var (
 		places: []string{"/usr/sbin", "/usr/libexec", "/opt/homebrew/opt/mariadb/bin"},
 		flags:  []string{"--innodb-log-file-size=16M", "--debug-no-sync", "--character-set-server=utf8mb4"},
 		install: func(program string, flags []string) *exec.Cmd {
-			return exec.Command(filepath.Join(filepath.Dir(program), "../bin/mariadb-install-db"), append(flags, "--skip-test-db", "--skip-name-resolve")...)
+			return exec.Command(filepath.Join(filepath.Dir(program), "../bin/mariadb-install-db"),
+				append(flags, "--skip-test-db", "--skip-name-resolve")...)
 		},
 	}
 	// Products lists both, for tests that run on each.

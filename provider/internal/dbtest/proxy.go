@@ -69,7 +69,9 @@ func StartProxy(databaseURL string) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{Addr: listener.Addr().String(), upstream: target.Host, mysql: isMySQL(databaseURL), listener: listener, changed: make(chan struct{})}
+	p := &Proxy{
+		Addr: listener.Addr().String(), upstream: target.Host, mysql: isMySQL(databaseURL), listener: listener, changed: make(chan struct{}),
+	}
 	p.ctx, p.stop = context.WithCancel(context.Background())
 	target.Host = p.Addr
 	p.URL = target.String()

@@ -14,7 +14,8 @@ const keepData = "keep"
 // supervisor is a script that runs its arguments until its standard input closes. That also happens
 // when this process panics or is killed, so no server outlives its tests.
 func supervisor(signal string) string {
-	return `exec 3<&0; "$@" & server=$!; (read -r _ <&3; kill -` + signal + ` $server) & wait $server; [ -e ` + keepData + ` ] || rm -rf data download`
+	return `exec 3<&0; "$@" & server=$!; (read -r _ <&3; kill -` + signal + ` $server) & wait $server; ` +
+		`[ -e ` + keepData + ` ] || rm -rf data download`
 }
 
 // supervise starts a supervisor, and returns its standard input. It closes exited at the end.

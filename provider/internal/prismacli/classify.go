@@ -11,7 +11,8 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
-const resolveHint = "Prisma records a migration before it runs it, so a failure or a cut connection leaves it marked as failed. See how much of it the database has.\n" +
+const resolveHint = "Prisma records a migration before it runs it, so a failure or a cut connection leaves it marked as failed. " +
+	"See how much of it the database has.\n" +
 	"If none, or once you have undone it:  prisma migrate resolve --rolled-back NAME\n" +
 	"If all of it:                         prisma migrate resolve --applied NAME\n" +
 	"Then deploy again."
@@ -45,7 +46,10 @@ var symptoms = []struct {
 	phrase *regexp.Regexp
 	code   string
 }{
-	{regexp.MustCompile(`(?i)can't reach database|connection refused|(connect )?ECONNREFUSED|server selection timeout`), failure.CodeUnreachable},
+	{
+		regexp.MustCompile(`(?i)can't reach database|connection refused|(connect )?ECONNREFUSED|server selection timeout`),
+		failure.CodeUnreachable,
+	},
 	{regexp.MustCompile(`(?i)the database system is (starting up|shutting down|in recovery mode|not yet accepting)`), failure.CodeUnreachable},
 	{regexp.MustCompile(`(?i)was reached but timed out|connection terminated due to connection timeout`), failure.CodeTimedOut},
 	{regexp.MustCompile(`(?i)server has closed the connection|connection terminated unexpectedly|(read )?ECONNRESET`), failure.CodeClosed},

@@ -30,7 +30,8 @@ func TestClassifiesPrismasErrors(t *testing.T) {
 		{"Loaded config\n\x1b[31mError:\x1b[39m P1001: Can't reach database server at `h:1`\r\n", bait, failure.Transient, "P1001", true},
 		{"Error: Can't reach database server at `h:1`", bait, failure.Transient, "P1001", true},
 		{"Error: \nP1017\n\nServer has closed the connection.", "", failure.Transient, "P1017", true},
-		{"Error: P1002\n\nThe database server was reached but timed out.\nContext: Timed out trying to acquire a postgres advisory lock", "", failure.Transient, "P1002", false},
+		{"Error: P1002\n\nThe database server was reached but timed out.\nContext: Timed out trying to acquire a postgres advisory lock",
+			"", failure.Transient, "P1002", false},
 		{"Error: Schema engine error:\nerror connecting to server: Connection refused (os error 111)", "", failure.Transient, "P1001", true},
 		{"Error: Schema engine error:\nFATAL: the database system is starting up", "", failure.Transient, "P1001", true},
 		{"Error: Schema engine error:\nFATAL: Max client connections reached", "", failure.Transient, "", false},
@@ -43,7 +44,8 @@ func TestClassifiesPrismasErrors(t *testing.T) {
 		{"Error: ERROR: check failed\nMax client connections reached", "", failure.Permanent, "", false},
 		{"Connection refused", "", failure.Transient, "P1001", true},
 		{"Error: P1000: Authentication failed", "", failure.Permanent, "P1000", false},
-		{"Error: Prisma schema validation - (validate wasm)\nError code: P1012\nerror: bad\n 3 | " + bait, bait, failure.Permanent, "P1012", false},
+		{"Error: Prisma schema validation - (validate wasm)\nError code: P1012\nerror: bad\n 3 | " + bait,
+			bait, failure.Permanent, "P1012", false},
 		{"Error: P3018\n\nDatabase error:\nError: P1001: Can't reach database\nError code: P1001", "", failure.Permanent, "P3018", false},
 		{"Error: ERROR: could not create index\nDETAIL: Key (a)=(Connection refused) is duplicated.", "", failure.Permanent, "", false},
 		{"Error: Duplicate entry 'Connection refused' for key 'a'", "", failure.Permanent, "", false},
@@ -64,18 +66,21 @@ func TestARefusalNamesEachLoss(t *testing.T) {
 }
 
 func TestAResetIsNotSuggested(t *testing.T) {
-	_, got := failing(t, schema, "", "Error: \n⚠️ We found changes that cannot be executed:\n  • Added a column\n\nYou may use the --force-reset flag\nAll data will be lost.")
+	_, got := failing(t, schema, "", "Error: \n⚠️ We found changes that cannot be executed:\n  • Added a column\n\n"+
+		"You may use the --force-reset flag\nAll data will be lost.")
 	assert.Equal(t, "permanent: ⚠️ We found changes that cannot be executed:\n  • Added a column", got.Error())
 }
 
 func TestACutDeploySaysHowToGoOn(t *testing.T) {
-	result, got := failing(t, schema, "Applying migration `1_a`\nApplying migration `2_b`\n", "Error: P1017: Server has closed the connection.")
+	result, got := failing(t, schema, "Applying migration `1_a`\nApplying migration `2_b`\n",
+		"Error: P1017: Server has closed the connection.")
 	assert.Equal(t, []string{"1_a"}, result.Migrations)
 	assert.Contains(t, got.Reason(), "Migration 2_b was under way")
 	assert.Contains(t, got.Hint.String(), "prisma migrate resolve --rolled-back")
 }
 
 func TestATransientFailureIsOneLine(t *testing.T) {
-	_, got := failing(t, schema, "", "Error: P1001: Can't reach database server at `h:1`\n\nPlease make sure your database server is running at `h:1`.")
+	_, got := failing(t, schema, "",
+		"Error: P1001: Can't reach database server at `h:1`\n\nPlease make sure your database server is running at `h:1`.")
 	assert.Equal(t, "P1001 Can't reach database server at `h:1`", got.Reason())
 }

@@ -103,7 +103,8 @@ func TestDeploysAFolderOfAnyNameWithoutASchema(t *testing.T) {
 	assert.FileExists(t, "seen/prisma/migrations/3_c/migration.sql")
 	assert.NoDirExists(t, "seen/prisma/migrations/9_other")
 	assert.NoDirExists(t, "seen/prisma/migrations/.idea")
-	assert.Equal(t, "datasource db {\n  url = env(\"DBMIGRATE_PRISMA_URL\")\n  provider = \"cockroachdb\"\n}\n", read(t, "seen/prisma/schema.prisma"))
+	assert.Equal(t, "datasource db {\n  url = env(\"DBMIGRATE_PRISMA_URL\")\n  provider = \"cockroachdb\"\n}\n",
+		read(t, "seen/prisma/schema.prisma"))
 }
 
 func TestPathsInTheURLMeanWhatTheyMeanToThatVersion(t *testing.T) {

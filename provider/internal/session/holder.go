@@ -30,7 +30,10 @@ type Holder struct {
 }
 
 // Hold takes the lock with try, and calls keep now and then. It returns nil where no second session is to be had.
-func Hold(ctx context.Context, db Session, try func(context.Context, Session) (bool, error), keep func(context.Context, Session) error, status func(string)) (*Holder, error) {
+func Hold(
+	ctx context.Context, db Session, try func(context.Context, Session) (bool, error), keep func(context.Context, Session) error,
+	status func(string),
+) (*Holder, error) {
 	second, err := fork(ctx, db)
 	if second == nil {
 		return nil, err
