@@ -10,6 +10,7 @@ type DatabaseMigrationArgs struct {
 	SchemaText        string            `pulumi:"schemaText,optional" provider:"secret"`
 	MigrationsPath    string            `pulumi:"migrationsPath,optional"`
 	Baseline          string            `pulumi:"baseline,optional"`
+	Resolve           map[string]string `pulumi:"resolve,optional"`
 	AcceptDataLoss    bool              `pulumi:"acceptDataLoss,optional"`
 	AcceptDataLossFor []string          `pulumi:"acceptDataLossFor,optional"`
 	KeepRemoved       bool              `pulumi:"keepRemoved,optional"`
@@ -23,6 +24,11 @@ type DatabaseMigrationArgs struct {
 	DatabaseURL       string            `pulumi:"databaseUrl,optional" provider:"secret"`
 	Connection        *Connection       `pulumi:"connection,optional"`
 	AWS               *Aws              `pulumi:"aws,optional"`
+	PlanPath          string            `pulumi:"planPath,optional"`
+	PinPreview        bool              `pulumi:"pinPreview,optional"`
+	OnDrift           *OnDrift          `pulumi:"onDrift,optional"`
+	GuardScripts      bool              `pulumi:"guardScripts,optional"`
+	ForbidBlocking    bool              `pulumi:"forbidBlocking,optional"`
 	LockTimeout       string            `pulumi:"lockTimeout,optional"`
 	Retry             *Retry            `pulumi:"retry,optional"`
 }
@@ -71,6 +77,12 @@ type Aws struct {
 
 // Annotate implements infer.Annotated.
 func (v *Aws) Annotate(a infer.Annotator) { describe(a, v, "aws") }
+
+// OnDrift is for the input onDrift.
+type OnDrift string
+
+// Values implements infer.Enum.
+func (OnDrift) Values() []infer.EnumValue[OnDrift] { return enumValues[OnDrift]("onDrift") }
 
 // Retry is for the input retry.
 type Retry struct {

@@ -13,7 +13,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
-// check reports all problems together, marks the secrets, and adds the schema's hash. It is offline.
+// check reports all problems together, marks the secrets, and adds the schema's hash. It is offline, except under pinPreview.
 func (r rawProvider) check(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {
 	resp, err := r.validate(ctx, req)
 	for i, failed := range resp.Failures {
@@ -23,7 +23,7 @@ func (r rawProvider) check(ctx context.Context, req p.CheckRequest) (p.CheckResp
 }
 
 func (r rawProvider) validate(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {
-	req.Inputs = req.Inputs.Delete(hashKey)
+	req.Inputs = req.Inputs.Delete(addedByCheck...)
 	resp, err := r.typed.Check(ctx, req)
 	if err != nil {
 		return resp, err
@@ -48,8 +48,9 @@ func (r rawProvider) validate(ctx context.Context, req p.CheckRequest) (p.CheckR
 		loadable = loadable && !slices.Contains(settings.Sources, problem.Input)
 	}
 	hash := property.New(property.Computed)
+	var from *source.Source
 	if loadable {
-		if from, err := source.Load(known.assumeLists(given)); err == nil {
+		if from, err = source.Load(known.assumeLists(given)); err == nil {
 			hash = property.New(from.Hash())
 		} else {
 			resp.Failures = append(resp.Failures, checkFailure(source.InputAtFault(err, given).Path(), err.Error()))
@@ -58,6 +59,9 @@ func (r rawProvider) validate(ctx context.Context, req p.CheckRequest) (p.CheckR
 	// Outside a preview, the engine would report an unknown hash in place of the failures.
 	if len(resp.Failures) == 0 {
 		resp.Inputs = resp.Inputs.Set(hashKey, hash)
+		if given.PinPreview {
+			resp.Inputs = resp.Inputs.Set(changesKey, checkChanges(withFacts(ctx, req.Inputs, req.State), given, from))
+		}
 	}
 	return resp, nil
 }

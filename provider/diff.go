@@ -21,7 +21,7 @@ func (r rawProvider) diff(ctx context.Context, req p.DiffRequest) (p.DiffRespons
 	if frozen {
 		req.Inputs, req.OldInputs = req.Inputs.Delete(hashKey), req.OldInputs.Delete(hashKey)
 	}
-	hashed := hashedInputs(req.Inputs)
+	hashed := append(hashedInputs(req.Inputs), changesKey)
 	req.Inputs, req.OldInputs = req.Inputs.Delete(hashed...), req.OldInputs.Delete(hashed...)
 	req.IgnoreChanges = nil // as in update
 	resp, err := r.typed.Diff(ctx, req)
@@ -38,7 +38,7 @@ func (r rawProvider) diff(ctx context.Context, req p.DiffRequest) (p.DiffRespons
 	switch {
 	case !status.IsString() || Status(status.AsString()) != Applied:
 		resp.DetailedDiff["status"] = p.PropertyDiff{Kind: p.Update}
-	case drift.IsArray() && drift.AsArray().Len() > 0:
+	case drift.IsArray() && drift.AsArray().Len() > 0 && !keepsDrift(req.Inputs):
 		resp.DetailedDiff["drift"] = p.PropertyDiff{Kind: p.Delete}
 	case !frozen && !req.State.Get(hashKey).WithSecret(false).Equals(req.Inputs.Get(hashKey).WithSecret(false)):
 		// This also catches a file that was edited between check and the push.
@@ -46,6 +46,10 @@ func (r rawProvider) diff(ctx context.Context, req p.DiffRequest) (p.DiffRespons
 	}
 	resp.HasChanges = len(resp.DetailedDiff) > 0
 	return resp, nil
+}
+
+func keepsDrift(inputs property.Map) bool {
+	return inputs.Get(input.OnDrift.Name).WithSecret(false).Equals(property.New(settings.OnDriftKeep))
 }
 
 // hashedInputs names the inputs for which the hash stands, so that their own values are no change.

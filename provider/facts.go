@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
@@ -17,6 +18,8 @@ type facts struct {
 	unknown []string
 	// old holds the previous inputs of an update.
 	old *settings.Settings
+	// checkedChanges is what check found under pinPreview.
+	checkedChanges string
 	// notInLogs and notInState are the words to mask in each.
 	notInLogs, notInState secrets
 }
@@ -24,7 +27,12 @@ type facts struct {
 type factsKey struct{}
 
 func withFacts(ctx context.Context, inputs, oldInputs property.Map) context.Context {
+	checked := inputs.Get(changesKey)
+	inputs, oldInputs = inputs.Delete(addedByCheck...), oldInputs.Delete(addedByCheck...)
 	found := facts{unknown: unknownPaths("", inputs), notInLogs: markedSecrets(inputs), notInState: stateSecrets(inputs)}
+	if checked.IsString() {
+		found.checkedChanges = checked.AsString()
+	}
 	if old, failures, err := infer.DefaultCheck[args](ctx, oldInputs); oldInputs.Len() > 0 && err == nil && len(failures) == 0 {
 		found.old = new(old.settings())
 	}
@@ -67,6 +75,12 @@ func withoutUnknowns(inputs property.Map) property.Map {
 
 func (f facts) isUnknown(in *input.Input) bool { return slices.Contains(f.unknown, in.Path()) }
 
+// unknownToPlan lists the unknown inputs that bear on a plan, which are all but the triggers. An unknown input reads as its zero
+// value, with which a plan could ask the wrong database or refuse an approved loss.
+func (f facts) unknownToPlan() []string {
+	return slices.DeleteFunc(slices.Clone(f.unknown), func(path string) bool { return strings.HasPrefix(path, input.Triggers.Name) })
+}
+
 // schemaUnknown includes the engine, which decides how a schema is read.
 func (f facts) schemaUnknown() bool {
 	return slices.ContainsFunc(settings.Sources, f.isUnknown) || f.isUnknown(input.Engine)
@@ -98,6 +112,6 @@ func (f facts) sameLogin(now settings.Settings) bool {
 }
 
 func password(given settings.Settings) string {
-	params, _ := given.Resolve()
+	params, _ := given.Params()
 	return params.Password
 }

@@ -2,11 +2,8 @@ package provider
 
 import (
 	"context"
-	"slices"
 	"strings"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate/local"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
@@ -28,33 +25,28 @@ func preview(ctx context.Context, given settings.Settings, old state) error {
 	if err != nil {
 		return err
 	}
-	var previous *source.Source
-	if old.AppliedSchema != "" {
-		if previous, err = source.Open(old.AppliedSchema); err != nil {
-			// Only estimates need it, and the update stores a new one.
-			log.Warn(advice.Plain(err.Error()))
-		}
-	}
-	outcome, err := planOrEstimate(ctx, given, from, previous, old.Status == Applied, log)
+	outcome, err := planOrEstimate(ctx, given, from, old, log)
 	if err == nil || len(outcome.Statements) > 0 {
 		log.Info(describePlan(outcome))
 	}
 	return err
 }
 
-func planOrEstimate(
-	ctx context.Context, given settings.Settings, from, previous *source.Source, applied bool, log reporter,
-) (migrate.Outcome, error) {
+func planOrEstimate(ctx context.Context, given settings.Settings, from *source.Source, old state, log reporter) (migrate.Outcome, error) {
 	facts := factsOf(ctx)
-	options := migrate.Options{
-		Reporter: log, OpenFile: local.OpenFile,
-		PasswordChanged: facts.passwordChanged(given), LoginHasWorked: applied && facts.sameLogin(given),
+	previous, err := old.applied(given, log)
+	if err != nil {
+		return migrate.Outcome{}, err
 	}
-	// An unknown input reads as its zero value, with which a plan could ask the wrong database or
-	// refuse an approved loss. Only triggers have no bearing on it.
-	unknown := slices.DeleteFunc(slices.Clone(facts.unknown),
-		func(path string) bool { return strings.HasPrefix(path, input.Triggers.Name) })
-	if len(unknown) > 0 {
+	options := migrate.Options{
+		Reporter: log, OpenFile: local.OpenFile, Previous: previous,
+		PasswordChanged: facts.passwordChanged(given), LoginHasWorked: old.Status == Applied && facts.sameLogin(given),
+	}
+	if old.SchemaHash == "" {
+		// A failed push has left the database between two schemas, so an estimate cannot start from the old one.
+		previous = nil
+	}
+	if unknown := facts.unknownToPlan(); len(unknown) > 0 {
 		return migrate.Estimate(given, from, previous, unknown[0]+" is not known yet", options)
 	}
 	migration, err := migrate.New(given, from, options)

@@ -15,9 +15,11 @@ type rawProvider struct{ typed p.Provider }
 // With the content's hash among the inputs, diff reads no file, so a refresh works in any checkout.
 const hashKey = "schemaHash"
 
+var addedByCheck = []string{hashKey, changesKey}
+
 func (r rawProvider) create(ctx context.Context, req p.CreateRequest) (p.CreateResponse, error) {
-	ctx = withFacts(ctx, req.Properties.Delete(hashKey), property.Map{})
-	req.Properties = withoutUnknowns(req.Properties.Delete(hashKey))
+	ctx = withFacts(ctx, req.Properties, property.Map{})
+	req.Properties = withoutUnknowns(req.Properties.Delete(addedByCheck...))
 	resp, err := r.typed.Create(ctx, req)
 	resp.Properties = factsOf(ctx).notInState.protect(resp.Properties)
 	if req.DryRun {
@@ -28,9 +30,9 @@ func (r rawProvider) create(ctx context.Context, req p.CreateRequest) (p.CreateR
 
 func (r rawProvider) update(ctx context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
 	hash := req.Inputs.Get(hashKey)
-	ctx = withFacts(ctx, req.Inputs.Delete(hashKey), req.OldInputs.Delete(hashKey))
+	ctx = withFacts(ctx, req.Inputs, req.OldInputs)
 	// The engine has applied ignoreChanges already. infer would do it again, from the outputs.
-	req.Inputs, req.IgnoreChanges = withoutUnknowns(req.Inputs.Delete(hashKey)), nil
+	req.Inputs, req.IgnoreChanges = withoutUnknowns(req.Inputs.Delete(addedByCheck...)), nil
 	resp, err := r.typed.Update(ctx, req)
 	resp.Properties = factsOf(ctx).notInState.protect(resp.Properties)
 	if req.DryRun {
@@ -45,7 +47,7 @@ func (r rawProvider) update(ctx context.Context, req p.UpdateRequest) (p.UpdateR
 
 func (r rawProvider) read(ctx context.Context, req p.ReadRequest) (p.ReadResponse, error) {
 	inputs := req.Inputs
-	req.Inputs = inputs.Delete(hashKey)
+	req.Inputs = inputs.Delete(addedByCheck...)
 	ctx = withFacts(ctx, req.Inputs, property.Map{})
 	resp, err := r.typed.Read(ctx, req)
 	resp.Properties = factsOf(ctx).notInState.protect(resp.Properties)

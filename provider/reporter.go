@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
@@ -32,6 +34,11 @@ func (r reporter) Info(message string)           { r.log.Info(r.hidden.mask(mess
 func (r reporter) Countdown(notice retry.Notice) { r.Status(notice.String()) }
 func (r reporter) Warn(message advice.Text)      { r.log.Warning(r.hidden.mask(message.String())) }
 func (r reporter) Error(message string)          { r.log.Error(r.hidden.mask(message)) }
+
+// Ran keeps the statements in the update's log.
+func (r reporter) Ran(ran program.Log) {
+	r.Info(fmt.Sprintf("%s ran:\n%s", english.Plural(len(ran.Statements)+ran.More, "statement", ""), ran))
+}
 
 func script(statements []string) string { return strings.Join(statements, ";\n") + ";" }
 

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate/local"
@@ -75,9 +73,20 @@ func change(ctx context.Context, given settings.Settings, old state, dryRun bool
 		return old, err
 	}
 	log := newReporter(ctx)
-	migration, err := migrate.New(given, from, migrate.Options{
+	previous, err := old.applied(given, log)
+	if err != nil {
+		return old, err
+	}
+	options := migrate.Options{
 		Reporter: log, OpenFile: local.OpenFile, Record: old.unfinished(), PasswordChanged: factsOf(ctx).passwordChanged(given),
-	})
+		Previous: previous, OnRan: log.Ran,
+	}
+	if given.PinPreview {
+		if options.Pin, err = pinToChecked(ctx, given, from); err != nil {
+			return old, err
+		}
+	}
+	migration, err := migrate.New(given, from, options)
 	if err != nil {
 		return old, err
 	}
@@ -109,64 +118,4 @@ func statusNote(ctx context.Context, outputs state) string {
 		text += " The next `pulumi up` goes on from here."
 	}
 	return text
-}
-
-// Read compares the database with the applied schema, and records the difference as drift.
-func (DatabaseMigration) Read(ctx context.Context, req infer.ReadRequest[args, state]) (infer.ReadResponse[args, state], error) {
-	kept := infer.ReadResponse[args, state](req)
-	switch req.State.Status {
-	case Applied:
-	case "":
-		return kept, errors.New("a DatabaseMigration needs no import: declare it, and `pulumi up` adopts the database as it is")
-	default:
-		// The next `up` runs in any case, so there is no reason to wake the database.
-		return kept, nil
-	}
-	log := newReporter(ctx)
-	given := req.Inputs.settings()
-	if given.UsesPrisma() {
-		log.Info("The prisma engine does not check for drift.")
-		return kept, nil
-	}
-	drift, err := findDrift(ctx, given, req.State, log)
-	if err != nil {
-		// The stored password may be out of date, and a failed refresh would block the `up` that fixes that.
-		log.Warn(advice.New("The database was not checked for drift, and the state is kept.\n%s", err))
-		return kept, ctx.Err()
-	}
-	if kept.State.Drift = nil; len(drift) > 0 {
-		kept.State.Drift = bounded(drift)
-		if given.MigrationsPath != "" {
-			log.Warn(advice.New("The database's history differs from the applied migrations:\n%s", strings.Join(kept.State.Drift, "\n")))
-		} else {
-			log.Warn(advice.New("The database has drifted from the applied schema. The next `pulumi up` plans:\n%s",
-				script(kept.State.Drift)))
-		}
-	}
-	return kept, nil
-}
-
-func findDrift(ctx context.Context, given settings.Settings, current state, log reporter) ([]string, error) {
-	from, err := source.Open(current.AppliedSchema)
-	if err != nil {
-		return nil, err
-	}
-	migration, err := migrate.New(given, from, migrate.Options{Reporter: log, OpenFile: local.OpenFile})
-	if err != nil {
-		return nil, err
-	}
-	outcome, err := migration.Plan(ctx)
-	drift := outcome.Statements
-	if given.MigrationsPath != "" {
-		drift = outcome.Drift
-		if outcome.DatabaseMissing {
-			drift = []string{"-- the database does not exist"}
-		}
-	}
-	if err != nil && len(drift) > 0 && failure.From(err).Kind != failure.Transient {
-		// Drift is still drift when its repair needs approval, or the rows stand in its way.
-		log.Warn(advice.New("Repairing the drift will fail as things stand.\n%s", err))
-		return drift, nil
-	}
-	return drift, err
 }

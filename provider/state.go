@@ -1,12 +1,16 @@
 package provider
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
@@ -40,7 +44,8 @@ func (s *DatabaseMigrationState) Annotate(a infer.Annotator) {
 		"Passwords in scripts are masked. "+
 		"A long list is cut short, and then ends with a count of the rest.")
 	a.Describe(&s.AppliedMigrations, "The migrations that the last run applied, cut short like `statements`.")
-	a.Describe(&s.Drift, "What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. "+
+	a.Describe(&s.Drift, "What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations "+
+		"and the differences from `schemaPath`. "+
 		"Cut short like `statements`.")
 	a.Describe(&s.SnapshotID,
 		"The cluster snapshot that `aws.snapshotBeforeDataLoss` took for the last change. Absent if that change lost nothing.")
@@ -74,7 +79,7 @@ func (ErrorKind) Values() []infer.EnumValue[ErrorKind] {
 	return []infer.EnumValue[ErrorKind]{
 		{Name: "Transient", Value: ErrorKind(failure.Transient), Description: "It may pass by itself, so it is retried."},
 		{Name: "Permanent", Value: ErrorKind(failure.Permanent), Description: "It needs a fix, so it is not retried."},
-		{Name: "Forbidden", Value: ErrorKind(failure.Forbidden), Description: "The change would lose data, and is not approved."},
+		{Name: "Forbidden", Value: ErrorKind(failure.Forbidden), Description: "The change is not approved: it would lose data, block, or do more than was reviewed."},
 	}
 }
 
@@ -89,6 +94,20 @@ func (s DatabaseMigrationState) unfinished() migrate.Record {
 		record.SnapshotID = *s.SnapshotID
 	}
 	return record
+}
+
+// applied opens the source that was last applied, and returns nil if there is none. One that cannot be read is only a warning,
+// unless onDrift depends on it. The update stores a new one.
+func (s DatabaseMigrationState) applied(given settings.Settings, log reporter) (*source.Source, error) {
+	if s.AppliedSchema == "" {
+		return nil, nil
+	}
+	previous, err := source.Open(s.AppliedSchema)
+	if err != nil && cmp.Or(given.OnDrift, settings.OnDriftRevert) == settings.OnDriftRevert {
+		log.Warn(advice.Plain(err.Error()))
+		return nil, nil
+	}
+	return previous, err
 }
 
 func appliedState(from *source.Source, outcome migrate.Outcome) DatabaseMigrationState {
@@ -113,11 +132,11 @@ func (s DatabaseMigrationState) afterFailure(outcome migrate.Outcome, cause *fai
 		s.Status = Pending
 	}
 	if outcome.Partial {
-		// The database is between two schemas, so the state claims neither.
-		s.SchemaHash, s.AppliedSchema = "", ""
+		// The database is between two schemas, so the hash claims neither. The old schema stays, to tell the edit from drift.
+		s.SchemaHash = ""
 	}
 	s.AttemptCount, s.LastAttemptAt = record.Count, timestamp(record.LastAt)
-	s.LastError, s.LastErrorKind = new(migrate.Clipped(cause.Reason(), maxTextBytes)), new(ErrorKind(cause.Kind))
+	s.LastError, s.LastErrorKind = new(program.Clipped(cause.Reason(), maxTextBytes)), new(ErrorKind(cause.Kind))
 	s.Statements, s.AppliedMigrations, s.SnapshotID = nil, bounded(outcome.Migrations), optional(record.SnapshotID)
 	return s
 }

@@ -3,13 +3,16 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
+	"os"
 	"runtime/debug"
 	"slices"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate/local"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/version"
@@ -43,12 +46,12 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	if err != nil {
 		usage := usageFailure(err)
-		return newPrinter(slices.Contains(args, "--json"), stdout, stderr).finish(migrate.Summarize(false, migrate.Outcome{}, usage))
+		return newPrinter(formatOf(typedFlags{"json": slices.Contains(args, "--json")}), stdout, stderr).finish(migrate.Summarize(false, migrate.Outcome{}, usage))
 	}
 
 	flags := typed(parsed)
 	chosen := commands[slices.IndexFunc(commands, func(c command) bool { return c.name == parsed.Command() })]
-	out := newPrinter(flags["json"] == true, stdout, stderr)
+	out := newPrinter(formatOf(flags), stdout, stderr)
 	options := migrate.Options{Reporter: out, OpenFile: local.OpenFile}
 	given, err := flags.settings()
 	if err == nil {
@@ -65,5 +68,25 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		debug.SetGCPercent(40)
 	}
 	out.success = func(summary migrate.Summary) string { return success(summary, given, options.Repair) }
-	return out.finish(migrate.Run(ctx, chosen.name == "plan", given, options))
+	summary := migrate.Run(ctx, chosen.name == "plan", given, options)
+	if options.SavePlan {
+		summary = savePlan(summary, flags.text("out"))
+	}
+	return out.finish(summary)
+}
+
+// savePlan writes the plan's file. A plan that lacks an approval is saved too, since the run may be given one.
+func savePlan(summary migrate.Summary, path string) migrate.Summary {
+	var err error
+	switch {
+	case len(summary.SavedPlan) > 0:
+		err = os.WriteFile(path, summary.SavedPlan, 0o666)
+	case summary.Error == nil:
+		err = errors.New("the runner function did not send it, since it is of an earlier version or the plan is over 2 MB")
+	}
+	if err != nil {
+		return migrate.Summarize(true, migrate.Outcome{Record: summary.Record},
+			failure.New(failure.Permanent, "", "cannot save the plan: %v", err))
+	}
+	return summary
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/engine"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismaconfig"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
@@ -21,7 +22,13 @@ type command struct {
 }
 
 var commands = []command{
-	{name: "plan", help: "Print the SQL that a push would run, or with --migrations a deploy. Changes nothing.", complete: usualSchema},
+	{
+		name: "plan", help: "Print the SQL that a push would run, or with --migrations a deploy. Changes nothing.", complete: completePlan,
+		flags: []reflect.StructField{
+			newFlag[string]("out", "FILE", "Also save the plan in this file, for review and for --plan."),
+			newFlag[string]("format", "sql", "sql, json, or markdown for a pull request's comment."),
+		},
+	},
 	{name: "push", help: "Bring the database to the schema.", complete: usualSchema},
 	{name: "deploy", help: "Apply the migrations that the database lacks.", complete: usualMigrations},
 	{
@@ -34,18 +41,36 @@ var commands = []command{
 }
 
 func usualSchema(flags typedFlags, given *settings.Settings, _ *migrate.Options) error {
-	return fromProject(flags, &given.SchemaPath, prismaconfig.Config.SchemaPath)
-}
-
-func usualMigrations(flags typedFlags, given *settings.Settings, _ *migrate.Options) error {
-	return fromProject(flags, &given.MigrationsPath, prismaconfig.Config.MigrationsPath)
-}
-
-// fromProject asks the project in the working folder for a path, unless a flag names a source.
-func fromProject(flags typedFlags, path *string, find func(prismaconfig.Config) (string, error)) error {
 	if slices.ContainsFunc(settings.Sources, flags.has) {
 		return nil
 	}
+	return fromProject(&given.SchemaPath, prismaconfig.Config.SchemaPath)
+}
+
+func completePlan(flags typedFlags, given *settings.Settings, options *migrate.Options) error {
+	switch format := flags.text("format"); {
+	case flags["format"] != nil && !slices.Contains([]string{sqlFormat, jsonFormat, markdownFormat}, format):
+		return failure.New(failure.Permanent, "", "--format: must be one of sql, json, markdown")
+	case flags["json"] == true && format != "" && format != jsonFormat:
+		return failure.New(failure.Permanent, "", "give either --json or --format %s, not both", format)
+	case flags["out"] == "":
+		return failure.New(failure.Permanent, "", "--out: needs the name of a file")
+	case flags["out"] != nil && flags.has(input.PlanPath):
+		return failure.New(failure.Permanent, "", "give either --out, to save a plan, or --plan, to check one")
+	}
+	options.SavePlan = flags["out"] != nil
+	return usualSchema(flags, given, options)
+}
+
+func usualMigrations(flags typedFlags, given *settings.Settings, _ *migrate.Options) error {
+	if flags.has(input.MigrationsPath) {
+		return nil
+	}
+	return fromProject(&given.MigrationsPath, prismaconfig.Config.MigrationsPath)
+}
+
+// fromProject asks the project in the working folder for a path.
+func fromProject(path *string, find func(prismaconfig.Config) (string, error)) error {
 	workDir, err := os.Getwd()
 	if err == nil {
 		*path, err = find(prismaconfig.In(workDir))

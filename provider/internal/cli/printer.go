@@ -9,6 +9,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/engine"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/markdown"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
@@ -18,7 +19,7 @@ import (
 // printer puts results on standard output and progress on standard error.
 type printer struct {
 	stdout io.Writer
-	asJSON bool
+	format string
 	// Reporter writes to standard error.
 	report.Reporter
 	// Every line lasts here, so a repeated status or a countdown would read as one more retry. Of these two, one is the last line.
@@ -28,9 +29,23 @@ type printer struct {
 	success func(migrate.Summary) string
 }
 
-func newPrinter(asJSON bool, stdout, stderr io.Writer) *printer {
-	p := &printer{stdout: stdout, asJSON: asJSON, Reporter: plainLines{stderr}}
-	if asJSON {
+// The formats of standard output.
+const (
+	sqlFormat      = "sql"
+	jsonFormat     = "json"
+	markdownFormat = "markdown"
+)
+
+func formatOf(flags typedFlags) string {
+	if flags["json"] == true {
+		return jsonFormat
+	}
+	return flags.text("format")
+}
+
+func newPrinter(format string, stdout, stderr io.Writer) *printer {
+	p := &printer{stdout: stdout, format: format, Reporter: plainLines{stderr}}
+	if format == jsonFormat {
 		p.Reporter = report.Log{Logger: slog.New(slog.NewJSONHandler(stderr, nil))}
 	}
 	return p
@@ -73,10 +88,15 @@ func (w plainLines) Warn(message advice.Text)      { fmt.Fprintln(w, "warning:",
 func (p *printer) finish(summary migrate.Summary) int {
 	summary = summary.In(advice.Flags)
 	var err error
-	if p.asJSON {
+	switch p.format {
+	case jsonFormat:
 		err = writeJSON(p.stdout, summary)
-	} else {
+	case markdownFormat:
+		_, err = io.WriteString(p.stdout, markdown.Comment(summary))
+	default:
 		err = writeSQL(p.stdout, summary.Statements)
+	}
+	if p.format != jsonFormat {
 		defer p.Reporter.Status(p.finalLine(summary))
 	}
 	if err != nil {

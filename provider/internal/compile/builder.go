@@ -3,6 +3,7 @@
 package compile
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
@@ -29,7 +30,7 @@ type Builder struct {
 	counting Counting
 	program  program.Program
 
-	ids     map[plan.Step]string
+	ids     map[plan.Step][]string
 	hazards []plan.Hazard
 	// guards has the places of each step's guards.
 	guards map[plan.Step][]int
@@ -40,14 +41,12 @@ type Builder struct {
 // New starts a program with the plan's changes and guards.
 func New(p *plan.Plan, counting Counting) *Builder {
 	b := &Builder{
-		plan: p, counting: counting, ids: make(map[plan.Step]string, len(p.Steps)), hazards: p.Hazards(), guards: map[plan.Step][]int{},
+		plan: p, counting: counting, ids: make(map[plan.Step][]string, len(p.Steps)), hazards: p.Hazards(), guards: map[plan.Step][]int{},
 		renamedTables: map[*catalog.Table]bool{}, renamedColumns: map[*catalog.Table]bool{},
 	}
 	for _, step := range p.Steps {
-		if change, is := changeOf(p, step); is {
-			b.ids[step] = change.ID
-			b.program.Changes = append(b.program.Changes, change)
-		}
+		changes := changesOf(p, step)
+		b.ids[step], b.program.Changes = program.IDs(changes), append(b.program.Changes, changes...)
 	}
 	for i, hazard := range b.hazards {
 		b.guards[hazard.Step] = append(b.guards[hazard.Step], i)
@@ -56,18 +55,27 @@ func New(p *plan.Plan, counting Counting) *Builder {
 	return b
 }
 
+func (b *Builder) firstID(step plan.Step) string {
+	if ids := b.ids[step]; len(ids) > 0 {
+		return ids[0]
+	}
+	return ""
+}
+
 func (b *Builder) guard(hazard plan.Hazard) program.Guard {
 	guard := program.Guard{
-		Change: b.ids[hazard.Step], Risk: hazard.Risk, Name: b.plan.Label(hazard.Object()), Description: b.plan.Describe(hazard),
+		Change: b.firstID(hazard.Step), Risk: hazard.Risk, Name: b.plan.Label(hazard.Object()), Description: b.plan.Describe(hazard),
 		RemovesValues: hazard.RemovesValues(), Count: b.counting.Count(hazard),
 	}
 	if hazard.Risk == plan.AlteredValues {
 		guard.Name += program.CastSuffix
 	}
 	if from, to, found := b.plan.LikelyRename(hazard); found {
-		guard.Rename = &program.Rename{From: b.plan.Label(from), To: b.plan.Label(to), NewName: to.Member}
+		guard.Rename = &program.Rename{
+			From: b.plan.Label(from), To: b.plan.Label(to), NewName: to.Member, Map: fmt.Sprintf("@map(%q)", from.Member),
+		}
 		if to.Member == "" {
-			guard.Rename.NewName = to.Parent.Name
+			guard.Rename.NewName, guard.Rename.Map = to.Parent.Name, fmt.Sprintf("@@map(%q)", from.Parent.Name)
 		}
 	}
 	return guard
@@ -75,10 +83,12 @@ func (b *Builder) guard(hazard plan.Hazard) program.Guard {
 
 // Add appends a unit that carries out the steps, or works towards them. It fills in what follows from those.
 func (b *Builder) Add(unit program.Unit, steps []plan.Step) {
-	listed := map[string]bool{"": true}
+	listed := map[string]bool{}
 	for _, step := range steps {
-		if id := b.ids[step]; !listed[id] {
-			listed[id], unit.Changes = true, append(unit.Changes, id)
+		for _, id := range b.ids[step] {
+			if !listed[id] {
+				listed[id], unit.Changes = true, append(unit.Changes, id)
+			}
 		}
 		for _, place := range b.guards[step] {
 			b.addRecount(&unit, place)
@@ -157,7 +167,7 @@ func (b *Builder) Names(tables []*catalog.Table) []catalog.Name {
 
 // Stall notes work that holds up the users of a large table. The step that causes it may be the zero one.
 func (b *Builder) Stall(step plan.Step, message string) {
-	b.program.Stalls = append(b.program.Stalls, program.Stall{Change: b.ids[step], Message: message})
+	b.program.Stalls = append(b.program.Stalls, program.Stall{Change: b.firstID(step), Message: message})
 }
 
 // Finish returns the program.

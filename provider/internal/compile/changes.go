@@ -11,9 +11,17 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
-// changeOf describes a step in terms that are the same on every attempt: new names, and no trace of how far an earlier
-// attempt came. It reports false for a step that only clears up after one, or that makes room for another step.
-func changeOf(p *plan.Plan, step plan.Step) (program.Change, bool) {
+// Changes lists those of a plan's steps.
+func Changes(p *plan.Plan) (changes []program.Change) {
+	for _, step := range p.Steps {
+		changes = append(changes, changesOf(p, step)...)
+	}
+	return changes
+}
+
+// changesOf describes a step in terms that are the same on every attempt: new names, and no trace of how far an earlier
+// attempt came. It returns none for a step that only clears up after one, or that makes room for another step.
+func changesOf(p *plan.Plan, step plan.Step) []program.Change {
 	var table catalog.Name
 	if t := cmp.Or(step.Table.To, step.Table.From); t != nil {
 		table = t.Name
@@ -21,8 +29,8 @@ func changeOf(p *plan.Plan, step plan.Step) (program.Change, bool) {
 	label := func(parent catalog.Name, member string) string {
 		return p.Label(plan.Object{Parent: parent, Member: member})
 	}
-	change := func(object, definition string) (program.Change, bool) {
-		return program.NewChange(step.Kind.String(), object, definition), true
+	change := func(object, definition string) []program.Change {
+		return []program.Change{program.NewChange(step.Kind.String(), object, definition)}
 	}
 	switch step.Kind {
 	case plan.CreateNamespace:
@@ -41,7 +49,8 @@ func changeOf(p *plan.Plan, step plan.Step) (program.Change, bool) {
 		}
 	case plan.DropForeignKey:
 		if key := step.ForeignKey.From; !key.ValidationPending {
-			return change(label(table, key.Name), foreignKey(p, key))
+			// The key's name is left out, since MySQL changes it when the table is renamed.
+			return change(label(table, ""), foreignKey(p, key))
 		}
 	case plan.AddForeignKey:
 		return change(label(table, step.ForeignKey.To.Name), foreignKey(p, step.ForeignKey.To))
@@ -58,26 +67,61 @@ func changeOf(p *plan.Plan, step plan.Step) (program.Change, bool) {
 	case plan.DropColumn:
 		return change(label(table, step.Column.From.Name), "")
 	case plan.AddColumn:
-		return change(label(table, step.Column.To.Name), column(p, step.Column.To))
+		added := change(label(table, step.Column.To.Name), column(p, step.Column.To))
+		// Where a column is filled after it is added, it gets its default and its NOT NULL last.
+		added[0].Remainders = program.IDs(attributeChanges(added[0].Object, &catalog.Column{}, step.Column.To))
+		return added
 	case plan.AlterColumn:
-		return change(label(table, step.Column.To.Name), alteration(p, step))
+		return alterations(p, step, label(table, step.Column.To.Name))
 	case plan.CreateEnum:
 		return change(label(step.Enum.To.Name, ""), values(step.Enum.To.Values))
 	case plan.AddEnumValue:
 		return change(label(step.Enum.To.Name, step.New.Name), "")
 	case plan.DropEnum:
-		return change(label(step.Enum.From.Name, ""), values(step.Enum.From.Values))
+		if !strings.HasPrefix(step.Enum.From.Name.Name, plan.HelperPrefix) {
+			return change(label(step.Enum.From.Name, ""), values(step.Enum.From.Values))
+		}
 	}
-	return program.Change{}, false
+	return nil
 }
 
-// alteration says what the column becomes, and from which type if that changes.
-func alteration(p *plan.Plan, step plan.Step) string {
-	from := step.Column.From
-	if step.Conversion == plan.Unchanged || from.Type.Inline != "" {
-		return column(p, step.Column.To)
+// alterations has a change for each thing about a column that the step alters, so that a reviewed new default does not also
+// allow a new type.
+func alterations(p *plan.Plan, step plan.Step, name string) (changes []program.Change) {
+	from, to := step.Column.From, step.Column.To
+	alter := func(definition string) {
+		changes = append(changes, program.NewChange(step.Kind.String(), name, definition))
 	}
-	return column(p, step.Column.To) + ", from " + p.Spell(from.Type)
+	switch {
+	case step.Conversion == plan.Unchanged:
+	case from.Type.Inline != "" && to.Type.Inline != "":
+		alter("to " + p.Spell(to.Type))
+		for _, value := range p.RemovedValues(step.Column) {
+			alter(fmt.Sprintf("without the value %q", value))
+		}
+	default:
+		alter("from " + p.Spell(from.Type) + " to " + p.Spell(to.Type))
+	}
+	return append(changes, attributeChanges(name, from, to)...)
+}
+
+func attributeChanges(name string, from, to *catalog.Column) (changes []program.Change) {
+	alter := func(differs bool, set, unset string) {
+		if differs {
+			changes = append(changes, program.NewChange(plan.AlterColumn.String(), name, cmp.Or(set, unset)))
+		}
+	}
+	alter(from.Required != to.Required, sqltext.If(to.Required, "NOT NULL"), "NULL")
+	alter(defaultOf(from) != defaultOf(to), defaultOf(to), "with no default")
+	alter(from.OnUpdate != to.OnUpdate, sqltext.If(to.OnUpdate != "", "ON UPDATE "+to.OnUpdate), "with no ON UPDATE")
+	return changes
+}
+
+func defaultOf(c *catalog.Column) string {
+	if c.Autoincrement {
+		return "AUTOINCREMENT"
+	}
+	return sqltext.If(c.Default != "", "DEFAULT "+c.Default)
 }
 
 func tableDefinition(p *plan.Plan, table *catalog.Table) string {
@@ -94,8 +138,7 @@ func tableDefinition(p *plan.Plan, table *catalog.Table) string {
 }
 
 func column(p *plan.Plan, c *catalog.Column) string {
-	return words(p.Spell(c.Type), sqltext.If(c.Required, "NOT NULL"), sqltext.If(c.Autoincrement, "AUTOINCREMENT"),
-		sqltext.If(c.Default != "" && !c.Autoincrement, "DEFAULT "+c.Default))
+	return words(p.Spell(c.Type), sqltext.If(c.Required, "NOT NULL"), defaultOf(c))
 }
 
 func index(i *catalog.Index) string {

@@ -2,10 +2,12 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/locate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
@@ -43,13 +45,12 @@ func (b builtin) Estimate(previous *source.Source) (Work, bool, error) { return 
 func (b builtin) Plan(ctx context.Context, attempt *retry.Attempt, database *locate.Target) (Work, error) {
 	db, err := attempt.Connect(ctx, database.Connect)
 	if failure.HasCode(err, failure.CodeNoDatabase) {
-		work, _, err := b.estimate(&source.Source{})
+		work, err := b.planFromNothing()
 		next := advice.Plain("A push will create it.")
 		if !b.options.Settings.CreatesDatabase() {
 			next = advice.New("A push will fail unless something else creates it, as %s.", notCreating)
 		}
 		work.Warnings = append(work.Warnings, advice.New("%s does not exist. %s", database, next))
-		work.DatabaseMissing = true
 		return work, err
 	}
 	if err != nil {
@@ -70,6 +71,12 @@ func (b builtin) connectOrCreate(ctx context.Context, attempt *retry.Attempt, da
 	if !b.options.Settings.CreatesDatabase() {
 		return nil, failure.From(err).WithHint("Check the name, or create the database: %s.", notCreating)
 	}
+	if len(b.options.limits().Pins) > 0 {
+		// A pinned run must not create a database that it may then not fill.
+		if _, err := b.planFromNothing(); err != nil {
+			return nil, err
+		}
+	}
 	admin, err := attempt.Connect(ctx, database.ConnectToServer)
 	if err != nil {
 		return nil, err
@@ -83,4 +90,14 @@ func (b builtin) connectOrCreate(ctx context.Context, attempt *retry.Attempt, da
 		b.options.Report.Warn(advice.New("%s did not exist, so it was created. If that name is a typo, drop it.", database))
 	}
 	return attempt.Connect(ctx, database.Connect)
+}
+
+// planFromNothing is the plan for a database that does not exist.
+func (b builtin) planFromNothing() (Work, error) {
+	work, _, err := b.estimate(&source.Source{})
+	if work.DatabaseMissing = true; err != nil {
+		return work, err
+	}
+	work.Program.Changes = slices.Insert(work.Program.Changes, 0, program.CreateDatabase)
+	return work, b.options.limits().CheckChanges(work.Program.Changes, "nothing was changed")
 }

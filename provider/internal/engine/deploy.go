@@ -3,10 +3,10 @@ package engine
 import (
 	"context"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
@@ -14,6 +14,24 @@ import (
 type deployEngine struct {
 	*history.Deploy
 	repair *Repair
+}
+
+func newDeploy(o Options) (Engine, error) {
+	options := history.Options{
+		Baseline: o.Settings.Baseline, Resolve: map[string]history.Outcome{}, Limits: o.limits(),
+		Status: o.Report.Status, Scrub: o.Report.Script,
+	}
+	outcomes := map[string]history.Outcome{settings.ResolveApplied: history.Applied, settings.ResolveRolledBack: history.RolledBack}
+	for name, value := range o.Settings.Resolve {
+		if outcome, known := outcomes[value]; known {
+			options.Resolve[name] = outcome
+		}
+	}
+	deploy, err := formats.NewDeploy(o.dialect(), o.Source.Folder, options)
+	if err != nil {
+		return nil, err
+	}
+	return withGoal(builtin{deployEngine{deploy, o.Repair}, o})
 }
 
 func (e deployEngine) apply(ctx context.Context, db session.Session) (Work, error) {
@@ -34,6 +52,5 @@ func (e deployEngine) estimate(previous *source.Source) (Work, bool, error) {
 }
 
 func deployed(result history.Result) Work {
-	ran := program.Result{Statements: result.Statements, Warnings: advice.PlainAll(result.Warnings)}
-	return Work{Result: ran, Migrations: result.Migrations, Drift: result.Drift}
+	return Work{Result: result.Result, Migrations: result.Migrations, Drift: result.Drift}
 }

@@ -8,12 +8,9 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/backend"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/locate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
@@ -55,6 +52,10 @@ type Options struct {
 	Source   *source.Source
 	Backend  backend.Backend
 	Report   *report.Scrubber
+	// Previous is the source that was applied last, if that is known.
+	Previous *source.Source
+	// Pin, if set, limits the changes, as the source's own does.
+	Pin *program.Pin
 	// Repair, if set, is all that Apply does. It needs a source of migrations.
 	Repair *Repair
 	// TakeSnapshot is called before an approved loss, if the settings ask for that.
@@ -74,30 +75,6 @@ func New(o Options) (Engine, error) {
 	return newPush(o)
 }
 
-func newPush(o Options) (Engine, error) {
-	options := push.Options{
-		Options:           o.Source.PlanOptions(o.Settings),
-		AcceptDataLoss:    o.Settings.AcceptDataLoss,
-		AcceptDataLossFor: o.Settings.AcceptDataLossFor,
-		Status:            o.Report.Status,
-	}
-	if o.Settings.AWS.SnapshotBeforeDataLoss {
-		options.BeforeLoss = o.TakeSnapshot
-	}
-	dialect := o.dialect()
-	wanted, err := dialect.Lower(o.Source.Schema)
-	if err != nil {
-		return nil, err
-	}
-	return builtin{pushEngine{push.New(dialect, wanted, options), dialect}, o}, nil
-}
-
-func newDeploy(o Options) (Engine, error) {
-	options := history.Options{Baseline: o.Settings.Baseline, Status: o.Report.Status, Scrub: o.Report.Script}
-	deploy, err := formats.NewDeploy(o.dialect(), o.Source.Folder, options)
-	return builtin{deployEngine{deploy, o.Repair}, o}, err
-}
-
 func newPrisma(o Options) (Engine, error) {
 	if o.Repair != nil {
 		return nil, CannotPlan()
@@ -111,6 +88,16 @@ func newPrisma(o Options) (Engine, error) {
 	}
 	cli, err := prismacli.New(options)
 	return prismaEngine{cli, o}, err
+}
+
+func (o Options) limits() program.Limits {
+	limits := program.Limits{ForbidBlocking: o.Settings.ForbidBlocking}
+	for _, pin := range []*program.Pin{o.Source.Pin, o.Pin} {
+		if pin != nil {
+			limits.Pins = append(limits.Pins, *pin)
+		}
+	}
+	return limits
 }
 
 func (o Options) dialect() backend.Dialect {

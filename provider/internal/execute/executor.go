@@ -22,7 +22,7 @@ type Server interface {
 	Lock(ctx context.Context, db session.Session) (bool, error)
 	// Release undoes what those two did to the connection, where that outlasts the transaction.
 	Release(ctx context.Context, db session.Session) error
-	// Count returns each guard's count, or program.Some.
+	// Count returns each guard's count, program.Some, or program.Uncounted. If a loss is uncounted, the counts come with a CountDenied.
 	Count(ctx context.Context, db session.Session, guards []program.Guard) ([]int64, error)
 	// Exec runs statements that may queue for the locks of the tables, and gives up after the lock timeout.
 	Exec(ctx context.Context, db session.Session, tables []catalog.Name, statements ...string) error
@@ -70,20 +70,29 @@ type attempt struct {
 // Plan says what Apply would do, and fails where Apply would refuse. It changes nothing.
 func (e *Executor) Plan(ctx context.Context, db session.Session) (result program.Result, err error) {
 	a := &attempt{Executor: e, db: db}
+	err = e.Observe(ctx, db, func() (err error) {
+		if a.review, err = e.Draft(ctx, db); err != nil {
+			return err
+		}
+		if err := a.countGuards(ctx); err != nil && !IsCountDenied(err) {
+			return err
+		}
+		result = a.review.Result()
+		return a.review.Refusal()
+	})
+	return result, err
+}
+
+// Observe calls look in a transaction that takes no migration lock, and rolls it back.
+func (e *Executor) Observe(ctx context.Context, db session.Session, look func() error) error {
 	if err := db.Begin(ctx); err != nil {
-		return result, err
+		return err
 	}
-	defer a.rollback(ctx)
+	defer (&attempt{Executor: e, db: db}).rollback(ctx)
 	if err := e.Server.Observe(ctx, db); err != nil {
-		return result, err
+		return err
 	}
-	if a.review, err = e.Draft(ctx, db); err != nil {
-		return result, err
-	}
-	if err := a.countGuards(ctx); err != nil {
-		return result, err
-	}
-	return a.review.Result(), a.review.Refusal()
+	return look()
 }
 
 // Apply runs the program. A failure changes nothing, unless its message lists statements that were committed.
@@ -101,9 +110,10 @@ func (e *Executor) Apply(ctx context.Context, db session.Session) (program.Resul
 		result = a.review.Result()
 	}
 	if err != nil {
-		return program.Result{Losses: result.Losses, Partial: e.journal.touched()}, e.journal.explain(a.explainWait(ctx, err))
+		return program.Result{Losses: result.Losses, Partial: e.journal.touched(), Ran: e.journal.log()},
+			e.journal.explain(a.explainWait(ctx, err))
 	}
-	result.Statements = e.journal.committed
+	result.Statements, result.Ran = e.journal.committed, e.journal.log()
 	if a.sought && a.holder == nil {
 		result.Warnings = append(result.Warnings,
 			advice.Plain("No second connection was to be had, so the migration lock was not held between the push's transactions."))

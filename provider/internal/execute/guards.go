@@ -2,9 +2,11 @@ package execute
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
@@ -68,11 +70,31 @@ func (a *attempt) recount(ctx context.Context, unit program.Unit) (locked bool, 
 	return true, a.admit(ctx)
 }
 
-// CountPlainly is Server.Count for guards that need no setup, and that the server never rejects.
-func CountPlainly(ctx context.Context, db session.Session, guards []program.Guard) ([]int64, error) {
+// CountDenied is the server's refusal to show the rows that a change would discard. It stops a push, but not a plan.
+type CountDenied struct{ Cause error }
+
+func (c CountDenied) Error() string { return c.Cause.Error() }
+func (c CountDenied) Unwrap() error { return c.Cause }
+
+// IsCountDenied reports whether the counts that came with an error are still of use to a plan.
+func IsCountDenied(err error) bool {
+	_, denied := errors.AsType[CountDenied](err)
+	return denied
+}
+
+// CountPlainly is Server.Count for guards that need no setup, on a server where a rejected query leaves its transaction open.
+func CountPlainly(ctx context.Context, db session.Session, guards []program.Guard) (counts []int64, denied error) {
 	queries := make([]string, len(guards))
 	for i, guard := range guards {
 		queries[i] = guard.Count.SQL
 	}
-	return session.Counts(ctx, db, queries)
+	for len(counts) < len(queries) {
+		more, err := session.Counts(ctx, db, queries[len(counts):])
+		if counts = append(counts, more...); failure.HasCode(err, failure.CodeDenied) && session.Rejection(err) != nil {
+			counts, denied = append(counts, program.Uncounted), CountDenied{err}
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return counts, denied
 }

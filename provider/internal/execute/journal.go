@@ -3,6 +3,7 @@ package execute
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
@@ -13,6 +14,22 @@ import (
 type journal struct {
 	// committed have changed the database for good, and unanswered were sent to be committed and got no answer.
 	committed, unanswered []string
+	// took has the time of each statement's latest run.
+	took map[string]time.Duration
+}
+
+func (j *journal) time(statement string, took time.Duration) {
+	if j.took == nil {
+		j.took = map[string]time.Duration{}
+	}
+	j.took[statement] = took
+}
+
+func (j *journal) log() (log program.Log) {
+	for _, statement := range j.committed {
+		log.Add("", statement, j.took[statement])
+	}
+	return log
 }
 
 func (j *journal) commit(statements ...string) { j.committed = append(j.committed, statements...) }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
@@ -64,7 +65,9 @@ func (a *attempt) runTransactions(ctx context.Context, units []program.Unit) err
 		starts[i], call = len(call), append(call, program.SQL(unit)...)
 	}
 	about := cmp.Or(units[0].About, "applying "+program.Counted(int64(len(program.SQL(units...))), "statement"))
-	err := a.watch(ctx, about, func(ctx context.Context) error { return a.Server.Exec(ctx, a.db, units[0].Tables, call...) })
+	err := a.watch(ctx, about, func(ctx context.Context) error {
+		return a.Server.Exec(session.WithStopwatch(ctx, a.journal.time), a.db, units[0].Tables, call...)
+	})
 	last := len(units) - 1
 	if rejected, ok := errors.AsType[*session.Error](err); ok {
 		for last > 0 && rejected.Index <= starts[last-1]+len(units[last-1].Statements) {
@@ -103,7 +106,9 @@ func (a *attempt) runStatement(ctx context.Context, unit program.Unit) error {
 	defer a.cleanUp(ctx, unit.After)
 	sent := false
 	err = a.watch(ctx, unit.About, func(ctx context.Context) error {
+		started := time.Now()
 		err := a.Server.Exec(ctx, a.db, unit.Tables, unit.Statements[0].SQL)
+		a.journal.time(unit.Statements[0].SQL, time.Since(started))
 		sent = !errors.Is(err, session.ErrNotRun)
 		return err
 	})

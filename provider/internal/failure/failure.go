@@ -16,7 +16,7 @@ const (
 	Transient Kind = "transient"
 	// Permanent errors need a fix. Anything unclassified is permanent.
 	Permanent Kind = "permanent"
-	// Forbidden errors are refusals to lose data.
+	// Forbidden errors are refusals to lose data, or to do more than was reviewed.
 	Forbidden Kind = "forbidden"
 )
 

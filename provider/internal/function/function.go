@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/cfn"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
@@ -56,7 +58,7 @@ func (h Handler) dispatch(ctx context.Context, payload json.RawMessage) (any, er
 	if len(payload) > 0 && json.Unmarshal(payload, &request) != nil {
 		return nil, failure.New(failure.Permanent, "", "The request cannot be read").WithHint(`Send JSON such as {"command": "deploy"}.`)
 	}
-	options := migrate.Options{Reporter: report.Log{Logger: h.Log}, Clock: h.Clock}
+	options := migrate.Options{Reporter: report.Log{Logger: h.Log}, Clock: h.Clock, OnRan: h.logStatements}
 	given, err := h.settings()
 	switch {
 	// A stack must be able to roll back or go away, whatever is wrong with the function's settings.
@@ -90,6 +92,20 @@ func (h Handler) manual(ctx context.Context, command string, given settings.Sett
 	summary := migrate.Run(ctx, command == "plan", given, options)
 	h.Log.Info(summary.Status, "statementCount", len(summary.Statements), "attemptCount", summary.Count)
 	return summary.Within(aws.MaxPayload), summary.Err()
+}
+
+// logStatements gives each statement a line of its own, so that the log can be searched and sorted by time.
+func (h Handler) logStatements(ran program.Log) {
+	for _, logged := range ran.Statements {
+		fields := []any{"sql", logged.SQL, "ms", logged.Milliseconds}
+		if logged.Migration != "" {
+			fields = append(fields, "migration", logged.Migration)
+		}
+		h.Log.Info("ran", fields...)
+	}
+	if ran.More > 0 {
+		h.Log.Info(fmt.Sprintf("ran %d more", ran.More), "more", ran.More)
+	}
 }
 
 func (h Handler) settings() (settings.Settings, error) {

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -47,11 +48,13 @@ func (a *attempt) runAlone(ctx context.Context, s *script) error {
 	// These statements only tidy up, and a broken session shows at its next use.
 	defer func() { _ = a.db.Exec(ctx, after...) }()
 
+	started := time.Now()
 	undone, err := a.server.ExecAlone(ctx, a.db, s.statements.at(at), !a.sessionHasState && s.firstState == nil)
 	undone = undone && ctx.Err() == nil
 	switch rejection, rejected := errors.AsType[*session.Error](err); {
 	case err == nil:
 		s.lastAlone.succeeded = true
+		a.logStatement(s, s.statements.at(at).SQL, time.Since(started))
 		if err := a.saveNote(ctx, s, s.progressNote(at+1), a.inTransaction); err != nil {
 			return s.interrupted(err)
 		}

@@ -92,6 +92,9 @@ func (a *attempt) readyStatus(ctx context.Context) (*Status, error) {
 		}
 		a.scriptsChecked = true
 	}
+	if len(status.mended) > 0 {
+		return nil, a.mend(ctx, state, status.mended)
+	}
 	preparation := a.ledger.Prepare(state, status.Baseline)
 	if state.TableExists && len(preparation) == 0 {
 		return status, nil

@@ -5,7 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
@@ -13,25 +15,13 @@ import (
 type Options struct {
 	// Baseline is the last migration that a database with tables but no history already has.
 	Baseline string
+	// Resolve has what the user has made of failed migrations: Applied or RolledBack.
+	Resolve map[string]Outcome
+	Limits  program.Limits
 	// Status, if set, is told what the deploy is waiting for or doing.
 	Status func(string)
 	// Scrub, if set, takes the connection's own secrets out of a script's text.
 	Scrub func(string) string
-}
-
-// Result is what a deploy did, or would do.
-type Result struct {
-	// Migrations were applied by this Deploy over all its attempts, or are pending in a plan.
-	Migrations []string `json:"migrations"`
-	// Statements has each one's script under a comment with its name, without the last semicolon, and with its passwords masked.
-	Statements []string `json:"statements"`
-	Warnings   []string `json:"warnings,omitempty"`
-	// Drift has a comment for each missing, failed or edited migration. Only Plan fills it.
-	Drift []string `json:"drift,omitempty"`
-}
-
-func (r *Result) add(m Migration, mask masker) {
-	r.Migrations, r.Statements = append(r.Migrations, m.Name), append(r.Statements, mask.sql(m.listing))
 }
 
 // Deploy is one folder on its way to one database. Its fields hold what must last from one attempt to the next.
@@ -49,6 +39,8 @@ type Deploy struct {
 	applied Result
 	// callbacksRun has the RecordID of each callback that has run.
 	callbacksRun map[string]bool
+	// resolved has the migrations whose failed records this deploy has closed.
+	resolved map[string]bool
 	// settings are those that the applied scripts have left for later ones.
 	settings []Statement
 	// scriptsChecked says that every pending script has been split without an error.
@@ -59,8 +51,8 @@ type Deploy struct {
 	gaveUpLock bool
 	// resolving is the migration whose Resolve got no answer to its commit.
 	resolving string
-	// warnings are about what the deploy did, and historyWarnings are about the history as it was last read.
-	warnings, historyWarnings []string
+	// warnings are about what the deploy did, and about the history as it found it.
+	warnings []advice.Text
 }
 
 // New needs no database.
@@ -74,7 +66,7 @@ func New(d Dialect, format Format, f *Folder, o Options) (*Deploy, error) {
 	}
 	return &Deploy{
 		dialect: d, server: d.ScriptServer(f.Migrations), format: format, ledger: format.NewLedger(f), folder: f,
-		options: o, mask: newMasker(d.Syntax(), f, o.Scrub), callbacksRun: map[string]bool{},
+		options: o, mask: newMasker(d.Syntax(), f, o.Scrub), callbacksRun: map[string]bool{}, resolved: map[string]bool{},
 	}, nil
 }
 
@@ -86,7 +78,7 @@ func (d *Deploy) Apply(ctx context.Context, db session.Session) (Result, error) 
 		err = a.withLockFile(ctx, func() error { return a.applyAll(ctx) })
 	}
 	result := d.applied
-	result.Warnings = slices.Concat(d.warnings, d.historyWarnings)
+	result.Warnings = slices.Clone(d.warnings)
 	return result, err
 }
 
@@ -109,6 +101,9 @@ func (d *Deploy) Plan(ctx context.Context, db session.Session) (Result, error) {
 	if result.Drift = status.drift(); len(status.Baseline) > 0 {
 		result.Warnings = append(result.Warnings, d.baselineWarning("will be"))
 	}
+	for _, mended := range status.mended {
+		result.Warnings = append(result.Warnings, mended.warning("will be"))
+	}
 	if err = status.Refusal; err == nil {
 		_, err = a.checkScripts(status.Pending)
 	}
@@ -119,7 +114,7 @@ func (d *Deploy) Plan(ctx context.Context, db session.Session) (Result, error) {
 func (d *Deploy) Estimate(previous *Folder) Result {
 	result := d.preview(d.ledger.Compare(d.stateAfter(cmp.Or(previous, &Folder{})), d.options.Baseline))
 	if previous == nil && d.options.Baseline != "" {
-		result.Warnings = append(result.Warnings, "If the database has tables but no history: "+d.baselineWarning("will be"))
+		result.Warnings = append(result.Warnings, advice.New("If the database has tables but no history: %s", d.baselineWarning("will be")))
 	}
 	return result
 }
@@ -139,15 +134,7 @@ func (d *Deploy) stateAfter(previous *Folder) State {
 	return state
 }
 
-func (d *Deploy) preview(status Status) Result {
-	result := Result{Warnings: status.warnings()}
-	for _, next := range status.Pending {
-		result.add(next.Migration, d.mask)
-	}
-	return result
-}
-
-func (d *Deploy) warn(text string) {
+func (d *Deploy) warn(text advice.Text) {
 	if !slices.Contains(d.warnings, text) {
 		d.warnings = append(d.warnings, text)
 	}

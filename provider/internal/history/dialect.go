@@ -59,6 +59,8 @@ type Executor interface {
 	// ExecAlone runs a statement outside a transaction. It may give up a lock only if the deploy can reconnect.
 	// With an error, undone says that the server rejected the statement and that nothing of it is left.
 	ExecAlone(ctx context.Context, db session.Session, statement Statement, canReconnect bool) (undone bool, err error)
+	// RollsBackWhole reports whether a rollback is known to undo all that a transaction has written.
+	RollsBackWhole(ctx context.Context, db session.Session) bool
 	// Workaround says how a statement that was rejected in a transaction could be run after all.
 	Workaround(*session.Error) Workaround
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
@@ -51,7 +52,7 @@ type Lock struct {
 // State is what a database says of its history.
 type State struct {
 	TableExists bool
-	// HasUserTables is looked up only while every record is rolled back, or there is none.
+	// HasUserTables is looked up only while no record is applied. Compare sees it only if every record is rolled back.
 	HasUserTables bool
 	Records       []Record
 }
@@ -91,10 +92,13 @@ type Status struct {
 	Failed      []Record
 	Differences []Difference
 	// Warnings and Refusal are for rules that only this format has.
-	Warnings []string
+	Warnings []advice.Text
 	Refusal  error
 	// Revision is what the table's RevisionQuery gives for the state that was compared.
 	Revision string
+
+	// mended are the failed migrations whose records are to be closed first. The rest of the status takes that as done.
+	mended []mending
 }
 
 // Pending is a migration that has yet to run.
@@ -123,6 +127,8 @@ const (
 	PartlyApplied
 	Edited
 	NotInFolder
+	// OutOfOrder is for a pending migration that sorts before an applied one.
+	OutOfOrder
 )
 
 // Entry is what a ledger is asked to record.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
@@ -31,8 +32,8 @@ func NeedsBaseline() error {
 		WithHint("Check that it is the right database. Then set %s to the last migration that it already has.", input.Baseline)
 }
 
-func (d *Deploy) baselineWarning(tense string) string {
-	return fmt.Sprintf("The migrations up to %s %s recorded as applied, without being run.", d.options.Baseline, tense)
+func (d *Deploy) baselineWarning(tense string) advice.Text {
+	return advice.New("The migrations up to %s %s recorded as applied, without being run.", d.options.Baseline, tense)
 }
 
 func (d *Deploy) earlierFailure(records []Record) error {
@@ -47,24 +48,33 @@ func (d *Deploy) earlierFailure(records []Record) error {
 		"If a deploy is still running, wait for it. Otherwise see what the migration left in the database.\n%s", repairHint(records[0].Name))
 }
 
-func repairHint(name string) string {
-	return fmt.Sprintf("To run it again, undo what it did, then:   dbmigrate resolve --rolled-back %[1]q\n"+
-		"Or finish it by hand, then:                dbmigrate resolve --applied %[1]q", name)
+func repairHint(name string) advice.Text {
+	return advice.New("To run it again, undo what it did, then:   %s\nOr finish it by hand, then:                %s",
+		resolveHint(name, "rolledBack", "--rolled-back"), resolveHint(name, "applied", "--applied"))
 }
 
-func (s Status) warnings() (warnings []string) {
+// resolveHint is the text that records a migration's outcome. A program can also be mended from a shell, so it gets both forms.
+func resolveHint(name, value, flag string) advice.Text {
+	command := fmt.Sprintf("dbmigrate resolve %s %q", flag, name)
+	return advice.Either(fmt.Sprintf("%s   (or %s)", input.Resolve.Is(map[string]string{name: value}), command), command)
+}
+
+func (s Status) warnings() (warnings []advice.Text) {
 	var notInFolder []string
 	for _, difference := range s.Differences {
 		switch difference.Kind {
 		case Edited:
-			warnings = append(warnings, fmt.Sprintf(
+			warnings = append(warnings, advice.New(
 				"Migration %s was edited after it was applied. The edit will not be run: put it in a new migration.", difference.Name))
+		case OutOfOrder:
+			warnings = append(warnings, advice.New("Migration %s sorts before one that has been applied, so it runs out of order. "+
+				"A new database would run it earlier: check that both orders give the same result.", difference.Name))
 		case NotInFolder:
 			notInFolder = append(notInFolder, difference.Name)
 		}
 	}
 	if len(notInFolder) > 0 {
-		warnings = append(warnings, "The database has migrations that the folder lacks: "+strings.Join(notInFolder, ", "))
+		warnings = append(warnings, advice.New("The database has migrations that the folder lacks: %s", strings.Join(notInFolder, ", ")))
 	}
 	return append(warnings, s.Warnings...)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
@@ -33,8 +34,8 @@ func (a *attempt) holdLock(ctx context.Context) (*session.Holder, error) {
 	}
 	holder, err := session.Hold(ctx, a.db, a.tryLock, a.server.KeepLock, a.options.Status)
 	if a.oneConnection = holder == nil && err == nil; a.oneConnection {
-		a.warn("No second connection was to be had, so migrations that take several transactions ran without the migration lock. " +
-			"Another deploy at the same time may have failed.")
+		a.warn(advice.Plain("No second connection was to be had, so migrations that take several transactions ran without the migration lock. " +
+			"Another deploy at the same time may have failed."))
 	}
 	return holder, err
 }

@@ -17,6 +17,8 @@ type Note struct {
 	// Committed is the number of the script's statements that have committed, as its Splitter counts them.
 	Committed int    `json:"committed"`
 	Text      string `json:"-"`
+
+	version1 bool
 }
 
 // Stage is where a script stands.
@@ -42,6 +44,8 @@ const (
 	noteMark    = "\ndbmigrate: "
 	// version1Paused is how version 1, which had no line for programs, began the note of a paused script.
 	version1Paused = "dbmigrate has committed the first %d statements,"
+	// changedNothing ends the note of a script that failed cleanly, in every version.
+	changedNothing = "\nThe script was rolled back, and changed nothing."
 )
 
 type storedNote struct {
@@ -68,6 +72,9 @@ func DecodeNote(text string) Note {
 	}
 	if _, err := fmt.Sscanf(text, version1Paused, &stored.Committed); err == nil && stored.Committed >= 0 {
 		return Note{Stage: Paused, Committed: stored.Committed, Text: text}
+	}
+	if strings.HasSuffix(text, changedNothing) {
+		return Note{Stage: FailedCleanly, Text: text, version1: true}
 	}
 	return Note{Text: text}
 }

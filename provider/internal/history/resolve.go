@@ -9,14 +9,12 @@ import (
 )
 
 // Resolve records a migration as applied, or a failed one as rolled back. It runs no script.
-func (d *Deploy) Resolve(ctx context.Context, db session.Session, name string, asApplied bool) error {
+func (d *Deploy) Resolve(ctx context.Context, db session.Session, name string, asApplied bool) (err error) {
 	var applied *Migration
 	if asApplied {
-		at := d.folder.Index(name)
-		if at < 0 {
-			return failure.New(failure.Permanent, codeNotFound, "there is no migration %q in the folder", name).WithHint(nameHint)
+		if applied, err = d.find(name); err != nil {
+			return err
 		}
-		applied = &d.folder.Migrations[at]
 	}
 	a, err := d.newAttempt(ctx, db)
 	if err != nil {
@@ -25,6 +23,13 @@ func (d *Deploy) Resolve(ctx context.Context, db session.Session, name string, a
 	return a.withLockFile(ctx, func() error {
 		return a.underLock(ctx, func() error { return a.resolve(ctx, name, applied) })
 	})
+}
+
+func (d *Deploy) find(name string) (*Migration, error) {
+	if at := d.folder.Index(name); at >= 0 {
+		return &d.folder.Migrations[at], nil
+	}
+	return nil, failure.New(failure.Permanent, codeNotFound, "there is no migration %q in the folder", name).WithHint(nameHint)
 }
 
 func (a *attempt) resolve(ctx context.Context, name string, applied *Migration) error {

@@ -3,6 +3,7 @@ package history
 import (
 	"fmt"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
@@ -37,11 +38,11 @@ func (s *script) whatCommitted() string {
 }
 
 // repairHint is for a script that has run in part. Without a record, nothing stops the next deploy from starting it again.
-func (s *script) repairHint() string {
+func (s *script) repairHint() advice.Text {
 	if s.recordExists {
 		return repairHint(s.Name)
 	}
-	return fmt.Sprintf("The history has no record of it, so undo what it did before you deploy again.\n"+
+	return advice.New("The history has no record of it, so undo what it did before you deploy again.\n"+
 		"Or finish it by hand, then:   dbmigrate resolve --applied %q", s.Name)
 }
 
@@ -85,7 +86,9 @@ type scriptFailure struct {
 	where, statement string
 	// mayHaveLeftWork says that the statement ran outside a transaction, and is not known to be all or nothing.
 	mayHaveLeftWork bool
-	cause           error
+	// inTransaction says that it ran in a transaction, and partlyRolledBack that the database has tables whose changes no rollback undoes.
+	inTransaction, partlyRolledBack bool
+	cause                           error
 }
 
 // rejected names the line that the server points at, which may be within the statement or among its COPY rows.
@@ -108,22 +111,20 @@ func (f *scriptFailure) note() Note {
 	}
 	if f.mayHaveLeftWork {
 		text += "\nThat statement ran outside a transaction, so it may have left something, such as an invalid index or a part of its work."
+	} else if f.partlyRolledBack {
+		text += "\nIts transaction was rolled back, but this database has tables, such as MyISAM's, that keep what was written to them."
 	} else if s.committed == 0 {
-		return Note{Stage: FailedCleanly, Text: text + "\nThe script was rolled back, and changed nothing."}
+		return Note{Stage: FailedCleanly, Text: text + changedNothing}
 	}
 	return Note{Stage: Failed, Committed: s.committed, Text: text + "\n" + s.whatCommitted()}
 }
 
-// explain words the failure for the user. What to do next depends on whether the history has recorded it.
-func (f *scriptFailure) explain(recorded bool) error {
+// explain words the failure for the user.
+func (f *scriptFailure) explain() error {
 	note := f.note()
 	explained := failure.New(failure.Permanent, codeFailed, "%s", note.Text)
-	switch explained.Cause = f.cause; {
-	case note.Stage == Failed:
+	if explained.Cause = f.cause; note.Stage == Failed {
 		return explained.WithHint("%s", f.script.repairHint())
-	case recorded:
-		return explained.WithHint("Fix the script or the data. Then, before you deploy again:   dbmigrate resolve --rolled-back %q",
-			f.script.Name)
 	}
 	return explained.WithHint("Fix the script or the data, and deploy again.")
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 // historyUnchanged reports whether the known status still holds. Reading the whole history before each script
 // would take time in the square of their number, so only the table's revision is asked for.
 func (a *attempt) historyUnchanged(ctx context.Context) (bool, error) {
-	if a.known == nil || a.known.Refusal != nil || len(a.known.Baseline) > 0 {
+	if a.known == nil || a.known.Refusal != nil || len(a.known.Baseline)+len(a.known.mended) > 0 {
 		return false, nil
 	}
 	// A script that is under way changes its record in place, which a revision need not show.
@@ -37,7 +38,10 @@ func (a *attempt) readStatus(ctx context.Context) (State, *Status, error) {
 		a.finish(s)
 	}
 	status := a.compare(state)
-	a.known, a.historyWarnings = &status, status.warnings()
+	a.known = &status
+	for _, warning := range status.warnings() {
+		a.warn(warning)
+	}
 	return state, a.known, nil
 }
 
@@ -45,8 +49,14 @@ func (a *attempt) readState(ctx context.Context) (state State, err error) {
 	if state.TableExists, err = a.server.HasTable(ctx, a.db, a.table.Name); state.TableExists {
 		state.Records, err = a.ledger.ReadRecords(ctx, a.db)
 	}
-	if err == nil && !slices.ContainsFunc(state.Records, func(r Record) bool { return r.Outcome != RolledBack }) {
+	if err == nil && !slices.ContainsFunc(state.Records, func(r Record) bool { return r.Outcome == Applied }) {
 		state.HasUserTables, err = a.server.HasUserTables(ctx, a.db, a.table.Name)
+	}
+	for i, record := range state.Records {
+		// Version 1 wrote that a script had changed nothing without asking this.
+		if record.Note.Stage == FailedCleanly && record.Note.version1 && !a.server.RollsBackWhole(ctx, a.db) {
+			state.Records[i].Note.Stage = Failed
+		}
 	}
 	return state, err
 }
@@ -58,11 +68,27 @@ func (a *attempt) compare(state State) Status {
 			record.resumeAt, record.Resumable = a.resumePoint(*record)
 		}
 	}
-	status := a.ledger.Compare(state, a.options.Baseline)
-	status.Pending = slices.DeleteFunc(status.Pending, func(p Pending) bool { return p.Callback && a.callbacksRun[p.RecordID] })
+	status := a.askLedger(state)
+	mended, err := a.mendings(status.Failed)
+	if len(mended) > 0 {
+		status = a.askLedger(mendedState(state, mended))
+	}
+	status.mended, status.Warnings = mended, append(status.Warnings, a.idleEntries(mended)...)
 	if len(status.Failed) > 0 {
 		status.Refusal = a.earlierFailure(status.Failed)
 	}
+	outcome := "nothing was changed"
+	if len(a.applied.Migrations) > 0 {
+		outcome = "it was stopped"
+	}
+	status.Refusal = cmp.Or(err, status.Refusal, a.options.Limits.CheckChanges(status.changes(), outcome))
+	return status
+}
+
+func (a *attempt) askLedger(state State) Status {
+	state.HasUserTables = state.HasUserTables && !slices.ContainsFunc(state.Records, func(r Record) bool { return r.Outcome != RolledBack })
+	status := a.ledger.Compare(state, a.options.Baseline)
+	status.Pending = slices.DeleteFunc(status.Pending, func(p Pending) bool { return p.Callback && a.callbacksRun[p.RecordID] })
 	return status
 }
 

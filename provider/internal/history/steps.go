@@ -16,7 +16,7 @@ func (a *attempt) runInSteps(ctx context.Context, s *script) error {
 	defer a.releaseHolder(ctx, holder)
 	status, err := a.settledStatus(ctx, s)
 	// Another deploy may have got in while the lock changed hands.
-	if err != nil || status.Refusal != nil || len(status.Pending) == 0 || status.Pending[0].Name != s.Name {
+	if err != nil || status.Refusal != nil || len(status.mended) > 0 || len(status.Pending) == 0 || status.Pending[0].Name != s.Name {
 		return err
 	}
 	next := status.Pending[0]

@@ -19,7 +19,8 @@ func (a *attempt) runTransaction(ctx context.Context, s *script, next step) erro
 	if next.rollsBack {
 		sentWithStep = nil
 	}
-	if at, err := s.sendStep(ctx, a.db, a.server.BeforeTransaction(a.settingsFor(s)), next, sentWithStep); err != nil {
+	timed, times := a.timeStep(ctx, s, next)
+	if at, err := s.sendStep(timed, a.db, a.server.BeforeTransaction(a.settingsFor(s)), next, sentWithStep); err != nil {
 		rejection := permanentRejection(ctx, err)
 		if rejection == nil || at == notInScript {
 			return s.interrupted(err)
@@ -27,7 +28,9 @@ func (a *attempt) runTransaction(ctx context.Context, s *script, next step) erro
 		if s.regroup(next, at, a.server.Workaround(rejection)) {
 			return errRegrouped
 		}
-		return s.rejected(at, rejection, err)
+		failed := s.rejected(at, rejection, err)
+		failed.inTransaction = true
+		return failed
 	}
 	if next.rollsBack {
 		if err := a.replaceTransaction(ctx, record); err != nil {
@@ -39,6 +42,9 @@ func (a *attempt) runTransaction(ctx context.Context, s *script, next step) erro
 		return &scriptFailure{script: s, where: "its commit", cause: err}
 	} else if err != nil {
 		return s.interrupted(err)
+	}
+	if !next.rollsBack {
+		a.logStep(s, next, times)
 	}
 	a.markCommitted(s, next.to)
 	return nil
@@ -123,8 +129,10 @@ func (a *attempt) recordFailure(ctx context.Context, err error, transaction tran
 	if !is {
 		return err
 	}
-	err = a.saveNote(ctx, failed.script, failed.note(), transaction)
-	return failed.explain(err == nil && failed.script.recordExists)
+	failed.partlyRolledBack = failed.inTransaction && !a.server.RollsBackWhole(ctx, a.db)
+	// If this fails, the history says what it said before, and the hint goes by that.
+	_ = a.saveNote(ctx, failed.script, failed.note(), transaction)
+	return failed.explain()
 }
 
 // permanentRejection returns the server's objection to a statement, unless we cancelled that statement ourselves.

@@ -8,9 +8,10 @@ var (
 			"Editing the content is a change, unless `ignoreChanges` names `schemaHash`; " +
 			"any other update still pushes the current content. " +
 			"Moving it is a change only with a relative `file:` URL, which starts there. " +
-			"Give one of this, `schemaText` and `migrationsPath`.",
+			"With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.",
 		Flag: Flag{
-			Placeholder: "PATH", Commands: pushCommands, Help: "A .prisma file or folder, or Prisma's config. Default: as in Prisma.",
+			Placeholder: "PATH", Commands: changeCommands,
+			Help: "A .prisma file or folder, or Prisma's config. Default: as in Prisma. With migrations, it is only compared.",
 		},
 		PropDoc: "A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one. " +
 			"A relative path starts where the CDK app runs.",
@@ -25,7 +26,7 @@ var (
 	MigrationsPath = declare(Input{
 		Name: "migrationsPath", Type: String, Content: &Content{Suffix: ".sql"},
 		Description: "A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. " +
-			"The scripts run as they are, with no data-loss guard.",
+			"The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.",
 		Flag: Flag{
 			Placeholder: "DIR", Commands: []string{"plan", "deploy", "resolve"},
 			Help: "A migrations folder, or Prisma's config. Default, except for plan: as in Prisma.",
@@ -40,16 +41,21 @@ var (
 		},
 	})
 
+	Resolve = declare(Input{
+		Name: "resolve", Type: Map, Fronts: Resource | Construct, Engines: DeployEngine,
+		Description: "Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, " +
+			"or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.",
+	})
 	AcceptDataLoss = declare(Input{
 		Name: "acceptDataLoss", Type: Bool,
 		Description: "Allow changes that discard stored values. Default false: such a push fails and changes nothing.",
-		Flag:        Flag{Commands: pushCommands, Help: "Allow changes that discard stored values."},
+		Flag:        Flag{Commands: changeCommands, Help: "Allow changes that discard stored values."},
 	})
 	AcceptDataLossFor = declare(Input{
-		Name: "acceptDataLossFor", Type: List, Engines: PushEngine,
+		Name: "acceptDataLossFor", Type: List, Engines: builtinEngines,
 		Description: "Allow only the named losses. `Table` or `Table.column` approves a drop, and `Table.column:cast` " +
 			"a cast that changes values. Names are the database's. An entry that no change needs gets a warning.",
-		Flag: Flag{Placeholder: "NAME", Help: "Allow only these losses, such as User.nickname. Repeatable."},
+		Flag: Flag{Placeholder: "NAME", Commands: changeCommands, Help: "Allow only these losses, such as User.nickname. Repeatable."},
 	})
 	KeepRemoved = declare(Input{
 		Name: "keepRemoved", Type: Bool, Engines: PushEngine,

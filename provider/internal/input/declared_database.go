@@ -110,7 +110,7 @@ var (
 		},
 	})
 	SnapshotBeforeDataLoss = declare(Input{
-		Parent: AWS, Name: "snapshotBeforeDataLoss", Type: Bool, Engines: PushEngine,
+		Parent: AWS, Name: "snapshotBeforeDataLoss", Type: Bool, Engines: builtinEngines,
 		Description: "Before an approved loss, take a snapshot of the cluster and wait for it. " +
 			"If it fails, nothing is dropped. Needs `clusterArn`. Default false.",
 		Flag:    Flag{Commands: allCommands, Help: "Take a snapshot of the cluster before an approved loss."},

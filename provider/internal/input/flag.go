@@ -63,6 +63,7 @@ func (in *Input) FlagCommands() []string {
 }
 
 var (
-	pushCommands = []string{"plan", "push"}
-	allCommands  = []string{"plan", "push", "deploy", "resolve"}
+	pushCommands   = []string{"plan", "push"}
+	changeCommands = []string{"plan", "push", "deploy"}
+	allCommands    = []string{"plan", "push", "deploy", "resolve"}
 )

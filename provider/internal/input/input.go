@@ -97,6 +97,8 @@ type Content struct {
 	Suffix string
 	// Stored keeps the files in Pulumi's state too, for a refresh.
 	Stored bool
+	// Unhashed keeps them out of schemaHash, for files that limit a run and do not say what the database becomes.
+	Unhashed bool
 }
 
 // Value is one of an Enum's.

@@ -69,7 +69,7 @@ func New(given settings.Settings, options Options) (*Locator, error) {
 
 // resolve is that of the settings, with the port that the provider's servers use as the last resort.
 func (l *Locator) resolve(fallbacks ...connection.Fields) (connection.Params, []connection.Problem) {
-	return l.settings.Resolve(append(fallbacks, connection.Fields{Port: l.defaults().Port})...)
+	return l.settings.Params(append(fallbacks, connection.Fields{Port: l.defaults().Port})...)
 }
 
 func (l *Locator) defaults() connection.Fields {

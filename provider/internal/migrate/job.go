@@ -10,6 +10,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/engine"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
@@ -30,6 +31,10 @@ type Job struct {
 	PasswordChanged bool            `json:"passwordChanged"`
 	Started         time.Time       `json:"started"`
 	Repair          *engine.Repair  `json:"repair,omitempty"`
+	// These are as in Options. Previous is packed as Source is.
+	Previous string       `json:"previous,omitempty"`
+	Pin      *program.Pin `json:"pin,omitempty"`
+	SavePlan bool         `json:"savePlan,omitempty"`
 }
 
 // JobReply tells of failures too, so that their kind and the record reach the caller.
@@ -37,6 +42,8 @@ type JobReply struct {
 	Summary
 	Retries   []retry.Notice `json:"retries"`
 	Premature bool           `json:"premature,omitempty"`
+	// Plan is the summary's SavedPlan.
+	Plan string `json:"plan,omitempty"`
 	// HintAsFlags and WarningsAsFlags are the command line's spelling, where that differs. A warning is keyed by its place.
 	// A function of an earlier release sends neither.
 	HintAsFlags     string         `json:"hintAsFlags,omitempty"`
@@ -44,7 +51,12 @@ type JobReply struct {
 }
 
 func newReply(summary Summary, retries []retry.Notice) JobReply {
-	reply := JobReply{Summary: summary.Within(aws.MaxPayload), Retries: retries, WarningsAsFlags: map[int]string{}}
+	reply := JobReply{Retries: retries, WarningsAsFlags: map[int]string{}}
+	// Escapes may double a plan, and the caller says so if it gets none.
+	if len(summary.SavedPlan) < aws.MaxPayload/3 {
+		reply.Plan = string(summary.SavedPlan)
+	}
+	reply.Summary = summary.Within(aws.MaxPayload - 2*len(reply.Plan))
 	if err := summary.Err(); err != nil {
 		reply.Premature = failure.From(err).Premature
 		if hint := summary.Error.Hint; hint.In(advice.Flags) != hint.String() {
@@ -87,12 +99,15 @@ func (j Job) Run(ctx context.Context, defaults settings.Settings, options Option
 	if err == nil {
 		from, err = source.Open(j.Source)
 	}
+	if err == nil && j.Previous != "" {
+		options.Previous, err = source.Open(j.Previous)
+	}
 	if err != nil {
 		return newReply(Summarize(j.Planning, Outcome{Record: j.Record}, err), nil)
 	}
 	recorder := &retryRecorder{Reporter: report.NewScrubber(options.Reporter, given.Secrets())}
 	options.Reporter, options.Record, options.PasswordChanged, options.Started = recorder, j.Record, j.PasswordChanged, j.Started
-	options.Repair = j.Repair
+	options.Repair, options.Pin, options.SavePlan = j.Repair, j.Pin, j.SavePlan
 	summary := runSource(ctx, j.Planning, given.OrDatabaseOf(defaults), from, options)
 	return newReply(summary, recorder.notices)
 }

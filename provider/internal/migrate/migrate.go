@@ -57,6 +57,7 @@ func (m *Migration) prepare() error {
 	}
 	m.engine, err = engine.New(engine.Options{
 		Settings: m.settings, Source: m.source, Backend: chosen, Report: m.report, Repair: m.options.Repair,
+		Previous: m.options.Previous, Pin: m.options.Pin,
 		TakeSnapshot: func(ctx context.Context) error { return m.snapshot.take(ctx, m.locator) },
 		LoggedIn:     func() { m.locator.LoggedIn() },
 	})

@@ -6,8 +6,10 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/backend"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/engine"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
 // Options hold what a front knows beyond the settings. The zero value works.
@@ -25,6 +27,14 @@ type Options struct {
 	LoginHasWorked bool
 	// Started is when the change began, for a front whose runs keep no Record. It defaults to now.
 	Started time.Time
+	// Previous is the source that was applied last. With it, a push tells the edit's changes from drift.
+	Previous *source.Source
+	// Pin, if set, limits the changes that the run may make.
+	Pin *program.Pin
+	// SavePlan has Plan fill in the outcome's SavedPlan.
+	SavePlan bool
+	// OnRan, if set, is given the statements that Apply has committed, if there are any.
+	OnRan func(program.Log)
 	// Repair, if set, is all that Apply does. It needs a source of migrations.
 	Repair *engine.Repair
 
@@ -53,6 +63,8 @@ type Outcome struct {
 	// Work's Warnings have already gone to the Reporter.
 	engine.Work
 	Record Record
+	// SavedPlan is the file for planPath. A plan that is refused has one too.
+	SavedPlan []byte
 	// SchemaHash is set by Run.
 	SchemaHash string
 	// Estimated is empty for a plan made against the database. Otherwise it is a sentence that

@@ -5,8 +5,10 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/engine"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/locate"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/savedplan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
 
@@ -41,6 +43,9 @@ func (m *Migration) run(ctx context.Context, loop retry.Loop, try step) (Outcome
 				if len(work.Migrations) == 0 {
 					work.Migrations = earlier.Migrations
 				}
+				if len(work.Ran.Statements) == 0 {
+					work.Ran = earlier.Ran
+				}
 			}
 		}
 		return m.locator.Explain(ctx, attempt, err)
@@ -50,6 +55,12 @@ func (m *Migration) run(ctx context.Context, loop retry.Loop, try step) (Outcome
 
 func (m *Migration) conclude(outcome Outcome, tally retry.Tally, err error) (Outcome, error) {
 	publish(m.report, m.source, outcome.Work)
+	if m.options.SavePlan && outcome.Program != nil {
+		outcome.SavedPlan = savedplan.Encode(outcome.Result, m.report.SQL)
+	}
+	if m.options.OnRan != nil && len(outcome.Ran.Statements) > 0 {
+		m.options.OnRan(outcome.Ran)
+	}
 	outcome.Record = Record{Count: tally.Count, LastAt: tally.LastAt.UTC(), SnapshotID: m.snapshot.id}
 	if tally.LastAt.IsZero() {
 		outcome.Record.LastAt = m.options.Record.LastAt
@@ -65,6 +76,9 @@ func (m *Migration) conclude(outcome Outcome, tally retry.Tally, err error) (Out
 // publish reports the work's warnings, and scrubs it in place. The SQL of a push stays exact.
 func publish(scrubber *report.Scrubber, from *source.Source, work engine.Work) {
 	scrubber.WarnAll(work.Warnings)
+	for i, logged := range work.Ran.Statements {
+		work.Ran.Statements[i].SQL = program.Clipped(scrubber.SQL(logged.SQL), program.MaxLoggedBytes)
+	}
 	if from.Folder != nil {
 		// A runner function has masked the scripts too, but may not know all of this side's secrets.
 		for i, script := range work.Statements {

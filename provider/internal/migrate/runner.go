@@ -44,14 +44,14 @@ func (m *Migration) delegate(ctx context.Context, loop retry.Loop, planning bool
 		failure.From(err).Premature = reply.Premature
 	}
 	m.snapshot.id = reply.SnapshotID
-	outcome := Outcome{Work: reply.work(), SchemaHash: reply.SchemaHash}
+	outcome := Outcome{Work: reply.work(), SchemaHash: reply.SchemaHash, SavedPlan: []byte(reply.Plan)}
 	return m.conclude(outcome, retry.Tally{Count: max(reply.Count, tally.Count), LastAt: reply.LastAt}, err)
 }
 
 func (m *Migration) job(attempt *retry.Attempt, planning bool, started time.Time) ([]byte, error) {
 	// The function calls AWS as its own role, and has none of this machine's files.
 	sent := m.settings.WithoutLocal()
-	params, _ := m.settings.Resolve()
+	params, _ := m.settings.Params()
 	if authority, err := params.Authority(m.settings.Home()); err == nil {
 		sent.Connection.CACert = string(authority)
 	}
@@ -60,9 +60,13 @@ func (m *Migration) job(attempt *retry.Attempt, planning bool, started time.Time
 	if err != nil {
 		return nil, err
 	}
+	var previous string
+	if m.options.Previous != nil && m.source.Folder == nil {
+		previous = m.options.Previous.Stored()
+	}
 	return json.Marshal(Job{
 		Command: RunnerCommand, Planning: planning, Settings: encoded, Source: m.source.Payload(aws.MaxPayload),
-		PasswordChanged: m.options.PasswordChanged,
-		Record:          Record{Count: attempt.Number() - 1, SnapshotID: m.snapshot.id}, Started: started, Repair: m.options.Repair,
+		PasswordChanged: m.options.PasswordChanged, Previous: previous, Pin: m.options.Pin, SavePlan: m.options.SavePlan,
+		Record: Record{Count: attempt.Number() - 1, SnapshotID: m.snapshot.id}, Started: started, Repair: m.options.Repair,
 	})
 }

@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/engine"
@@ -21,12 +20,16 @@ const (
 
 // Summary is how a run ended, for machines. Fields may be added, never changed.
 type Summary struct {
-	Status          string         `json:"status"`
-	Statements      []string       `json:"statements"`
-	Losses          []program.Loss `json:"losses"`
-	Warnings        []advice.Text  `json:"warnings"`
-	SchemaHash      string         `json:"schemaHash,omitempty"`
-	DatabaseMissing bool           `json:"databaseMissing,omitempty"`
+	Status     string         `json:"status"`
+	Statements []string       `json:"statements"`
+	Losses     []program.Loss `json:"losses"`
+	Warnings   []advice.Text  `json:"warnings"`
+	// Stalls are those of the warnings that say what blocks a large table.
+	Stalls []string `json:"stalls,omitempty"`
+	// Ran has the statements that were committed, with their times.
+	Ran             program.Log `json:"ran,omitzero"`
+	SchemaHash      string      `json:"schemaHash,omitempty"`
+	DatabaseMissing bool        `json:"databaseMissing,omitempty"`
 	// Partial says that a failed push may have left some of its changes.
 	Partial bool `json:"partial,omitempty"`
 	// AppliedMigrations are those of a deploy, even one that then failed. The other two are a plan's.
@@ -36,6 +39,8 @@ type Summary struct {
 	Record
 	Error *SummaryError `json:"error,omitempty"`
 
+	// SavedPlan is as in Outcome.
+	SavedPlan []byte `json:"-"`
 	// failed is what Error was made from. A summary that came as JSON has none.
 	failed *failure.Error
 }
@@ -55,6 +60,9 @@ func Summarize(planning bool, outcome Outcome, err error) Summary {
 		Statements:      append([]string{}, outcome.Statements...),
 		Losses:          append([]program.Loss{}, outcome.Losses...),
 		Warnings:        append([]advice.Text{}, outcome.Warnings...),
+		Stalls:          outcome.Stalls,
+		Ran:             outcome.Ran,
+		SavedPlan:       outcome.SavedPlan,
 		SchemaHash:      outcome.SchemaHash,
 		DatabaseMissing: outcome.DatabaseMissing,
 		Record:          outcome.Record,
@@ -119,7 +127,7 @@ func (s Summary) Within(limit int) Summary {
 func Bounded(statements []string, each, all int) []string {
 	kept := []string{}
 	for i, statement := range statements {
-		statement = Clipped(statement, each)
+		statement = program.Clipped(statement, each)
 		if all -= len(statement); all < 0 {
 			return append(kept, fmt.Sprintf("-- and %d more", len(statements)-i))
 		}
@@ -128,17 +136,11 @@ func Bounded(statements []string, each, all int) []string {
 	return kept
 }
 
-// Clipped cuts a text to about that many bytes.
-func Clipped(text string, limit int) string {
-	if len(text) > limit {
-		text = text[:limit] + "..."
-	}
-	return strings.ToValidUTF8(text, "")
-}
-
 func (s Summary) work() engine.Work {
 	return engine.Work{
-		Result:     program.Result{Statements: s.Statements, Losses: s.Losses, Warnings: s.Warnings, Partial: s.Partial},
+		Result: program.Result{
+			Statements: s.Statements, Losses: s.Losses, Warnings: s.Warnings, Stalls: s.Stalls, Ran: s.Ran, Partial: s.Partial,
+		},
 		Migrations: append(s.AppliedMigrations, s.PendingMigrations...), Drift: s.Drift, DatabaseMissing: s.DatabaseMissing,
 	}
 }

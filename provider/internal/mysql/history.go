@@ -128,6 +128,13 @@ func isAtomic(sql string) bool {
 	return false
 }
 
+// RollsBackWhole is false of a database with a table of an engine that has no transactions, such as MyISAM.
+func (scriptServer) RollsBackWhole(ctx context.Context, db session.Session) bool {
+	count, err := session.SelectValue(ctx, db, "SELECT COUNT(*) FROM information_schema.TABLES t JOIN information_schema.ENGINES e "+
+		"ON e.ENGINE = t.ENGINE WHERE t.TABLE_SCHEMA = "+historyHome+" AND e.TRANSACTIONS <> 'YES'")
+	return err == nil && count == "0"
+}
+
 // Workaround knows none, since Split takes every statement that might commit for one that runs alone.
 func (scriptServer) Workaround(*session.Error) history.Workaround { return history.NoWorkaround }
 

@@ -53,6 +53,11 @@ func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan,
 	return p, p.checkDrops()
 }
 
+// HasHistory reports whether the database has a record of versioned migrations.
+func (p *Plan) HasHistory() bool {
+	return slices.ContainsFunc(p.Live.Tables, func(table *catalog.Table) bool { return table.Name.Name == historyTable })
+}
+
 func (p *Plan) ignored(name catalog.Name) bool {
 	if name.Name == historyTable || p.listed(p.options.External.Tables, name) {
 		return true

@@ -110,6 +110,12 @@ func (p *Plan) valueChanges(column Pair[catalog.Column]) (removed, added []strin
 	return missing(from, to), missing(to, from)
 }
 
+// RemovedValues are the values that a column's enum loses, other than by renames.
+func (p *Plan) RemovedValues(column Pair[catalog.Column]) []string {
+	removed, _ := p.valueChanges(column)
+	return removed
+}
+
 func temporaryEnumName(name catalog.Name) catalog.Name {
 	return catalog.Name{Namespace: name.Namespace, Name: temporaryName(name.Name)}
 }

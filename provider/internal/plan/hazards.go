@@ -140,7 +140,7 @@ func (p *Plan) Describe(h Hazard) string {
 			return fmt.Sprintf("give column %s the collation %s", name, collation)
 		}
 		if h.RemovesValues() {
-			removed, _ := p.valueChanges(step.Column)
+			removed := p.RemovedValues(step.Column)
 			return fmt.Sprintf("remove %s from enum %s of column %s", strings.Join(removed, ", "), p.Label(Object{Parent: to.Enum}), name)
 		}
 		return fmt.Sprintf("cast column %s from %s to %s", name, spell(from), spell(to))

@@ -6,7 +6,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 )
 
-// These rules hold only in a database with RigidKeys.
+// These rules hold only in a database with StrictForeignKeys.
 
 // mustRecreateKey reports whether a foreign key must be dropped and added again, because it is renamed or a column of it is redefined.
 func (p *Plan) mustRecreateKey(table *catalog.Table, key Pair[catalog.ForeignKey]) bool {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/execute"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -40,11 +41,16 @@ func (s server) Count(ctx context.Context, db session.Session, guards []program.
 		return nil, err
 	}
 	counts := make([]int64, len(guards))
+	var denied error
 	for i, outcome := range outcomes {
 		guard := guards[i]
 		switch {
 		case outcome.rejected == nil:
 			counts[i], err = strconv.ParseInt(outcome.rows.Value(), 10, 64)
+		case outcome.denied():
+			if counts[i] = program.Uncounted; guard.Risk.Loses() && denied == nil {
+				denied = execute.CountDenied{Cause: outcome.err}
+			}
 		case !guard.Risk.Loses():
 			// The count failed, but the statement checks the same thing, and fails without losing anything.
 		case guard.Risk == plan.AlteredValues && (outcome.rejected.State[:2] == "22" || outcome.rejected.State[:2] == "23"):
@@ -62,7 +68,7 @@ func (s server) Count(ctx context.Context, db session.Session, guards []program.
 			return nil, err
 		}
 	}
-	return counts, nil
+	return counts, denied
 }
 
 // runCounts runs each guard's query. Only guards with the same setup share a savepoint, so a setup that locks a table holds the

@@ -94,7 +94,7 @@ func (d Dialect) findDependents(
 	if err != nil {
 		return recreate, findings, err
 	}
-	unrestorable, err := checkRestores(ctx, db, t.toRecreate)
+	unrestorable, err := checkRestores(ctx, db, compile.Tables(roots), t.toRecreate)
 	if err != nil {
 		return recreate, findings, err
 	}

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // recreation has the statements for the objects that block a change. Views and the like block ALTER TYPE, so they are dropped
@@ -42,37 +44,15 @@ func (d recreation) empty() bool {
 // planRecreation asks the server for the statements that drop the blocking objects and create them again.
 func (d Dialect) planRecreation(ctx context.Context, db session.Session, p *plan.Plan, t *dependentSorter) (recreation, error) {
 	recreate, deepest := recreation{droppedColumns: map[plan.Object]bool{}}, 0
-	var objects []dependent
-	for _, step := range p.Steps {
-		// An enum that is created again keeps its owner, grants and comment.
-		if step.Kind == plan.CreateEnum && step.Enum.From != nil {
-			id := fmt.Sprintf("('pg_type'::regclass, %s::regtype, 0)", literal(qualified(step.Enum.To.Name)))
-			objects = append(objects, dependent{id: id, description: "an enum's grants"})
-		}
-	}
+	var blockers []dependent
 	sorted := slices.SortedStableFunc(slices.Values(t.toRecreate), func(a, b *dependent) int { return cmp.Compare(a.rank(), b.rank()) })
 	for _, blocker := range sorted {
-		objects = append(objects, *blocker)
+		blockers = append(blockers, *blocker)
 		if blocker.kind == "generated column" {
 			recreate.droppedColumns[blocker.object], deepest = true, blocker.depth
 		}
 	}
-	queries := make([]string, len(objects))
-	for i, object := range objects {
-		query := definitionQuery
-		if object.kind == "publication relation" {
-			query = publicationQuery
-		}
-		queries[i] = fmt.Sprintf(query, object.id)
-	}
-	// The renames are made in a dry run, so that the server prints each definition with the names that it will be restored under.
-	renames := &renderer{Dialect: d, plan: p}
-	for _, step := range p.Steps {
-		if step.Kind.Renames() || step.Kind == plan.CreateNamespace {
-			renames.step(step)
-		}
-	}
-	outcomes, err := dryRun(ctx, db, program.SQL(program.Unit{Statements: renames.statements}), queries)
+	objects, outcomes, err := d.readDefinitions(ctx, db, p, blockers)
 	if err != nil {
 		return recreation{}, err
 	}
@@ -118,6 +98,44 @@ func (d Dialect) planRecreation(ctx context.Context, db session.Session, p *plan
 	// A materialized view is filled last, since a missing policy would hide rows from it.
 	recreate.createsLast = append(recreate.createsLast, refreshes...)
 	return recreate, nil
+}
+
+// readDefinitions asks for the statements that restore the blockers, and the enums that are created again. The renames are made
+// in a dry run, so that the server prints each definition with the names that it will be restored under. A role that may not make
+// them cannot push either, and its plan has the old names.
+func (d Dialect) readDefinitions(
+	ctx context.Context, db session.Session, p *plan.Plan, blockers []dependent,
+) ([]dependent, []dryRunResult, error) {
+	read := func(renames []string, name func(plan.Pair[catalog.Enum]) catalog.Name) ([]dependent, []dryRunResult, error) {
+		var objects []dependent
+		for _, step := range p.Steps {
+			// An enum that is created again keeps its owner, grants and comment.
+			if step.Kind == plan.CreateEnum && step.Enum.From != nil {
+				id := fmt.Sprintf("('pg_type'::regclass, %s::regtype, 0)", literal(qualified(name(step.Enum))))
+				objects = append(objects, dependent{id: id, description: "an enum's grants"})
+			}
+		}
+		objects = append(objects, blockers...)
+		outcomes, err := dryRun(ctx, db, renames, sqltext.Each(objects, func(object dependent) string {
+			if object.kind == "publication relation" {
+				return fmt.Sprintf(publicationQuery, object.id)
+			}
+			return fmt.Sprintf(definitionQuery, object.id)
+		}))
+		return objects, outcomes, err
+	}
+	renames := &renderer{Dialect: d, plan: p}
+	for _, step := range p.Steps {
+		if step.Kind.Renames() || step.Kind == plan.CreateNamespace {
+			renames.step(step)
+		}
+	}
+	objects, outcomes, err := read(program.SQL(program.Unit{Statements: renames.statements}),
+		func(enum plan.Pair[catalog.Enum]) catalog.Name { return enum.To.Name })
+	if err == nil && len(outcomes) > 0 && outcomes[0].denied() {
+		return read(nil, func(enum plan.Pair[catalog.Enum]) catalog.Name { return enum.From.OldName })
+	}
+	return objects, outcomes, err
 }
 
 // rank orders dependents for restoring. The server does not record what uses a cast, so a cast comes first among those of its depth.

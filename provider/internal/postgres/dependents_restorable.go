@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // restoreQuery takes (class, object, column) rows. For each object it gives the owner if we lack that role's privileges. For a
@@ -19,6 +21,10 @@ LEFT JOIN pg_class c ON classid::oid = 'pg_class'::regclass AND c.oid = objid::o
 LEFT JOIN pg_proc p ON classid::oid = 'pg_proc'::regclass AND p.oid = objid::oid,
 LATERAL (SELECT coalesce(c.relowner, p.proowner)) o(owner)`
 
+// ownsAnyQuery asks whether we may alter any of the tables in %s.
+const ownsAnyQuery = `SELECT coalesce(bool_or(pg_has_role(relowner, 'USAGE')), true)::text FROM pg_class
+WHERE oid = ANY (ARRAY[%s]::regclass[])`
+
 type restoredObject struct {
 	UnusableOwner, Owner string
 	// View and Query are set for a materialized view that has been filled.
@@ -26,7 +32,8 @@ type restoredObject struct {
 }
 
 // checkRestores names the views and functions that could be dropped, but could not be created again as they are.
-func checkRestores(ctx context.Context, db session.Session, dependents []*dependent) (obstacles []string, err error) {
+// A role that owns none of the changed tables can only be reviewing, and what it lacks says nothing about the push.
+func checkRestores(ctx context.Context, db session.Session, changed []*catalog.Table, dependents []*dependent) ([]string, error) {
 	dependents = slices.DeleteFunc(slices.Clone(dependents), func(d *dependent) bool {
 		return !slices.Contains([]string{"view", "materialized view", "function", "procedure"}, d.kind)
 	})
@@ -34,14 +41,19 @@ func checkRestores(ctx context.Context, db session.Session, dependents []*depend
 	for i, d := range dependents {
 		queries[i] = fmt.Sprintf(restoreQuery, d.id)
 	}
-	results, err := db.Query(ctx, queries...)
+	if len(queries) == 0 {
+		return nil, nil
+	}
+	names := sqltext.List(changed, func(table *catalog.Table) string { return literal(qualified(table.OldName)) })
+	results, err := db.Query(ctx, append([]string{fmt.Sprintf(ownsAnyQuery, names)}, queries...)...)
+	if err != nil || results[0].Value() != "true" {
+		return nil, err
+	}
+	objects, err := session.Scan[restoredObject](slices.Concat(results[1:]...))
 	if err != nil {
 		return nil, err
 	}
-	objects, err := session.Scan[restoredObject](slices.Concat(results...))
-	if err != nil {
-		return nil, err
-	}
+	var obstacles []string
 	for i, object := range objects {
 		obstacle := ""
 		if object.UnusableOwner != "" {

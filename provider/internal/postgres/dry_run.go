@@ -16,6 +16,11 @@ type dryRunResult struct {
 	err      error
 }
 
+// denied reports a missing privilege, row-level security, or a transaction that is read-only.
+func (r dryRunResult) denied() bool {
+	return r.rejected != nil && (r.rejected.State == "42501" || r.rejected.State == "25006")
+}
+
 // dryRun runs setup and then each query in a savepoint, and rolls it all back. A query that the server rejects permanently
 // stops neither the others nor the transaction. If none is rejected, it takes a single round trip.
 func dryRun(ctx context.Context, db session.Session, setup, queries []string) ([]dryRunResult, error) {
@@ -27,6 +32,10 @@ func dryRun(ctx context.Context, db session.Session, setup, queries []string) ([
 		results, err := db.Query(ctx, slices.Concat(head, rest, []string{undo, release})...)
 		rejected, _ := errors.AsType[*session.Error](err)
 		ofQuery := rejected != nil && len(head) <= rejected.Index && rejected.Index < len(head)+len(rest)
+		if denial := (dryRunResult{rejected: rejected, err: err}); denial.denied() && 0 < rejected.Index && rejected.Index < len(head) {
+			// No query can do without the setup.
+			return append(outcomes, slices.Repeat([]dryRunResult{denial}, len(rest))...), db.Exec(ctx, undo, release)
+		}
 		if err != nil && (!ofQuery || failure.From(err).Kind != failure.Permanent) {
 			return nil, err
 		}

@@ -123,3 +123,6 @@ func (s scriptServer) InterruptMaintenance(ctx context.Context, db session.Sessi
 	}
 	return nil
 }
+
+// RollsBackWhole is always true, since every table is transactional.
+func (scriptServer) RollsBackWhole(context.Context, session.Session) bool { return true }

@@ -14,8 +14,11 @@ type Approvals struct {
 // Approval is an entry of acceptDataLossFor. Name is the loss that it means, and empty if it names no object.
 type Approval struct{ Entry, Name string }
 
-func (a Approvals) cover(name string) bool {
-	return a.All || slices.ContainsFunc(a.Entries, func(approval Approval) bool { return approval.Name == name })
+func (a Approvals) cover(name string) bool { return a.All || a.Name(name) }
+
+// Name reports whether an entry names the loss.
+func (a Approvals) Name(name string) bool {
+	return slices.ContainsFunc(a.Entries, func(approval Approval) bool { return approval.Name == name })
 }
 
 // unused lists the entries that no change of the program could need.

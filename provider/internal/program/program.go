@@ -133,6 +133,8 @@ type Rename struct {
 	From    string `json:"from"`
 	To      string `json:"to"`
 	NewName string `json:"newName"`
+	// Map is the attribute by which the schema could give the new object the old name.
+	Map string `json:"map"`
 }
 
 // Count is a query for one number.
@@ -144,8 +146,12 @@ type Count struct {
 	Fallback string `json:"fallback,omitempty"`
 }
 
-// Some is the count for a cast that the server rejected: at least one value does not fit at all.
-const Some = -1
+const (
+	// Some is the count for a cast that the server rejected: at least one value does not fit at all.
+	Some = -1
+	// Uncounted is the count of rows that the role may not see.
+	Uncounted = -2
+)
 
 // Recount repeats a guard just before its unit, under the names that the database has by then.
 type Recount struct {

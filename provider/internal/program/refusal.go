@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,13 +11,11 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 )
 
-// Refusal returns the error that stops the push, if any. What is impossible comes first, since no
-// approval would get past it.
+// Refusal returns the error that stops the push, if any. A change that was not reviewed comes first, since the other
+// objections may be to that very change. What is impossible is next, since no approval would get past it.
 func (r *Review) Refusal() error {
-	if err := r.impossible(); err != nil {
-		return err
-	}
-	return r.forbidden()
+	unchanged := r.outcome("nothing was changed")
+	return cmp.Or(r.Limits.CheckChanges(r.Changes, unchanged), r.impossible(), r.forbidden(), r.Limits.CheckStalls(r.Stalls, unchanged))
 }
 
 func (r *Review) impossible() error {
@@ -24,7 +23,7 @@ func (r *Review) impossible() error {
 	var hints []advice.Text
 	for i, guard := range r.Guards {
 		count := r.Counts[i]
-		if count == 0 || guard.Risk.Loses() && count != Some {
+		if count == 0 || count == Uncounted || guard.Risk.Loses() && count != Some {
 			continue
 		}
 		finding, hint := diagnose(guard, count)
@@ -78,10 +77,10 @@ func (r *Review) forbidden() error {
 	var renames []advice.Text
 	keepable := false
 	for _, loss := range r.Losses() {
-		if loss.Approved {
+		if loss.Approved || !loss.certain() {
 			continue
 		}
-		rows, names = append(rows, [2]string{loss.Change, loss.Extent()}), append(names, loss.Name)
+		rows, names = append(rows, [2]string{loss.Change, loss.Extent}), append(names, loss.Name)
 		keepable = keepable || loss.risk == plan.DroppedRows || loss.risk == plan.DroppedValues
 		if loss.rename != nil {
 			renames = append(renames, loss.rename.hint())
@@ -112,5 +111,8 @@ func (r *Rename) hint() advice.Text {
 	if r == nil {
 		return advice.Text{}
 	}
-	return advice.New("%-22s  %s", fmt.Sprintf("If it is now %q:", r.NewName), input.Renames.Is(map[string]string{r.From: r.To}))
+	// Keeping the database's name needs no change at all, so the running application is not disturbed.
+	return advice.New("%-22s  %s on %s in the schema, so that the database keeps its name\n%-22s  %s",
+		"If it is only renamed:", r.Map, r.NewName,
+		fmt.Sprintf("If it is now %q:", r.NewName), input.Renames.Is(map[string]string{r.From: r.To}))
 }

@@ -2,17 +2,16 @@ package program
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 )
 
 // Review is a program with the rows that stand against it. It applies the data-loss rule.
 type Review struct {
 	*Program
 	Approvals Approvals
+	Limits    Limits
 	// Counts has the latest count of each guard.
 	Counts []int64
 	// Begun says that some of the push has been committed.
@@ -24,35 +23,6 @@ func NewReview(p *Program, approvals Approvals) *Review {
 	return &Review{Program: p, Approvals: approvals, Counts: make([]int64, len(p.Guards))}
 }
 
-// Loss is something stored that a push discards.
-type Loss struct {
-	// Name is the entry of acceptDataLossFor that approves it.
-	Name   string `json:"name"`
-	Change string `json:"change"`
-	// Rows is the number of rows or values lost, and Objects are the hand-made objects.
-	Rows     int64    `json:"rows"`
-	Objects  []string `json:"objects,omitempty"`
-	Approved bool     `json:"approved"`
-
-	risk   plan.Risk
-	rename *Rename
-}
-
-// Extent says how much is lost.
-func (l Loss) Extent() string {
-	var parts []string
-	switch {
-	case l.Rows == 0:
-	case l.risk == plan.DroppedRows:
-		parts = append(parts, Counted(l.Rows, "row"))
-	case l.risk == plan.AlteredValues:
-		parts = append(parts, Counted(l.Rows, "value")+" would change")
-	default:
-		parts = append(parts, Counted(l.Rows, "value"))
-	}
-	return strings.Join(append(parts, l.Objects...), ", ")
-}
-
 // Losses lists what the counts so far say would be lost.
 func (r *Review) Losses() []Loss {
 	var losses []Loss
@@ -62,7 +32,7 @@ func (r *Review) Losses() []Loss {
 			byName[guard.Name] = len(losses)
 			losses = append(losses, Loss{
 				Name: guard.Name, Change: guard.Description, Rows: max(r.Counts[i], 0), Approved: r.Approvals.cover(guard.Name),
-				risk: guard.Risk, rename: guard.Rename,
+				Uncounted: r.Counts[i] == Uncounted, risk: guard.Risk, rename: guard.Rename,
 			})
 		}
 	}
@@ -74,7 +44,10 @@ func (r *Review) Losses() []Loss {
 		loss := &losses[byName[dropped.Name]]
 		loss.Objects = append(loss.Objects, dropped.Object)
 	}
-	return slices.DeleteFunc(losses, func(l Loss) bool { return l.Rows == 0 && len(l.Objects) == 0 })
+	for i, loss := range losses {
+		losses[i].Extent = loss.extent()
+	}
+	return slices.DeleteFunc(losses, func(l Loss) bool { return !l.certain() && !l.Uncounted })
 }
 
 // Unproven reports whether a guard let a loss through only because there was nothing to lose, which a row written since
@@ -89,6 +62,10 @@ type Result struct {
 	Statements []string      `json:"statements"`
 	Warnings   []advice.Text `json:"warnings,omitempty"`
 	Losses     []Loss        `json:"losses,omitempty"`
+	// Stalls are those of the warnings that say what blocks a large table.
+	Stalls []string `json:"stalls,omitempty"`
+	// Ran is what Apply has committed, also if it then failed.
+	Ran Log `json:"ran,omitzero"`
 	// Partial comes with an error after which the database may have some of the changes.
 	Partial bool `json:"partial,omitempty"`
 	// Program is the last one that was made.
@@ -97,7 +74,7 @@ type Result struct {
 
 // Result says what the program would do.
 func (r *Review) Result() Result {
-	result := Result{Statements: SQL(r.Units...), Losses: r.Losses(), Program: r.Program}
+	result := Result{Statements: SQL(r.Units...), Losses: r.Losses(), Stalls: stallMessages(r.Stalls), Program: r.Program}
 	warn := func(format string, args ...any) {
 		result.Warnings = append(result.Warnings, advice.New(format, args...))
 	}
@@ -107,8 +84,17 @@ func (r *Review) Result() Result {
 	result.Warnings = append(result.Warnings, r.Warnings...)
 	for _, loss := range result.Losses {
 		if loss.Approved {
-			warn("approved data loss: %s (%s)", loss.Change, loss.Extent())
+			warn("%s", loss.Warning())
 		}
+	}
+	var uncounted []string
+	for i, guard := range r.Guards {
+		if r.Counts[i] == Uncounted {
+			uncounted = append(uncounted, guard.Description)
+		}
+	}
+	if len(uncounted) > 0 {
+		warn("This role could not count the rows against these changes, so they may yet be refused:%s", Bulleted(uncounted))
 	}
 	for _, entry := range r.Approvals.unused(r.Program) {
 		warn("%s: %q matches no loss in this push, and can be removed", input.AcceptDataLossFor, entry)

@@ -27,3 +27,10 @@ func StallMessage(table string, size Size, change, effect string) string {
 	}
 	return fmt.Sprintf("table %s (%s): %s %s meanwhile", table, extent, change, effect)
 }
+
+func stallMessages(stalls []Stall) (messages []string) {
+	for _, stall := range stalls {
+		messages = append(messages, stall.Message)
+	}
+	return messages
+}

@@ -37,3 +37,11 @@ func aligned(rows [][2]string) []string {
 	}
 	return lines
 }
+
+// Clipped cuts a text to about that many bytes.
+func Clipped(text string, limit int) string {
+	if len(text) > limit {
+		text = text[:limit] + "..."
+	}
+	return strings.ToValidUTF8(text, "")
+}

@@ -3,11 +3,15 @@
 package push
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/execute"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -18,6 +22,8 @@ type Options struct {
 	plan.Options
 	AcceptDataLoss    bool
 	AcceptDataLossFor []string
+	Limits            program.Limits
+	Drift             Drift
 	// Status, if set, is told what the push is waiting for or doing.
 	Status func(string)
 	// BeforeLoss, if set, must succeed once before an approved loss. No transaction is open meanwhile.
@@ -30,6 +36,8 @@ type Push struct {
 	dialect Dialect
 	wanted  *catalog.Database
 	options Options
+	// driftWarning is that of the first draft that met drift. Later ones see only what is left of it.
+	driftWarning advice.Text
 }
 
 // New needs no database.
@@ -44,6 +52,35 @@ func New(dialect Dialect, wanted *catalog.Database, options Options) *Push {
 
 // draft inspects, plans and compiles, in the open transaction.
 func (p *Push) draft(ctx context.Context, db session.Session) (*program.Review, error) {
+	changes, err := p.compare(ctx, db)
+	if err != nil {
+		return nil, err
+	}
+	approvals, err := p.approvals(changes)
+	if err != nil {
+		return nil, err
+	}
+	if changes, err = p.settleDrift(changes, approvals); err != nil {
+		return nil, err
+	}
+	compiled, err := p.dialect.Compile(ctx, db, changes)
+	if err != nil {
+		return nil, err
+	}
+	if !p.driftWarning.IsZero() {
+		compiled.Warnings = append(compiled.Warnings, p.driftWarning)
+	}
+	if changes.HasHistory() && len(changes.Steps) > 0 {
+		compiled.Warnings = append(compiled.Warnings, advice.New("This database has a migration history, in which a push is not recorded. "+
+			"A later migration that makes the same change will fail. To deploy the migrations instead, give %s.", input.MigrationsPath))
+	}
+	review := program.NewReview(compiled, approvals)
+	review.Limits = p.options.Limits
+	return review, nil
+}
+
+// compare inspects the database, and plans the difference.
+func (p *Push) compare(ctx context.Context, db session.Session) (*plan.Plan, error) {
 	live, err := p.dialect.Inspect(ctx, db, p.wanted)
 	if err != nil {
 		return nil, err
@@ -56,32 +93,40 @@ func (p *Push) draft(ctx context.Context, db session.Session) (*program.Review, 
 		return nil, err
 	}
 	changes.Diff()
-	approvals, err := p.approvals(changes)
-	if err != nil {
-		return nil, err
-	}
-	compiled, err := p.dialect.Compile(ctx, db, changes)
-	if err != nil {
-		return nil, err
-	}
-	return program.NewReview(compiled, approvals), nil
+	return changes, nil
+}
+
+// Differences lists the changes that a push would make, without looking at any rows.
+func (p *Push) Differences(ctx context.Context, db session.Session) (differences []program.Change, err error) {
+	err = p.Observe(ctx, db, func() error {
+		changes, err := p.compare(ctx, db)
+		if err == nil {
+			differences = compile.Changes(changes)
+		}
+		return err
+	})
+	return differences, err
 }
 
 // Estimate plans from an earlier catalog, which it changes, in place of a database. With nil, it plans from nothing.
 func (p *Push) Estimate(from *catalog.Database) (program.Result, error) {
-	if from == nil {
-		from = &catalog.Database{Namespaces: []string{p.wanted.Home}}
-	}
-	changes, err := plan.Align(from, p.wanted, p.dialect, p.options.Options)
+	changes, err := p.planFrom(from, p.options.Options)
 	if err != nil {
 		return program.Result{}, err
 	}
-	changes.Diff()
 	approvals, err := p.approvals(changes)
 	if err != nil {
 		return program.Result{}, err
 	}
 	return program.NewReview(p.dialect.CompileOffline(changes), approvals).Estimate(), nil
+}
+
+func (p *Push) planFrom(from *catalog.Database, options plan.Options) (*plan.Plan, error) {
+	changes, err := plan.Align(cmp.Or(from, &catalog.Database{Namespaces: []string{p.wanted.Home}}), p.wanted, p.dialect, options)
+	if err == nil {
+		changes.Diff()
+	}
+	return changes, err
 }
 
 // approvals finds the loss that each entry of AcceptDataLossFor means. A table's name does not stand for its columns.

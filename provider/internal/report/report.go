@@ -77,6 +77,9 @@ func (s *Scrubber) Script(script string) string {
 	return script
 }
 
+// SQL masks the connection's secrets, and whatever looks like a password, in SQL that is kept for people to read.
+func (s *Scrubber) SQL(sql string) string { return sqlmask.Text(s.Script(sql)) }
+
 // Failure returns a masked copy of the error.
 func (s *Scrubber) Failure(err error) *failure.Error {
 	clean := *failure.From(err)

@@ -32,12 +32,15 @@ func ReadRows(results *sql.Rows) (last Rows, err error) {
 	return last, results.Err()
 }
 
-// Counts runs queries that each give one whole number.
+// Counts runs queries that each give one whole number. With a rejection, it returns the numbers before it.
 func Counts(ctx context.Context, db Session, queries []string) ([]int64, error) {
-	results, err := db.Query(ctx, queries...)
+	results, rejected := db.Query(ctx, queries...)
 	counts := make([]int64, len(results))
-	for i := 0; i < len(results) && err == nil; i++ {
-		counts[i], err = strconv.ParseInt(results[i][0][0], 10, 64)
+	for i, rows := range results {
+		var err error
+		if counts[i], err = strconv.ParseInt(rows.Value(), 10, 64); err != nil {
+			return nil, err
+		}
 	}
-	return counts, err
+	return counts, rejected
 }

@@ -14,6 +14,9 @@ func (s Settings) conflicts(unknown []string) Problems {
 	if s.UsesAWS() && connection.Provider(s.DatabaseURL) == connection.SQLite {
 		problems.add(input.AWS, "does not apply to a file: URL")
 	}
+	if s.UsesPrisma() && s.MigrationsPath != "" && s.HasSchema() {
+		problems.add(input.MigrationsPath, "the prisma engine takes either a schema or %s, not both", input.MigrationsPath)
+	}
 	for _, g := range s.given() {
 		switch {
 		case s.UsesPrisma():
@@ -27,12 +30,30 @@ func (s Settings) conflicts(unknown []string) Problems {
 				problems.add(g.Input, "needs %s", input.Engine.Is(EnginePrisma))
 			}
 		case s.MigrationsPath != "":
-			if !g.HonouredBy(input.DeployEngine) {
-				problems.add(g.Input, "applies to a push, and not to %s, whose scripts run as they are", input.MigrationsPath)
-			}
+			problems = append(problems, s.scriptConflicts(g.Input, unknown)...)
 		case !g.HonouredBy(input.PushEngine) && !slices.Contains(unknown, input.MigrationsPath.Path()):
 			problems.add(g.Input, "needs %s", input.MigrationsPath)
 		}
+	}
+	return problems
+}
+
+// scriptConflicts checks an input that is given beside migrations.
+func (s Settings) scriptConflicts(in *input.Input, unknown []string) (problems Problems) {
+	switch in {
+	case input.AcceptDataLossFor, input.SnapshotBeforeDataLoss:
+		if !s.GuardScripts && !slices.Contains(unknown, input.GuardScripts.Path()) {
+			problems.add(in, "needs %s, without which the scripts of %s run as they are", input.GuardScripts, input.MigrationsPath)
+		}
+		return problems
+	case input.IgnoreTables, input.IgnoreEnums:
+		// These narrow the comparison with the schema.
+		if s.HasSchema() || slices.Contains(unknown, input.SchemaPath.Path()) || slices.Contains(unknown, input.SchemaText.Path()) {
+			return nil
+		}
+	}
+	if !in.HonouredBy(input.DeployEngine) {
+		problems.add(in, "applies to a push, and not to %s, whose scripts run as they are", input.MigrationsPath)
 	}
 	return problems
 }

@@ -27,7 +27,7 @@ type Limits struct {
 
 // Limits is for settings that have been checked.
 func (s Settings) Limits() Limits {
-	params, _ := s.Resolve()
+	params, _ := s.Params()
 	policy := retry.Defaults()
 	if s.Retry.MaxAttempts != nil {
 		policy.MaxAttempts = *s.Retry.MaxAttempts

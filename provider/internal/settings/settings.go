@@ -12,6 +12,9 @@ import (
 // UsesPrisma reports whether the project's own Prisma CLI does the work. It can only apply, not plan.
 func (s Settings) UsesPrisma() bool { return s.Engine == EnginePrisma }
 
+// HasSchema reports whether a schema is given, to be pushed or to be compared with what the migrations make.
+func (s Settings) HasSchema() bool { return s.SchemaPath != "" || s.SchemaText != "" }
+
 // UsesAWS reports whether anything of AWS is loaded or called.
 func (s Settings) UsesAWS() bool { return s.AWS != AWS{} }
 
@@ -23,8 +26,8 @@ func (s Settings) URLIsForPrisma() bool {
 // CreatesDatabase is createDatabase, or its default.
 func (s Settings) CreatesDatabase() bool { return s.CreateDatabase == nil || *s.CreateDatabase }
 
-// Resolve merges the URL and the connection's fields. The fallbacks supply, in their order, what neither has.
-func (s Settings) Resolve(fallbacks ...connection.Fields) (connection.Params, []connection.Problem) {
+// Params merges the URL and the connection's fields. The fallbacks supply, in their order, what neither has.
+func (s Settings) Params(fallbacks ...connection.Fields) (connection.Params, []connection.Problem) {
 	return connection.Resolve(s.DatabaseURL, connection.Fields(s.Connection), fallbacks...)
 }
 

@@ -8,6 +8,7 @@ type Settings struct {
 	SchemaText        string            `json:"schemaText,omitempty"`
 	MigrationsPath    string            `json:"migrationsPath,omitempty"`
 	Baseline          string            `json:"baseline,omitempty"`
+	Resolve           map[string]string `json:"resolve,omitempty"`
 	AcceptDataLoss    bool              `json:"acceptDataLoss,omitempty"`
 	AcceptDataLossFor []string          `json:"acceptDataLossFor,omitempty"`
 	KeepRemoved       bool              `json:"keepRemoved,omitempty"`
@@ -20,6 +21,11 @@ type Settings struct {
 	DatabaseURL       string            `json:"databaseUrl,omitempty"`
 	Connection        Connection        `json:"connection,omitzero"`
 	AWS               AWS               `json:"aws,omitzero"`
+	PlanPath          string            `json:"planPath,omitempty"`
+	PinPreview        bool              `json:"pinPreview,omitempty"`
+	OnDrift           string            `json:"onDrift,omitempty"`
+	GuardScripts      bool              `json:"guardScripts,omitempty"`
+	ForbidBlocking    bool              `json:"forbidBlocking,omitempty"`
 	LockTimeout       Duration          `json:"lockTimeout,omitempty"`
 	Retry             Retry             `json:"retry,omitzero"`
 }
@@ -62,6 +68,13 @@ type AWS struct {
 	Profile                string `json:"profile,omitempty"`
 	AssumeRoleARN          string `json:"assumeRoleArn,omitempty"`
 }
+
+// The values of onDrift.
+const (
+	OnDriftRevert = "revert"
+	OnDriftKeep   = "keep"
+	OnDriftFail   = "fail"
+)
 
 // Retry is the input retry.
 type Retry struct {

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -54,7 +55,7 @@ func (s Settings) SourceProblems(unknown ...string) Problems {
 	var problems Problems
 	if len(given) == 0 {
 		problems.add(input.SchemaPath, "give the schema, as %s or %s, or else %s", input.SchemaPath, input.SchemaText, input.MigrationsPath)
-	} else if len(given) > 1 {
+	} else if len(given) > 1 && given[1] == input.SchemaText {
 		problems.add(given[1], "give either %s or %s, not both", given[0], given[1])
 	}
 	return problems
@@ -62,10 +63,11 @@ func (s Settings) SourceProblems(unknown ...string) Problems {
 
 // RunProblems are all the others.
 func (s Settings) RunProblems(unknown ...string) Problems {
-	params, found := s.Resolve()
+	params, found := s.Params()
 	return slices.Concat(
 		s.AWS.problems(params, unknown), s.conflicts(unknown), s.connectionProblems(found, unknown),
 		patternProblems(input.IgnoreTables, s.IgnoreTables), patternProblems(input.IgnoreEnums, s.IgnoreEnums), s.valueProblems(),
+		s.resolveProblems(unknown),
 	)
 }
 
@@ -95,6 +97,22 @@ func patternProblems(in *input.Input, patterns []string) Problems {
 	for _, pattern := range patterns {
 		if plan.CheckPattern(pattern) != nil {
 			problems.add(in, `%q is not a pattern such as "audit_*" or "logs.*"`, pattern)
+		}
+	}
+	return problems
+}
+
+// The values of an entry of resolve.
+const (
+	ResolveApplied    = "applied"
+	ResolveRolledBack = "rolledBack"
+)
+
+func (s Settings) resolveProblems(unknown []string) (problems Problems) {
+	for _, name := range slices.Sorted(maps.Keys(s.Resolve)) {
+		if value := s.Resolve[name]; value != ResolveApplied && value != ResolveRolledBack &&
+			!slices.Contains(unknown, input.Resolve.Path()+"."+name) {
+			problems.add(input.Resolve, "the entry for %q must be %q or %q", name, ResolveApplied, ResolveRolledBack)
 		}
 	}
 	return problems

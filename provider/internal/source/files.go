@@ -42,9 +42,7 @@ func (s *Source) attachAll(given settings.Settings) error {
 func (s *Source) attach(in *input.Input, path string) error {
 	files, err := readFiles(path, in.Content.Suffix)
 	if err != nil {
-		unread := failure.New(failure.Permanent, "", "cannot read %s: %v", path, err).WithHint("Check %s.", in)
-		unread.Cause = inputError{err, in}
-		return unread
+		return blame(in, failure.New(failure.Permanent, "", "cannot read %s: %v", path, err).WithHint("Check %s.", in))
 	}
 	s.attached[in.Path()] = files
 	if !in.Content.Stored {
@@ -56,6 +54,16 @@ func (s *Source) attach(in *input.Input, path string) error {
 type inputError struct {
 	error
 	input *input.Input
+}
+
+// blame marks an error, which may be nil, as being about an input.
+func blame(in *input.Input, err error) error {
+	if err == nil {
+		return nil
+	}
+	blamed := *failure.From(err)
+	blamed.Cause = inputError{err, in}
+	return &blamed
 }
 
 // InputAtFault is the input that an error of Load is about.

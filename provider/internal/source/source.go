@@ -6,17 +6,22 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/savedplan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 )
 
-// Source is what a database is brought to: a schema, or a folder of migrations.
+// Source is what a database is brought to: a schema, or a folder of migrations. With both, the schema is only compared.
 type Source struct {
 	// Schema is nil under the prisma engine, whose schemas may say more than psl knows.
 	Schema *psl.Schema
@@ -34,6 +39,8 @@ type Source struct {
 	attached map[string][]File
 	// unstored names those of them that stay out of a front's state.
 	unstored []string
+	// Pin is that of the saved plan, if there is one.
+	Pin *program.Pin
 }
 
 func newSource() *Source {
@@ -52,14 +59,11 @@ func Load(given settings.Settings) (*Source, error) {
 func load(given settings.Settings) (*Source, error) {
 	err := given.SourceProblems().Err(advice.Inputs)
 	source := newSource()
-	switch {
-	case err != nil:
-	case given.MigrationsPath != "":
-		if source.Path, err = migrationsFolder(given.MigrationsPath); err == nil {
-			source.Folder, err = formats.Read(source.Path)
-		}
-	default:
+	if err == nil && given.HasSchema() {
 		err = source.readSchema(given)
+	}
+	if err == nil && given.MigrationsPath != "" {
+		err = blame(input.MigrationsPath, source.readMigrations(given))
 	}
 	if err != nil {
 		return nil, err
@@ -70,37 +74,77 @@ func load(given settings.Settings) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return source, source.attachAll(given)
+	if err := source.attachAll(given); err != nil {
+		return nil, err
+	}
+	return source, blame(input.PlanPath, source.readPin())
 }
 
-func (s *Source) parse() (err error) {
-	if s.Folder != nil {
-		s.Provider = s.Folder.Provider
-	} else if s.Schema, err = psl.Parse(s.files); err == nil {
-		s.Provider = s.Schema.Provider
+func (s *Source) readMigrations(given settings.Settings) (err error) {
+	if s.Path, err = migrationsFolder(given.MigrationsPath); err == nil {
+		s.Folder, err = formats.Read(s.Path)
 	}
 	return err
 }
 
+func (s *Source) readPin() error {
+	for _, file := range s.Files(input.PlanPath) {
+		changes, err := savedplan.Changes(file.Name, file.Text)
+		if err != nil {
+			return err
+		}
+		s.Pin = new(program.NewPin("the saved plan", changes))
+	}
+	return nil
+}
+
+func (s *Source) parse() (err error) {
+	if s.Folder != nil {
+		if s.Provider = s.Folder.Provider; len(s.files) == 0 {
+			return nil
+		}
+	}
+	if s.Schema, err = psl.Parse(s.files); err != nil {
+		return err
+	}
+	if s.Provider != "" && s.Provider != s.Schema.Provider {
+		return failure.New(failure.Permanent, "P3019", "the schema's provider is %q, but the migrations are for %q", s.Schema.Provider, s.Provider)
+	}
+	s.Provider = s.Schema.Provider
+	return nil
+}
+
 // Hash identifies the content, wherever it is checked out.
 func (s *Source) Hash() string {
-	if len(s.attached) == 0 {
+	hashed := maps.Clone(s.attached)
+	maps.DeleteFunc(hashed, func(name string, _ []File) bool { in := input.At(name); return in != nil && in.Content.Unhashed })
+	if len(hashed) == 0 {
 		return s.mainHash()
 	}
 	// A map is printed in the order of its keys.
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s %q", s.mainHash(), s.attached))
+	return hashOf("%s %q", s.mainHash(), hashed)
+}
+
+func hashOf(format string, args ...any) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, format, args...))
 	return hex.EncodeToString(sum[:])
 }
 
-// mainHash is that of the migrations, or of the schema with its external tables and enums, if it has any.
 func (s *Source) mainHash() string {
-	if s.Folder != nil {
+	switch {
+	case s.Folder == nil:
+		return s.schemaHash()
+	case len(s.files) == 0:
 		return s.Folder.Hash()
 	}
+	return hashOf("%s %s", s.Folder.Hash(), s.schemaHash())
+}
+
+// schemaHash covers the schema's external tables and enums too, if it has any.
+func (s *Source) schemaHash() string {
 	tables, enums := slices.Sorted(slices.Values(s.lists.External.Tables)), slices.Sorted(slices.Values(s.lists.External.Enums))
 	if len(tables)+len(enums) == 0 {
 		return psl.Hash(s.files)
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", psl.Hash(s.files), tables, enums))
-	return hex.EncodeToString(sum[:])
+	return hashOf("%s %q %q", psl.Hash(s.files), tables, enums)
 }

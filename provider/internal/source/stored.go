@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
@@ -36,22 +37,25 @@ type storedProject struct {
 func (s *Source) Stored() string {
 	kept := maps.Clone(s.attached)
 	maps.DeleteFunc(kept, func(name string, _ []File) bool { return slices.Contains(s.unstored, name) })
+	var folder string
 	if s.Folder != nil {
-		return withFiles(kept, pack(migrationsFormat, s.Folder.Outline()))
+		folder = pack(migrationsFormat, s.Folder.Outline())
 	}
-	return withFiles(kept, s.packSchema(storedProject{externalLists: externalLists{External: s.lists.External}}))
+	return withFiles(kept, folder, s.packSchema(storedProject{externalLists: externalLists{External: s.lists.External}}))
 }
 
 // Payload is Stored with the scripts and all files, so that a runner function can apply it. Packing stops as soon as the
 // scripts are over the limit, and the payload is then of use only to be refused for its size.
 func (s *Source) Payload(limit int) string {
+	var folder string
 	if s.Folder != nil {
-		return withFiles(s.attached, packStream(migrationsFormat, s.Folder.WriteJSON, limit))
+		folder = packStream(migrationsFormat, s.Folder.WriteJSON, limit)
 	}
-	return withFiles(s.attached, s.packSchema(storedProject{externalLists: s.lists, Unread: s.unread()}))
+	return withFiles(s.attached, folder, s.packSchema(storedProject{externalLists: s.lists, Unread: s.unread()}))
 }
 
-func withFiles(files map[string][]File, packed string) string {
+func withFiles(files map[string][]File, folder, schema string) string {
+	packed := strings.TrimSpace(folder + " " + schema)
 	if len(files) == 0 || packed == "" {
 		return packed
 	}
@@ -109,7 +113,7 @@ func Open(packed string) (*Source, error) {
 	}
 	source.files, source.lists = project.Files, project.externalLists
 	source.unread = func() []psl.Declaration { return project.Unread }
-	if err := source.parse(); err != nil {
+	if err := cmp.Or(source.parse(), source.readPin()); err != nil {
 		return nil, failure.From(err)
 	}
 	return source, nil

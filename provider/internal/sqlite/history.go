@@ -98,3 +98,6 @@ func (scriptServer) ExplainWait(context.Context, session.Session, error) error {
 
 // InterruptMaintenance has nothing to do, since SQLite does no work in the background.
 func (scriptServer) InterruptMaintenance(context.Context, session.Session) error { return nil }
+
+// RollsBackWhole is always true, since every table is transactional.
+func (scriptServer) RollsBackWhole(context.Context, session.Session) bool { return true }

@@ -25,7 +25,7 @@ export interface Bundle {
 
 /** Adds the schema, the files of the other paths, and any certificates to a copy of the program's zip. */
 export function bundle(scope: Construct, props: DatabaseMigrationProps): Bundle {
-  const parts = [readProject(props), ...readOtherPaths(props), ...readCertificates(props.caCert)];
+  const parts = [...readProject(props), ...readOtherPaths(props), ...readCertificates(props.caCert)];
   const paths = Object.fromEntries(parts.map((part) => [part.prop, part.path]));
   const files = parts.flatMap((part) => part.files).map(([name, content]): [string, Buffer] => [name, Buffer.from(content)]);
   const contents = files.map(([name, content]) => [name, comparable(content)]);

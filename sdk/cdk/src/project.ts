@@ -11,13 +11,18 @@ import { readMigrations } from "./scripts";
 // A schema may lie at the top of a whole disk.
 const MAX_SEARCHED = 20_000;
 
-/** Reads the migrations, or else the schema and what the project around it says that a push must keep. */
-export function readProject(props: DatabaseMigrationProps): Part {
+/** Reads the migrations, and the schema with what the project around it says that a push must keep. */
+export function readProject(props: DatabaseMigrationProps): Part[] {
+  const parts = (props.schemaPath ?? props.schemaText) === undefined ? [] : [schemaPart(props)];
   if (props.migrationsPath !== undefined) {
     const config = configAt(props.migrationsPath);
     const folder = config ? migrationsPathOf(config) : props.migrationsPath;
-    return { prop: "migrationsPath", path: "migrations", files: under("migrations", readMigrations(folder)) };
+    parts.push({ prop: "migrationsPath", path: "migrations", files: under("migrations", readMigrations(folder)) });
   }
+  return parts;
+}
+
+function schemaPart(props: DatabaseMigrationProps): Part {
   if (props.schemaPath === undefined) {
     const files = filled(new Map([["schema.prisma", schemaText(props.schemaText ?? "")]]));
     return { prop: "schemaPath", path: "schema", files: [...under("schema", files), ...externals(nearestConfig(), props)] };

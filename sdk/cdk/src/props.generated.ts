@@ -10,7 +10,7 @@ export interface MigrationOptions {
   readonly schemaText?: string;
   /**
    * A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run
-   * as they are, with no data-loss guard.
+   * as they are. What they would lose is a warning, unless `guardScripts` is set.
    */
   readonly migrationsPath?: string;
   /**
@@ -18,6 +18,11 @@ export interface MigrationOptions {
    * database runs them all.
    */
   readonly baseline?: string;
+  /**
+   * Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, or `rolledBack` if you undid
+   * it, so that it runs again. An entry acts only while its migration is recorded as failed.
+   */
+  readonly resolve?: Record<string, string>;
   /** Allow changes that discard stored values. Default false: such a push fails and changes nothing. */
   readonly acceptDataLoss?: boolean;
   /**
@@ -64,6 +69,15 @@ export interface MigrationOptions {
   readonly dataApi?: boolean;
   /** Take a snapshot of the cluster before an approved loss. Default false. */
   readonly snapshotBeforeDataLoss?: boolean;
+  /** A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden. */
+  readonly planPath?: string;
+  /**
+   * With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves
+   * that. Default false: their losses are warnings.
+   */
+  readonly guardScripts?: boolean;
+  /** Refuse a change or a script that would block a large table. Default false: it gets a warning. */
+  readonly forbidBlocking?: boolean;
   /** The longest that a statement may queue for a lock in front of the application. Zero is no limit. Default 250 ms. */
   readonly lockTimeout?: Duration;
   /** Limits on waiting for a database that is asleep or busy. */

@@ -1,7 +1,7 @@
 import type { aws_ec2 as ec2, aws_rds as rds, aws_secretsmanager as secretsmanager } from "aws-cdk-lib";
 import type { MigrationOptions } from "./props.generated";
 
-/** What to push, and where. Give one of `schemaPath`, `schemaText` and `migrationsPath`, and a `cluster`, an `instance` or a `secret`. */
+/** What to push, and where. Give `schemaPath`, `schemaText` or `migrationsPath`, and a `cluster`, an `instance` or a `secret`. */
 export interface DatabaseMigrationProps extends MigrationOptions {
   /** The cluster to migrate. */
   readonly cluster?: rds.IDatabaseCluster;

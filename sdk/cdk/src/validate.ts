@@ -16,10 +16,18 @@ export function problems(props: DatabaseMigrationProps, database: Database): str
   const sources = SOURCES.map((prop) => props[prop]);
   const readEarly = [...SOURCES, ...OTHER_PATHS.map(({ prop }) => prop), "caCert"] as const;
   const [pushOnly, deployOnly] = ["push", "deploy"].map((run) => INPUTS.filter(({ only }) => only === run).map(({ prop }) => prop));
+  // These narrow the comparison with a schema that is given beside the migrations.
+  const compared = (props.schemaPath ?? props.schemaText) === undefined ? [] : ["ignoreTables", "ignoreEnums"];
   const checks: [unknown, string][] = [
-    [sources.filter((source) => source !== undefined).length !== 1, "give exactly one of schemaPath, schemaText and migrationsPath"],
+    [sources.every((source) => source === undefined), "give schemaPath, schemaText or migrationsPath"],
+    [props.schemaPath !== undefined && props.schemaText !== undefined, "give schemaPath or schemaText, not both"],
     ...deployOnly.map((prop): [unknown, string] => [isSet(props[prop]) && !props.migrationsPath, `${prop} needs migrationsPath`]),
-    [props.migrationsPath && pushOnly.some((prop) => isSet(props[prop])), `${listed(pushOnly)} apply to a push, and not to migrationsPath`],
+    ...pushOnly.filter((prop) => !compared.includes(prop)).map((prop): [unknown, string] =>
+      [isSet(props[prop]) && props.migrationsPath, `${prop} applies to a push, and not to migrationsPath`]),
+    ...(["acceptDataLossFor", "snapshotBeforeDataLoss"] as const).map((prop): [unknown, string] =>
+      [isSet(props[prop]) && props.migrationsPath && !props.guardScripts, `${prop} needs guardScripts beside migrationsPath`]),
+    [Object.values(props.resolve ?? {}).some((value) => !Token.isUnresolved(value) && value !== "applied" && value !== "rolledBack"),
+      'each entry of resolve must be "applied" or "rolledBack"'],
     [readEarly.some((prop) => Token.isUnresolved(props[prop])), `${listed(readEarly)} are read at synthesis, so they cannot hold tokens`],
     [cluster && instance, "give cluster or instance, not both"],
     [!server && !props.secret, "give cluster, instance or secret"],

@@ -63,11 +63,13 @@ func (s *pinnedSession) Query(ctx context.Context, queries ...string) ([]session
 
 // Exec implements session.Session.
 func (s *pinnedSession) Exec(ctx context.Context, statements ...string) error {
+	stopwatch := session.StartStopwatch(ctx)
 	for i, statement := range statements {
 		// A statement with an unsupported result has run, and no one wants its rows.
 		if _, err := s.run(ctx, statement); err != nil && !errors.Is(err, errUnsupportedResult) {
 			return at(i, err)
 		}
+		stopwatch.Lap(statement)
 	}
 	return nil
 }

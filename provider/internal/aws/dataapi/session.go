@@ -53,6 +53,7 @@ func (s *Session) Query(ctx context.Context, queries ...string) ([]session.Rows,
 
 // Exec implements session.Session.
 func (s *Session) Exec(ctx context.Context, statements ...string) error {
+	stopwatch := session.StartStopwatch(ctx)
 	for i, statement := range statements {
 		if _, err := s.run(ctx, statement); errors.Is(err, errUnsupportedResult) {
 			// The statement has run, and no one wants its rows.
@@ -60,6 +61,7 @@ func (s *Session) Exec(ctx context.Context, statements ...string) error {
 		} else if err != nil {
 			return at(i, err)
 		}
+		stopwatch.Lap(statement)
 	}
 	return nil
 }

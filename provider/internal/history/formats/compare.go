@@ -27,13 +27,22 @@ func compareByName(folder *history.Folder, state history.State, baseline string)
 	differs := func(name string, kind history.DifferenceKind) {
 		status.Differences = append(status.Differences, history.Difference{Name: name, Kind: kind})
 	}
-	for _, m := range migrations {
+	lastApplied := 0
+	for i, m := range migrations {
+		if latest[m.Name].Outcome == history.Applied {
+			lastApplied = i
+		}
+	}
+	for i, m := range migrations {
 		record, recorded := latest[m.Name]
 		delete(latest, m.Name)
 		switch {
 		case !recorded:
 			status.Pending = append(status.Pending, history.Pending{Migration: m})
 			differs(m.Name, history.NotApplied)
+			if i < lastApplied {
+				differs(m.Name, history.OutOfOrder)
+			}
 		// A script is resumed only if it is unchanged, and nothing else has failed.
 		case record.Resumable && len(status.Failed) == 1 && m.Matches(record.Checksum):
 			status.Pending = slices.Insert(status.Pending, 0, history.Pending{Migration: m, Begun: new(record)})

@@ -54,10 +54,12 @@ func (s *Session) query(ctx context.Context, query string) (session.Rows, error)
 
 // Exec implements session.Session.
 func (s *Session) Exec(ctx context.Context, statements ...string) error {
+	stopwatch := session.StartStopwatch(ctx)
 	for i, statement := range statements {
 		if _, err := s.conn.ExecContext(ctx, statement); err != nil {
 			return s.failed(ctx, err, i)
 		}
+		stopwatch.Lap(statement)
 	}
 	return nil
 }

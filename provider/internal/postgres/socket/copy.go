@@ -16,8 +16,10 @@ import (
 var copyLine = regexp.MustCompile(`(?m)^COPY [^\n]*?, line (\d+)`)
 
 func (s *Session) copyFrom(ctx context.Context, statement string, rows io.Reader) error {
+	stopwatch := session.StartStopwatch(ctx)
 	_, err := s.conn.CopyFrom(ctx, rows, statement)
 	if err == nil {
+		stopwatch.Lap(statement)
 		return nil
 	}
 	failed := statementFailure(s.address, err, 0)

@@ -1,6 +1,7 @@
 package socket
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -51,9 +52,11 @@ func (s *Session) Query(ctx context.Context, queries ...string) ([]session.Rows,
 // Exec implements session.Session.
 func (s *Session) Exec(ctx context.Context, statements ...string) error {
 	if len(statements) == 1 && len(statements[0]) > longStatement && !strings.Contains(statements[0], "\x00") {
+		stopwatch := session.StartStopwatch(ctx)
 		if err := s.conn.Exec(ctx, statements[0]).Close(); err != nil {
 			return statementFailure(s.address, err, 0)
 		}
+		stopwatch.Lap(statements[0])
 		return nil
 	}
 	_, err := s.send(ctx, statements, func(int, [][]byte) {})
@@ -66,30 +69,42 @@ func (s *Session) send(ctx context.Context, statements []string, row func(index 
 	if len(statements) == 0 {
 		return 0, nil
 	}
-	var batch pgconn.Batch
 	for _, statement := range statements {
 		if strings.Contains(statement, "\x00") {
 			return 0, failure.New(failure.Permanent, "", "PostgreSQL can't take the NUL character in %q", statement)
 		}
-		batch.ExecParams(statement, nil, nil, nil, nil)
 	}
-	results := s.conn.ExecBatch(ctx, &batch)
-	for results.NextResult() {
-		result := results.ResultReader()
-		for result.NextRow() {
-			row(done, result.Values())
+	pipeline, stopwatch := s.conn.StartPipeline(ctx), session.StartStopwatch(ctx)
+	for i, statement := range statements {
+		pipeline.SendQueryParams(statement, nil, nil, nil, nil)
+		if stopwatch != nil && i < len(statements)-1 {
+			// The server would otherwise keep its answers until the last statement has ended.
+			pipeline.SendFlushRequest()
 		}
-		if _, err := result.Close(); err != nil {
-			break
-		}
-		done++
 	}
-	if err := results.Close(); err != nil {
+	for err = pipeline.Sync(); err == nil && done < len(statements); {
+		if err = readResult(pipeline, func(values [][]byte) { row(done, values) }); err == nil {
+			stopwatch.Lap(statements[done])
+			done++
+		}
+	}
+	if err = cmp.Or(err, pipeline.Close()); err != nil {
 		// A deferred check fails after the last statement has succeeded, and is laid to that one.
 		done = min(done, len(statements)-1)
 		return done, statementFailure(s.address, err, done)
 	}
 	return done, nil
+}
+
+func readResult(pipeline *pgconn.Pipeline, row func(values [][]byte)) error {
+	next, err := pipeline.GetResults()
+	if result, has := next.(*pgconn.ResultReader); has && err == nil {
+		for result.NextRow() {
+			row(result.Values())
+		}
+		_, err = result.Close()
+	}
+	return err
 }
 
 // Begin implements session.Session.

@@ -102,10 +102,12 @@ func (c *connection) query(ctx context.Context, query string) (session.Rows, err
 }
 
 func (c *connection) Exec(ctx context.Context, statements ...string) error {
+	stopwatch := session.StartStopwatch(ctx)
 	for i, statement := range statements {
 		if err := c.exec(ctx, statement); err != nil {
 			return c.classify(ctx, err, i)
 		}
+		stopwatch.Lap(statement)
 	}
 	return nil
 }
