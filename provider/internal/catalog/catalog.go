@@ -34,6 +34,8 @@ type Database struct {
 	// StrictForeignKeys is true where a foreign key needs an index on its own columns, and must be dropped before it can be renamed
 	// or its columns can be redefined, as in InnoDB.
 	StrictForeignKeys bool
+	// TextEnums is true where an enum is stored as plain text, as in SQLite. A live enum then has the values that the rows hold.
+	TextEnums bool
 	// CaseInsensitiveTables and CaseInsensitiveColumns say that a live database ignores case in those names.
 	CaseInsensitiveTables, CaseInsensitiveColumns bool
 	// Details belongs to the dialect.

@@ -26,7 +26,7 @@ func writeSchema(t *testing.T, fields string) {
 func run(t *testing.T, exit int, args ...string) (stdout, stderr string) {
 	t.Helper()
 	var out, errs strings.Builder
-	require.Equal(t, exit, cli.Run(t.Context(), args, &out, &errs), errs.String())
+	require.Equal(t, exit, cli.Run(t.Context(), args, &out, &errs), out.String()+errs.String())
 	assert.NotContains(t, out.String()+errs.String(), dbtest.Password)
 	return out.String(), errs.String()
 }

@@ -48,13 +48,17 @@ func TestOptionsThatCannotBeHonouredAreRefused(t *testing.T) {
 	t.Setenv("DATABASE_URL", "postgresql://nobody@127.0.0.1:1/none")
 	writeSchema(t, "")
 	for said, args := range map[string][]string{
-		"--keep-removed: applies to a push":    {"plan", "--migrations", "m", "--keep-removed"},
-		"--baseline: needs --migrations":       {"plan", "--baseline", "0_init"},
-		"--prisma-command: needs --engine":     {"push", "--prisma-command", "prisma"},
-		"--renames: the prisma engine cannot":  {"push", "--engine", "prisma", "--renames", "a=b"},
-		"--engine: must be":                    {"push", "--engine", "atlas"},
-		"the prisma engine can only push":      {"plan", "--engine", "prisma", "--prisma-command", os.Args[0]},
-		"give either --schema or --migrations": {"plan", "--schema", "s", "--migrations", "m"},
+		"--keep-removed: applies to a push":             {"plan", "--migrations", "m", "--keep-removed"},
+		"--baseline: needs --migrations":                {"plan", "--baseline", "0_init"},
+		"--prisma-command: needs --engine":              {"push", "--prisma-command", "prisma"},
+		"--renames: the prisma engine cannot":           {"push", "--engine", "prisma", "--renames", "a=b"},
+		"--engine: must be":                             {"push", "--engine", "atlas"},
+		"the prisma engine can only push":               {"plan", "--engine", "prisma", "--prisma-command", os.Args[0]},
+		"give either --schema or --schema-text":         {"plan", "--schema", "s", "--schema-text", "m"},
+		"--accept-data-loss-for: needs --guard-scripts": {"deploy", "--migrations", "m", "--accept-data-loss-for", "a"},
+		"--guard-scripts: needs --migrations":           {"plan", "--guard-scripts"},
+		"--format: must be one of":                      {"plan", "--format", "html"},
+		"give either --out":                             {"plan", "--out", "a", "--plan", "a"},
 	} {
 		_, got := run(t, 1, args...)
 		assert.Contains(t, got, said)

@@ -44,6 +44,10 @@ func changesOf(p *plan.Plan, step plan.Step) []program.Change {
 	case plan.RenameColumn:
 		return change(label(table, step.New.Name), "from "+step.Old.Name)
 	case plan.RenameIndex, plan.RenameForeignKey:
+		if step.Kind == plan.RenameIndex && strings.HasPrefix(step.Old.Name, plan.NewHelperPrefix) {
+			// An interrupted push has built the index under a temporary name, so this is the end of creating it.
+			return changesOf(p, plan.Step{Kind: plan.CreateIndex, Table: step.Table, Index: step.Index})
+		}
 		if !strings.HasPrefix(step.New.Name, plan.HelperPrefix) {
 			return change(label(table, step.New.Name), "")
 		}

@@ -63,14 +63,14 @@ func (j *journal) settle(planned []string) {
 
 // explain adds to an error what the push has left behind.
 func (j *journal) explain(err error) error {
-	explained := *failure.From(err)
+	explained := new(*failure.From(err))
 	if len(j.committed) > 0 {
-		explained.WithDetail("These statements had already been committed:%s", program.Bulleted(j.committed))
+		explained = explained.WithDetail("These statements had already been committed:%s", program.Bulleted(j.committed))
 	}
 	if n := len(j.unanswered); n == 1 {
-		explained.WithDetail("This statement got no answer, and may have been committed:%s", program.Bulleted(j.unanswered))
+		explained = explained.WithDetail("This statement got no answer, and may have been committed:%s", program.Bulleted(j.unanswered))
 	} else if n > 1 {
-		explained.WithDetail("These statements got no answer, and may have been committed:%s", program.Bulleted(j.unanswered))
+		explained = explained.WithDetail("These statements got no answer, and may have been committed:%s", program.Bulleted(j.unanswered))
 	}
-	return &explained
+	return explained
 }

@@ -166,12 +166,12 @@ func (a *attempt) rejected(ctx context.Context, unit program.Unit, place int, er
 	if session.Rejection(err) == nil {
 		return err
 	}
-	explained, statement := *failure.From(err), unit.Statements[place]
+	explained, statement := new(*failure.From(err)), unit.Statements[place]
 	where := "The push stopped at:"
 	if unit.Mode == program.Transaction {
 		where = "The transaction was rolled back at:"
 	}
-	explained.WithDetail("%s%s", where, program.Bulleted(strings.Split(statement.SQL, "\n")))
+	explained = explained.WithDetail("%s%s", where, program.Bulleted(strings.Split(statement.SQL, "\n")))
 	// A cause that the classifier knows, such as a missing privilege, is not the statement's fault.
 	explained.Hint = cmp.Or(explained.Hint, advice.Plain(statement.Hint))
 	if unit.Mode == program.Autocommit {
@@ -181,7 +181,7 @@ func (a *attempt) rejected(ctx context.Context, unit program.Unit, place int, er
 		// If this fails, the work is left to the next push.
 		_ = a.whileLocked(ctx, func(ctx context.Context) error { return a.undo(ctx, unit) })
 	}
-	return &explained
+	return explained
 }
 
 func (a *attempt) undo(ctx context.Context, unit program.Unit) error {

@@ -124,3 +124,14 @@ func TestItStopsBeforeItsDeadlineAndLeavesNothingRunning(t *testing.T) {
 	}, time.Minute, 20*time.Millisecond)
 	assert.Empty(t, dbtest.Query(t, url, "SELECT 1 FROM pg_tables WHERE schemaname = 'public'"))
 }
+
+func TestTheLogKeepsEachStatementWithItsTime(t *testing.T) {
+	var log strings.Builder
+	handler := function.Handler{
+		Settings: settingsJSON(dbtest.Postgres(t).NewDatabase(t), "name String @unique"),
+		Log:      slog.New(slog.NewJSONHandler(&log, nil)), Clock: retry.SystemClock{},
+	}
+	_, err := handler.Handle(t.Context(), nil)
+	require.NoError(t, err)
+	assert.Regexp(t, `"msg":"ran","sql":"CREATE TABLE .*,"ms":[\d.]*[1-9].*\n.*"msg":"ran","sql":"CREATE UNIQUE INDEX`, log.String())
+}

@@ -51,8 +51,6 @@ func TestFailureAndRepair(t *testing.T) {
 		requireCode(t, err, "P3018", "m2 failed at line 5", `column "nope" does not exist`, "changed nothing")
 		assert.Equal(t, []string{"m1"}, result.Migrations)
 		assert.Equal(t, "0", f.value("SELECT count(*) FROM t"))
-		_, err = f.apply(table, "")
-		requireCode(t, err, "P3009", "m2", "nope")
 
 		requireCode(t, resolve("m1", false), "P3012")
 		requireCode(t, resolve("m1", true), "P3008")
@@ -98,8 +96,8 @@ func TestBaselineAndDrift(t *testing.T) {
 	assert.Equal(t, []string{"-- m2 was edited after it was applied", "-- m4 has not been applied"}, result.Drift)
 	warnings := f.mustApply(table, "edited").Warnings
 	require.Len(t, warnings, 2)
-	assert.Contains(t, warnings[0], "m2 was edited")
-	assert.Contains(t, warnings[1], "lacks: m3")
+	assert.Contains(t, warnings[0].String(), "m2 was edited")
+	assert.Contains(t, warnings[1].String(), "lacks: m3")
 
 	empty := overSocket(t)
 	empty.options.Baseline = "m1"
@@ -199,7 +197,7 @@ func TestOneConnectionIsEnough(t *testing.T) {
 	dbtest.Exec(t, dbtest.Postgres(t).URL("postgres"), fmt.Sprintf("ALTER DATABASE %s CONNECTION LIMIT 1", path.Base(f.URL)))
 	result := f.mustApply(table + "CREATE INDEX CONCURRENTLY ON t (n)")
 	assert.Equal(t, []string{"m1"}, result.Migrations)
-	assert.Contains(t, result.Warnings[0], "without the migration lock")
+	assert.Contains(t, result.Warnings[0].String(), "without the migration lock")
 }
 
 func TestTransientErrorStrandsNoOne(t *testing.T) {

@@ -41,7 +41,7 @@ func TestHistoriesOfVersion1StillOpen(t *testing.T) {
 		require.NoError(t, f.attempt(d))
 		assert.Equal(t, [][]string{{"1"}, {"2"}}, f.Query(t, "SELECT n FROM t ORDER BY n"))
 		assert.Equal(t, [][]string{{"4", "3"}}, f.Query(t, "SELECT count(*), count(finished_at) FROM _prisma_migrations"))
-		assert.Empty(t, plan(d))
+		assertNothingToDo(t, plan(d))
 
 		refusals := map[string]string{"failed": "m3 failed at line", "running": "may have finished"}
 		if dialect == "sqlite" {
@@ -53,7 +53,14 @@ func TestHistoriesOfVersion1StillOpen(t *testing.T) {
 			requireCode(t, f.attempt(d), "P3009", phrase)
 			assert.Equal(t, [][]string{{"1"}}, f.Query(t, "SELECT n FROM t"))
 			require.NoError(t, d.Resolve(t.Context(), f.Open(t), "m3", true))
-			assert.Empty(t, plan(d))
+			assertNothingToDo(t, plan(d))
 		}
 	})
+}
+
+func assertNothingToDo(t *testing.T, planned history.Result) {
+	t.Helper()
+	assert.Empty(t, planned.Migrations)
+	assert.Empty(t, planned.Drift)
+	assert.Empty(t, planned.Warnings)
 }

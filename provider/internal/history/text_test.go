@@ -108,11 +108,11 @@ func TestNoPasswordReachesAResultAnErrorOrTheHistory(t *testing.T) {
 		} {
 			planned, err := deploy(script).Plan(t.Context(), f.Open(t))
 			require.NoError(t, err)
-			failed, refused := f.attempt(deploy(script)), f.attempt(deploy(script))
+			failed, again := f.attempt(deploy(script)), f.attempt(deploy(script))
 			requireCode(t, failed, "P3018")
-			requireCode(t, refused, "P3009")
+			requireCode(t, again, "P3018")
 			logs := f.value("SELECT logs FROM _prisma_migrations")
-			for _, shown := range []string{planned.Statements[0], failed.Error(), refused.Error(), logs} {
+			for _, shown := range []string{planned.Statements[0], failed.Error(), again.Error(), logs} {
 				assert.Contains(t, shown, "[secret]")
 				assert.NotContains(t, shown, password[:3])
 			}

@@ -73,12 +73,12 @@ var (
 		Name: "ignoreTables", Type: List, Engines: PushEngine,
 		Description: "Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, " +
 			"and so it does the external tables in the project's `prisma.config.ts`.",
-		Flag: Flag{Placeholder: "PATTERN", Help: "Tables that something else owns. Repeatable."},
+		Flag: Flag{Placeholder: "PATTERN", Commands: changeCommands, Help: "Tables that something else owns. Repeatable."},
 	})
 	IgnoreEnums = declare(Input{
 		Name: "ignoreEnums", Type: List, Engines: PushEngine,
 		Description: "The same for PostgreSQL enums.",
-		Flag:        Flag{Placeholder: "PATTERN", Help: "PostgreSQL enums that something else owns. Repeatable."},
+		Flag:        Flag{Placeholder: "PATTERN", Commands: changeCommands, Help: "PostgreSQL enums that something else owns. Repeatable."},
 		PropDoc:     "Patterns of PostgreSQL enums that something else owns.",
 	})
 	CreateDatabase = declare(Input{

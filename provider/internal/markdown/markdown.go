@@ -16,10 +16,9 @@ import (
 const (
 	// maxLength is below the 65,536 characters that GitHub allows in a comment.
 	maxLength = 60_000
-	// maxItems and maxItemBytes bound each list, so that most of that is left for the SQL.
-	maxItems     = 25
+	// maxSection bounds each part before the SQL, so that half is left for that.
+	maxSection   = 7_000
 	maxItemBytes = 400
-	maxTextBytes = 6_000
 )
 
 // Comment has a summary, then the losses and the stalls, and then the SQL.
@@ -27,11 +26,13 @@ func Comment(plan migrate.Summary) string {
 	var text strings.Builder
 	text.WriteString("## Database migration\n\n" + headline(plan) + "\n")
 	if plan.Error != nil {
-		text.WriteString("\n" + fenced("text", program.Clipped(plan.Err().Error(), maxTextBytes)))
+		text.WriteString("\n" + fenced("text", fitted(plan.Err().Error(), maxSection)))
 	}
 	shown := slices.Clone(plan.Stalls)
-	text.WriteString(list("Data loss", plan.Losses, func(loss program.Loss) string {
+	for _, loss := range plan.Losses {
 		shown = append(shown, loss.Warning())
+	}
+	text.WriteString(list("Data loss", plan.Losses, func(loss program.Loss) string {
 		approval := "**not approved**"
 		if loss.Approved {
 			approval = "approved"
@@ -41,7 +42,7 @@ func Comment(plan migrate.Summary) string {
 	text.WriteString(list("Stalls", plan.Stalls, span))
 	others := slices.DeleteFunc(advice.Spell(plan.Warnings, advice.Flags), func(w string) bool { return slices.Contains(shown, w) })
 	if len(others) > 0 {
-		text.WriteString("\n### Warnings\n\n" + fenced("text", program.Clipped(strings.Join(others, "\n"), maxTextBytes)))
+		text.WriteString("\n### Warnings\n\n" + fenced("text", fitted(strings.Join(others, "\n"), maxSection)))
 	}
 	if len(plan.Statements) > 0 {
 		text.WriteString("\n### SQL\n" + sql(plan, maxLength-text.Len()))
@@ -71,29 +72,35 @@ func list[T any](heading string, items []T, line func(T) string) string {
 		return ""
 	}
 	text := "\n### " + heading + "\n\n"
-	for _, item := range items[:min(len(items), maxItems)] {
+	for i, item := range items {
+		if len(text) > maxSection {
+			return text + fmt.Sprintf("- and %d more\n", len(items)-i)
+		}
 		text += "- " + line(item) + "\n"
 	}
-	if len(items) > maxItems {
-		text += fmt.Sprintf("- and %d more\n", len(items)-maxItems)
+	return text
+}
+
+// fencedSize allows for a fence at either end that is longer than any run of backticks in the text.
+func fencedSize(text string) int { return len(text) + 2*len(delimiter(text, 3)) + len("\ntext\n;\n\n") }
+
+// fitted cuts a text until it fits in so many bytes, with its fences.
+func fitted(text string, room int) string {
+	for limit := room; fencedSize(text) > room && limit > 0; limit -= room / 10 {
+		text = program.Clipped(text, limit)
 	}
 	return text
 }
 
 // sql gives a push one fence, and each script one of its own, so that a comment or a quote that one leaves open ends with it.
 func sql(plan migrate.Summary, room int) string {
-	// A fence may be as long as the longest run of backticks within it, at either end.
-	cost := func(statement string) int {
-		return len(statement) + 2*len(delimiter(statement, 3)) + len("\nsql\n;\n\n")
-	}
-	var kept []string
-	for _, statement := range plan.Statements {
-		if cost(statement) > room && len(kept) > 0 {
+	kept := []string{fitted(plan.Statements[0], room) + ";"}
+	room -= fencedSize(kept[0])
+	for _, statement := range plan.Statements[1:] {
+		if room -= fencedSize(statement); room < 0 {
 			break
-		} else if cost(statement) > room {
-			statement = program.Clipped(statement, max(room/3-20, 0))
 		}
-		kept, room = append(kept, statement+";"), room-cost(statement)
+		kept = append(kept, statement+";")
 	}
 	left := len(plan.Statements) - len(kept)
 	if len(plan.PendingMigrations) == 0 {

@@ -94,6 +94,8 @@ func TestEveryInterruptedPushIsFinishedByTheNext(t *testing.T) {
 			d.Converge(t, db, firstRelease, push.Options{})
 			d.Query(t, `INSERT INTO Person VALUES (1, 'Ann', 'OLD', 'x'); INSERT INTO Post VALUES (2, 'long', 1);
 				INSERT INTO Tag VALUES (3); INSERT INTO _PersonToTag VALUES (1, 3); INSERT INTO Gone VALUES (4)`)
+			options := d.Reviewed(t, db, secondRelease, options)
+			options.Drift = d.Since(t, firstRelease, push.RefuseDrift)
 			var sent []string
 			result, err := d.New(t, secondRelease, options).
 				Apply(t.Context(), intercepted{db, func(statement string, send func() error) error {

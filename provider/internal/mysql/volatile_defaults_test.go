@@ -25,7 +25,7 @@ func TestColumnWithAVolatileDefaultIsFilledWhereverThePushStops(t *testing.T) {
 			d.Converge(t, db, model(`seen DateTime @default(dbgenerated("CURRENT_TIMESTAMP(3) ON UPDATE CURRENT_TIMESTAMP(3)"))`),
 				push.Options{})
 			d.Query(t, "INSERT INTO T VALUES (1, '2020-01-01'), (2, '2020-01-01')")
-			sent := 0
+			sent, reviewed := 0, d.Reviewed(t, db, model(withToken), push.Options{})
 			_, err := d.New(t, model(withToken), push.Options{}).
 				Apply(t.Context(), intercepted{db, func(_ string, send func() error) error {
 					err := send()
@@ -37,7 +37,7 @@ func TestColumnWithAVolatileDefaultIsFilledWhereverThePushStops(t *testing.T) {
 			if finished = sent < stop; finished {
 				require.NoError(t, err)
 			}
-			d.Converge(t, db, model(withToken), push.Options{})
+			d.Converge(t, db, model(withToken), reviewed)
 			assert.Equal(t, [][]string{{"2", "2", "14", "2020"}},
 				d.Query(t, "SELECT COUNT(DISTINCT token), COUNT(luck), SUM(last), MAX(YEAR(seen)) FROM T WHERE LENGTH(token) = 36"), stop)
 			assert.NotContains(t, d.Query(t, "SHOW CREATE TABLE T")[0][1], "dbmigrate", stop)

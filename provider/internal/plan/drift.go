@@ -33,7 +33,9 @@ func (p *Plan) WithoutDrift(edit *Plan, approved func(Object) bool) (explained *
 			m.keep(step)
 		}
 	}
-	m.keepEnums()
+	if !p.Wanted.TextEnums {
+		m.keepEnums()
+	}
 	explained.pairTables()
 	m.dropUnsupportedKeys()
 	explained.Diff()
@@ -118,19 +120,27 @@ func (m *merger) keepColumn(step Step, previous, wanted *catalog.Table) {
 			m.conflict("column %s has been dropped", Object{wanted.Name, name})
 		}
 		wanted.Columns = slices.DeleteFunc(wanted.Columns, func(c *catalog.Column) bool { return c == to })
+	case m.Wanted.TextEnums && to.Type.IsEnum():
+		// The database does not say which of its text columns are enums.
+		mergeAttributes(to, live, before, after)
 	default:
-		mergeColumn(to, live, before, after)
+		mergeType(to, live, before, after)
+		mergeAttributes(to, live, before, after)
 	}
 }
 
-// mergeColumn gives the wanted column each of the live one's attributes that is the same before and after the edit.
-func mergeColumn(to, live, before, after *catalog.Column) {
+// mergeType gives the wanted column the live one's type, if that is the same before and after the edit.
+func mergeType(to, live, before, after *catalog.Column) {
 	switch {
 	case before.Type == after.Type:
 		to.Type, to.Collation = live.Type, live.Collation
 	case before.Type.Inline != "" && to.Type.Inline != "" && live.Type.Inline != "":
 		to.Type = to.Type.WithValues(mergeValues(to.Type.Values(), valuesAfterRenames(live), valuesAfterRenames(before)))
 	}
+}
+
+// mergeAttributes does the same for NOT NULL and for the default.
+func mergeAttributes(to, live, before, after *catalog.Column) {
 	if before.Required == after.Required {
 		to.Required = live.Required
 	}

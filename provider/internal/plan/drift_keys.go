@@ -17,6 +17,10 @@ func (m *merger) keepIndex(step Step, wanted *catalog.Table) {
 		return a != nil && b != nil && (a.Name == b.Name || a.Primary && b.Primary)
 	}
 	if m.edits(wanted.Name, func(s Step) bool {
+		// InnoDB makes an index for a foreign key by itself, and that index goes with the key.
+		if key := s.ForeignKey.From; m.Wanted.StrictForeignKeys && to == nil && key != nil && slices.Equal(key.Columns, from.Columns()) {
+			return true
+		}
 		return same(s.Index.To, cmp.Or(to, from)) || same(s.Index.From, from) || s.Kind == CreateTable && cmp.Or(to, from).Primary
 	}) {
 		return

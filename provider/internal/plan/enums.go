@@ -19,7 +19,7 @@ func enumsByName(database *catalog.Database) map[catalog.Name]*catalog.Enum {
 func (p *Plan) diffEnums() map[catalog.Name]bool {
 	live, replaced := enumsByName(p.Live), map[catalog.Name]bool{}
 	for _, to := range p.Wanted.Enums {
-		if p.ignoredEnum(to.Name) {
+		if p.ignoredEnum(to.Name) || p.Wanted.TextEnums && live[to.Name] == nil {
 			continue
 		}
 		pair := Pair[catalog.Enum]{From: live[to.Name], To: to}
@@ -38,7 +38,9 @@ func (p *Plan) diffEnums() map[catalog.Name]bool {
 		for _, value := range removed {
 			p.Kept = append(p.Kept, "enum value "+p.Wanted.Label(to.Name)+"."+value)
 		}
-		p.addEnumValues(pair)
+		if !p.Wanted.TextEnums {
+			p.addEnumValues(pair)
+		}
 	}
 	return replaced
 }

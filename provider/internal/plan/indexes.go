@@ -136,6 +136,9 @@ func sameIndex(from, to *catalog.Index) bool {
 // HelperPrefix starts the name of every temporary object that a push creates.
 const HelperPrefix = "dbmigrate_"
 
+// NewHelperPrefix starts the name of an index or a check that is built ahead of its time.
+const NewHelperPrefix = HelperPrefix + "new_"
+
 // temporaryName is a short name for an object to have while another needs its own.
 func temporaryName(name string) string {
 	return fmt.Sprintf(HelperPrefix+"old_%.6x", sha256.Sum256([]byte(name)))

@@ -14,7 +14,7 @@ import (
 // What a push leaves in the database between its stages is marked, so that the next push can tell it from hand-made objects.
 const (
 	// temporaryPrefix starts the name of an index or a check that is needed only until the push ends.
-	temporaryPrefix = "dbmigrate_new_"
+	temporaryPrefix = plan.NewHelperPrefix
 	// validationPendingComment starts the comment of a foreign key that has yet to be validated.
 	validationPendingComment = "dbmigrate has yet to validate this key. "
 )

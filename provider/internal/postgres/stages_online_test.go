@@ -111,7 +111,9 @@ func TestAPushStoppedBetweenStagesIsFinishedOrTakenBackByTheNext(t *testing.T) {
 		for _, next := range []string{busy, plain} {
 			t.Run(stop, func(t *testing.T) {
 				d, db := large(t)
-				result, err := d.New(t, busy, approved).Apply(t.Context(), watched{db, func(sql string) error {
+				options := d.Reviewed(t, db, busy, approved)
+				options.Drift = d.Since(t, plain, push.RefuseDrift)
+				result, err := d.New(t, busy, options).Apply(t.Context(), watched{db, func(sql string) error {
 					if strings.Contains(sql, stop) {
 						return failure.New(failure.Transient, "", "stopped")
 					}
@@ -120,7 +122,6 @@ func TestAPushStoppedBetweenStagesIsFinishedOrTakenBackByTheNext(t *testing.T) {
 				require.ErrorContains(t, err, "had already been committed")
 				assert.True(t, result.Partial)
 				assert.Equal(t, [][]string{{"600"}}, d.Query(t, `SELECT count(old) FROM "Big"`))
-				options := approved
 				if next == plain {
 					options = push.Options{}
 					options.Renames = map[string]string{"Big.c": "Big.b"}

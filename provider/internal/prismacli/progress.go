@@ -51,7 +51,8 @@ func (p *progress) failed(problem *failure.Error) Result {
 	}
 	last := len(p.started) - 1
 	if problem.Kind == failure.Transient {
-		problem.WithDetail("Migration %s was under way, so the next attempt may stop with P3009.", p.started[last]).WithHint(resolveHint)
+		*problem = *problem.WithDetail("Migration %s was under way, so the next attempt may stop with P3009.", p.started[last]).
+			WithHint(resolveHint)
 	}
 	return Result{Migrations: p.started[:last]}
 }

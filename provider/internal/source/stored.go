@@ -51,6 +51,9 @@ func (s *Source) Payload(limit int) string {
 	if s.Folder != nil {
 		folder = packStream(migrationsFormat, s.Folder.WriteJSON, limit)
 	}
+	if s.Schema == nil {
+		return withFiles(s.attached, folder, "")
+	}
 	return withFiles(s.attached, folder, s.packSchema(storedProject{externalLists: s.lists, Unread: s.unread()}))
 }
 

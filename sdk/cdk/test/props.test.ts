@@ -64,6 +64,15 @@ test("a hidden folder among the migrations is passed over, unless it has a scrip
   assert.deepEqual(hashes.map((hash) => hashes.indexOf(hash)), [0, 0, 2]);
 });
 
+test("a schema and a saved plan are bundled beside the migrations", () => {
+  const stack = new Fixture(1);
+  const planPath = path.join(folder({ "release.json": "{}" }), "release.json");
+  stack.migrate({ migrationsPath: folder({ "0_init/migration.sql": "SELECT 1;" }), planPath, ignoreTables: ["audit_*"] });
+  const { properties } = synth(stack);
+  assert.deepEqual([properties.schemaPath, properties.migrationsPath, properties.planPath],
+    ["schema", "migrations", "planPath/release.json"]);
+});
+
 test("an Aurora MySQL cluster is wired as a PostgreSQL one is", () => {
   const stack = new Fixture(1, {
     engine: rds.DatabaseClusterEngine.auroraMysql({ version: rds.AuroraMysqlEngineVersion.of("8.0.mysql_aurora.3.10.0", "8.0") }),
@@ -82,7 +91,10 @@ test("mistakes stop the synthesis, and name the construct", () => {
   const broken = folder({ "schema.prisma": SCHEMA });
   fs.symlinkSync("gone", path.join(broken, "lost.prisma"));
   const cases: [DatabaseMigrationProps, string][] = [
-    [{ schemaPath: "prisma" }, "exactly one of schemaPath, schemaText and migrationsPath"],
+    [{ schemaPath: "prisma" }, "schemaPath or schemaText, not both"],
+    [{ schemaText: undefined }, "give schemaPath, schemaText or migrationsPath"],
+    [{ migrationsPath: folder(), acceptDataLossFor: ["User"] }, "acceptDataLossFor needs guardScripts"],
+    [{ migrationsPath: folder(), resolve: { "0_init": "done" } }, "each entry of resolve must be"],
     [{ baseline: "0_init" }, "baseline needs migrationsPath"],
     [{ schemaText: undefined, migrationsPath: folder(), keepRemoved: true }, "not to migrationsPath"],
     [{ schemaText: undefined, migrationsPath: folder() }, "holds no migration"],

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io/fs"
 	"path"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -54,6 +55,8 @@ func RunCases(t *testing.T, folder string, newDatabase func(testing.TB) Database
 	}
 }
 
+var changesStructure = regexp.MustCompile(`(?i)\b(CREATE|ALTER|DROP|RENAME) `)
+
 func runCase(t *testing.T, d Database, parts map[string]string) string {
 	var said transcript
 	before, after := version(parts["schema"], "-", "+"), version(parts["schema"], "+", "-")
@@ -75,7 +78,12 @@ func runCase(t *testing.T, d Database, parts map[string]string) string {
 	}
 	if parts["refused"] == "" || parts["options"] != "" {
 		fingerprint := d.Query(t, d.Fingerprint)
-		planned, err := d.New(t, after, options(t, parts["options"])).Plan(t.Context(), db)
+		strict := options(t, parts["options"])
+		if !changesStructure.MatchString(parts["prepare"] + parts["setup"]) {
+			// The edit must then explain every change.
+			strict.Drift = d.Since(t, before, push.RefuseDrift)
+		}
+		planned, err := d.New(t, after, strict).Plan(t.Context(), db)
 		require.NoError(t, err)
 		require.Equal(t, fingerprint, d.Query(t, d.Fingerprint), "a plan changed the database")
 		result := d.Converge(t, db, after, options(t, parts["options"]))

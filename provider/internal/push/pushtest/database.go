@@ -107,3 +107,17 @@ func (d Database) Converge(t testing.TB, db session.Session, schema string, opti
 	require.Empty(t, again.Statements, "still to do after:\n%s", strings.Join(result.Statements, ";\n"))
 	return result
 }
+
+// Reviewed holds a push to the changes that its plan has now, as a saved plan would.
+func (d Database) Reviewed(t testing.TB, db session.Session, schema string, options push.Options) push.Options {
+	t.Helper()
+	planned, err := d.New(t, schema, options).Plan(t.Context(), db)
+	require.NoError(t, err)
+	options.Limits.Pins = []program.Pin{program.NewPin("the reviewed plan", planned.Program.Changes)}
+	return options
+}
+
+// Since tells drift by the edit from an earlier schema.
+func (d Database) Since(t testing.TB, previous string, action push.DriftAction) push.Drift {
+	return push.Drift{Action: action, Previous: func() (*catalog.Database, error) { return d.Catalog(t, previous), nil }}
+}

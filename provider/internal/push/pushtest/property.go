@@ -29,7 +29,8 @@ func RunProperty(t *testing.T, seeds, edits int, newDatabase func(testing.TB) Da
 			d.Converge(t, db, current.String(), push.Options{})
 			for range edits {
 				fill(t, d, current)
-				next, options := current.clone(), push.Options{}
+				// Nothing is done by hand, so the edit must explain every change.
+				next, options := current.clone(), push.Options{Drift: d.Since(t, current.String(), push.RefuseDrift)}
 				options.Renames = map[string]string{}
 				next.edit(options.Renames)
 				if len(options.Renames) == 0 {
@@ -47,7 +48,7 @@ func RunProperty(t *testing.T, seeds, edits int, newDatabase func(testing.TB) Da
 						require.True(t, edit.mayBeImpossible(), "no row stands against this edit:\n%v\n%v", before, err)
 						continue
 					}
-					require.NotEmpty(t, result.Losses)
+					require.NotEmpty(t, result.Losses, err)
 					for _, loss := range result.Losses {
 						require.True(t, holdsValues(before, loss.Name), "%s has nothing to lose:\n%v", loss.Name, before)
 						options.AcceptDataLossFor = append(options.AcceptDataLossFor, loss.Name)

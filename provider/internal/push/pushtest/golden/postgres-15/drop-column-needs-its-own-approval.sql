@@ -2,6 +2,7 @@
 --   drop column User.nickname   1,204 values
 -- To leave it in place:   keepRemoved: true
 -- To accept the loss:     acceptDataLossFor: ["User.nickname"]   (acceptDataLoss: true accepts any)
+-- If it is only renamed:  @map("nickname") on handle in the schema, so that the database keeps its name
 -- If it is now "handle":  renames: {"User.nickname": "User.handle"}
 ALTER TABLE "User"
     DROP COLUMN "nickname",

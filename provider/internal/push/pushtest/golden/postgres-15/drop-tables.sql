@@ -2,6 +2,7 @@
 --   drop table Person   1 row
 -- To leave it in place:   keepRemoved: true
 -- To accept the loss:     acceptDataLossFor: ["Person"]   (acceptDataLoss: true accepts any)
+-- If it is only renamed:  @@map("Person") on User in the schema, so that the database keeps its name
 -- If it is now "User":    renames: {"Person": "User"}
 ALTER TABLE "Pet" DROP CONSTRAINT "Pet_ownerId_fkey";
 DROP TABLE "Person";

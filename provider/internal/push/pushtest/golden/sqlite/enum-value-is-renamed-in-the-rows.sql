@@ -1,6 +1,7 @@
 -- refused: permanent: what the database holds makes this push impossible, so it was not applied
 --   remove USER from enum Role of column User.role   still used by 1 row
 -- Update those rows first, or leave the enum value in place with keepRemoved: true
+-- If it is only renamed:  @map("USER") on MEMBER in the schema, so that the database keeps its name
 -- If it is now "MEMBER":  renames: {"Role.USER": "Role.MEMBER"}
 PRAGMA foreign_keys = OFF;
 PRAGMA legacy_alter_table = ON;
