@@ -29,7 +29,7 @@ func TestOnDrift(t *testing.T) {
 	declare("fail", "name String?")
 	assert.Regexp(t, `does not explain these changes:\s+drop index User.by_hand \(id\)\s+drop table hotfix`, s.fails("preview"))
 	s.fails(up...)
-	assert.Equal(t, []string{"User.id"}, columns(t, url))
+	assert.Equal(t, []string{"User.id", "hotfix.n"}, columns(t, url))
 
 	declare("keep", "name String?")
 	assert.Regexp(t, `(?s)not made.*hotfix.*The edit explains these:\s+add column User.name`, s.ok(up...))

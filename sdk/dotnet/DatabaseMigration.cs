@@ -46,7 +46,7 @@ namespace Pulumi.Dbmigrate
         public Output<int> AttemptCount { get; private set; } = null!;
 
         /// <summary>
-        /// What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.
+        /// What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations and the differences from `schemaPath`. Cut short like `statements`.
         /// </summary>
         [Output("drift")]
         public Output<ImmutableArray<string>> Drift { get; private set; } = null!;
@@ -206,6 +206,18 @@ namespace Pulumi.Dbmigrate
         [Input("engine")]
         public Input<Pulumi.Dbmigrate.Engine>? Engine { get; set; }
 
+        /// <summary>
+        /// Refuse a change or a script that would block a large table. Default false: it gets a warning.
+        /// </summary>
+        [Input("forbidBlocking")]
+        public Input<bool>? ForbidBlocking { get; set; }
+
+        /// <summary>
+        /// With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
+        /// </summary>
+        [Input("guardScripts")]
+        public Input<bool>? GuardScripts { get; set; }
+
         [Input("ignoreEnums")]
         private InputList<string>? _ignoreEnums;
 
@@ -243,10 +255,28 @@ namespace Pulumi.Dbmigrate
         public Input<string>? LockTimeout { get; set; }
 
         /// <summary>
-        /// A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+        /// A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
         /// </summary>
         [Input("migrationsPath")]
         public Input<string>? MigrationsPath { get; set; }
+
+        /// <summary>
+        /// What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
+        /// </summary>
+        [Input("onDrift")]
+        public Input<Pulumi.Dbmigrate.OnDrift>? OnDrift { get; set; }
+
+        /// <summary>
+        /// Have `pulumi preview --save-plan` record the database's changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
+        /// </summary>
+        [Input("pinPreview")]
+        public Input<bool>? PinPreview { get; set; }
+
+        /// <summary>
+        /// A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
+        /// </summary>
+        [Input("planPath")]
+        public Input<string>? PlanPath { get; set; }
 
         [Input("prismaCommand")]
         private InputList<string>? _prismaCommand;
@@ -272,6 +302,18 @@ namespace Pulumi.Dbmigrate
             set => _renames = value;
         }
 
+        [Input("resolve")]
+        private InputMap<string>? _resolve;
+
+        /// <summary>
+        /// Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.
+        /// </summary>
+        public InputMap<string> Resolve
+        {
+            get => _resolve ?? (_resolve = new InputMap<string>());
+            set => _resolve = value;
+        }
+
         /// <summary>
         /// Limits on waiting for a database that is asleep or busy.
         /// </summary>
@@ -279,7 +321,7 @@ namespace Pulumi.Dbmigrate
         public Input<Inputs.RetryArgs>? Retry { get; set; }
 
         /// <summary>
-        /// A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+        /// A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
         /// </summary>
         [Input("schemaPath")]
         public Input<string>? SchemaPath { get; set; }

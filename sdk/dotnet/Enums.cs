@@ -60,7 +60,7 @@ namespace Pulumi.Dbmigrate
         /// </summary>
         public static ErrorKind Permanent { get; } = new ErrorKind("permanent");
         /// <summary>
-        /// The change would lose data, and is not approved.
+        /// The change is not approved: it would lose data, block, or do more than was reviewed.
         /// </summary>
         public static ErrorKind Forbidden { get; } = new ErrorKind("forbidden");
 
@@ -72,6 +72,44 @@ namespace Pulumi.Dbmigrate
         [EditorBrowsable(EditorBrowsableState.Never)]
         public override bool Equals(object? obj) => obj is ErrorKind other && Equals(other);
         public bool Equals(ErrorKind other) => string.Equals(_value, other._value, StringComparison.Ordinal);
+
+        [EditorBrowsable(EditorBrowsableState.Never)]
+        public override int GetHashCode() => _value?.GetHashCode() ?? 0;
+
+        public override string ToString() => _value;
+    }
+
+    [EnumType]
+    public readonly struct OnDrift : IEquatable<OnDrift>
+    {
+        private readonly string _value;
+
+        private OnDrift(string value)
+        {
+            _value = value ?? throw new ArgumentNullException(nameof(value));
+        }
+
+        /// <summary>
+        /// Bring the database back to the schema, under the data-loss rule.
+        /// </summary>
+        public static OnDrift Revert { get; } = new OnDrift("revert");
+        /// <summary>
+        /// Leave the difference, and make only the edit's changes.
+        /// </summary>
+        public static OnDrift Keep { get; } = new OnDrift("keep");
+        /// <summary>
+        /// Change nothing, and name the difference.
+        /// </summary>
+        public static OnDrift Fail { get; } = new OnDrift("fail");
+
+        public static bool operator ==(OnDrift left, OnDrift right) => left.Equals(right);
+        public static bool operator !=(OnDrift left, OnDrift right) => !left.Equals(right);
+
+        public static explicit operator string(OnDrift value) => value._value;
+
+        [EditorBrowsable(EditorBrowsableState.Never)]
+        public override bool Equals(object? obj) => obj is OnDrift other && Equals(other);
+        public bool Equals(OnDrift other) => string.Equals(_value, other._value, StringComparison.Ordinal);
 
         [EditorBrowsable(EditorBrowsableState.Never)]
         public override int GetHashCode() => _value?.GetHashCode() ?? 0;

@@ -65,7 +65,7 @@ export class DatabaseMigration extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly attemptCount: pulumi.Output<number>;
     /**
-     * What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.
+     * What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations and the differences from `schemaPath`. Cut short like `statements`.
      */
     declare public /*out*/ readonly drift: pulumi.Output<string[] | undefined>;
     /**
@@ -116,13 +116,19 @@ export class DatabaseMigration extends pulumi.CustomResource {
             resourceInputs["createDatabase"] = args?.createDatabase;
             resourceInputs["databaseUrl"] = args?.databaseUrl ? pulumi.secret(args.databaseUrl) : undefined;
             resourceInputs["engine"] = args?.engine;
+            resourceInputs["forbidBlocking"] = args?.forbidBlocking;
+            resourceInputs["guardScripts"] = args?.guardScripts;
             resourceInputs["ignoreEnums"] = args?.ignoreEnums;
             resourceInputs["ignoreTables"] = args?.ignoreTables;
             resourceInputs["keepRemoved"] = args?.keepRemoved;
             resourceInputs["lockTimeout"] = args?.lockTimeout;
             resourceInputs["migrationsPath"] = args?.migrationsPath;
+            resourceInputs["onDrift"] = args?.onDrift;
+            resourceInputs["pinPreview"] = args?.pinPreview;
+            resourceInputs["planPath"] = args?.planPath;
             resourceInputs["prismaCommand"] = args?.prismaCommand;
             resourceInputs["renames"] = args?.renames;
+            resourceInputs["resolve"] = args?.resolve;
             resourceInputs["retry"] = args?.retry;
             resourceInputs["schemaPath"] = args?.schemaPath;
             resourceInputs["schemaText"] = args?.schemaText ? pulumi.secret(args.schemaText) : undefined;
@@ -195,6 +201,14 @@ export interface DatabaseMigrationArgs {
      */
     engine?: pulumi.Input<enums.Engine | undefined>;
     /**
+     * Refuse a change or a script that would block a large table. Default false: it gets a warning.
+     */
+    forbidBlocking?: pulumi.Input<boolean | undefined>;
+    /**
+     * With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
+     */
+    guardScripts?: pulumi.Input<boolean | undefined>;
+    /**
      * The same for PostgreSQL enums.
      */
     ignoreEnums?: pulumi.Input<pulumi.Input<string>[] | undefined>;
@@ -211,9 +225,21 @@ export interface DatabaseMigrationArgs {
      */
     lockTimeout?: pulumi.Input<string | undefined>;
     /**
-     * A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+     * A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
      */
     migrationsPath?: pulumi.Input<string | undefined>;
+    /**
+     * What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
+     */
+    onDrift?: pulumi.Input<enums.OnDrift | undefined>;
+    /**
+     * Have `pulumi preview --save-plan` record the database's changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
+     */
+    pinPreview?: pulumi.Input<boolean | undefined>;
+    /**
+     * A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
+     */
+    planPath?: pulumi.Input<string | undefined>;
     /**
      * With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
      */
@@ -223,11 +249,15 @@ export interface DatabaseMigrationArgs {
      */
     renames?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
+     * Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.
+     */
+    resolve?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
      * Limits on waiting for a database that is asleep or busy.
      */
     retry?: pulumi.Input<inputs.RetryArgs | undefined>;
     /**
-     * A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+     * A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
      */
     schemaPath?: pulumi.Input<string | undefined>;
     /**

@@ -34,7 +34,7 @@ type DatabaseMigration struct {
 	AppliedSchema pulumi.StringPtrOutput `pulumi:"appliedSchema"`
 	// The attempts that the last change took, counted across `pulumi up` runs until it is applied.
 	AttemptCount pulumi.IntOutput `pulumi:"attemptCount"`
-	// What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.
+	// What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations and the differences from `schemaPath`. Cut short like `statements`.
 	Drift pulumi.StringArrayOutput `pulumi:"drift"`
 	// When the last attempt began, in RFC 3339 form and UTC.
 	LastAttemptAt pulumi.StringOutput `pulumi:"lastAttemptAt"`
@@ -118,6 +118,10 @@ type databaseMigrationArgs struct {
 	DatabaseUrl *string `pulumi:"databaseUrl"`
 	// What does the work. Default `builtin`.
 	Engine *Engine `pulumi:"engine"`
+	// Refuse a change or a script that would block a large table. Default false: it gets a warning.
+	ForbidBlocking *bool `pulumi:"forbidBlocking"`
+	// With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
+	GuardScripts *bool `pulumi:"guardScripts"`
 	// The same for PostgreSQL enums.
 	IgnoreEnums []string `pulumi:"ignoreEnums"`
 	// Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
@@ -126,15 +130,23 @@ type databaseMigrationArgs struct {
 	KeepRemoved *bool `pulumi:"keepRemoved"`
 	// The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
 	LockTimeout *string `pulumi:"lockTimeout"`
-	// A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+	// A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
 	MigrationsPath *string `pulumi:"migrationsPath"`
+	// What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
+	OnDrift *OnDrift `pulumi:"onDrift"`
+	// Have `pulumi preview --save-plan` record the database's changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
+	PinPreview *bool `pulumi:"pinPreview"`
+	// A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
+	PlanPath *string `pulumi:"planPath"`
 	// With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
 	PrismaCommand []string `pulumi:"prismaCommand"`
 	// Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
 	Renames map[string]string `pulumi:"renames"`
+	// Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.
+	Resolve map[string]string `pulumi:"resolve"`
 	// Limits on waiting for a database that is asleep or busy.
 	Retry *Retry `pulumi:"retry"`
-	// A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+	// A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
 	SchemaPath *string `pulumi:"schemaPath"`
 	// The Prisma schema itself. It is stored as a secret, as it may hold a URL.
 	SchemaText *string `pulumi:"schemaText"`
@@ -160,6 +172,10 @@ type DatabaseMigrationArgs struct {
 	DatabaseUrl pulumi.StringPtrInput
 	// What does the work. Default `builtin`.
 	Engine EnginePtrInput
+	// Refuse a change or a script that would block a large table. Default false: it gets a warning.
+	ForbidBlocking pulumi.BoolPtrInput
+	// With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
+	GuardScripts pulumi.BoolPtrInput
 	// The same for PostgreSQL enums.
 	IgnoreEnums pulumi.StringArrayInput
 	// Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
@@ -168,15 +184,23 @@ type DatabaseMigrationArgs struct {
 	KeepRemoved pulumi.BoolPtrInput
 	// The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
 	LockTimeout pulumi.StringPtrInput
-	// A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+	// A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
 	MigrationsPath pulumi.StringPtrInput
+	// What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
+	OnDrift OnDriftPtrInput
+	// Have `pulumi preview --save-plan` record the database's changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
+	PinPreview pulumi.BoolPtrInput
+	// A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
+	PlanPath pulumi.StringPtrInput
 	// With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
 	PrismaCommand pulumi.StringArrayInput
 	// Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
 	Renames pulumi.StringMapInput
+	// Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.
+	Resolve pulumi.StringMapInput
 	// Limits on waiting for a database that is asleep or busy.
 	Retry RetryPtrInput
-	// A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+	// A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
 	SchemaPath pulumi.StringPtrInput
 	// The Prisma schema itself. It is stored as a secret, as it may hold a URL.
 	SchemaText pulumi.StringPtrInput
@@ -236,7 +260,7 @@ func (o DatabaseMigrationOutput) AttemptCount() pulumi.IntOutput {
 	return o.ApplyT(func(v *DatabaseMigration) pulumi.IntOutput { return v.AttemptCount }).(pulumi.IntOutput)
 }
 
-// What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.
+// What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations and the differences from `schemaPath`. Cut short like `statements`.
 func (o DatabaseMigrationOutput) Drift() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *DatabaseMigration) pulumi.StringArrayOutput { return v.Drift }).(pulumi.StringArrayOutput)
 }

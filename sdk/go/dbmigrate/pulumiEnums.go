@@ -184,7 +184,7 @@ const (
 	ErrorKindTransient = ErrorKind("transient")
 	// It needs a fix, so it is not retried.
 	ErrorKindPermanent = ErrorKind("permanent")
-	// The change would lose data, and is not approved.
+	// The change is not approved: it would lose data, block, or do more than was reviewed.
 	ErrorKindForbidden = ErrorKind("forbidden")
 )
 
@@ -269,6 +269,176 @@ func (o ErrorKindPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pu
 		v := string(*e)
 		return &v
 	}).(pulumi.StringPtrOutput)
+}
+
+type OnDrift string
+
+const (
+	// Bring the database back to the schema, under the data-loss rule.
+	OnDriftRevert = OnDrift("revert")
+	// Leave the difference, and make only the edit's changes.
+	OnDriftKeep = OnDrift("keep")
+	// Change nothing, and name the difference.
+	OnDriftFail = OnDrift("fail")
+)
+
+func (OnDrift) ElementType() reflect.Type {
+	return reflect.TypeOf((*OnDrift)(nil)).Elem()
+}
+
+func (e OnDrift) ToOnDriftOutput() OnDriftOutput {
+	return pulumi.ToOutput(e).(OnDriftOutput)
+}
+
+func (e OnDrift) ToOnDriftOutputWithContext(ctx context.Context) OnDriftOutput {
+	return pulumi.ToOutputWithContext(ctx, e).(OnDriftOutput)
+}
+
+func (e OnDrift) ToOnDriftPtrOutput() OnDriftPtrOutput {
+	return e.ToOnDriftPtrOutputWithContext(context.Background())
+}
+
+func (e OnDrift) ToOnDriftPtrOutputWithContext(ctx context.Context) OnDriftPtrOutput {
+	return OnDrift(e).ToOnDriftOutputWithContext(ctx).ToOnDriftPtrOutputWithContext(ctx)
+}
+
+func (e OnDrift) ToStringOutput() pulumi.StringOutput {
+	return pulumi.ToOutput(pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e OnDrift) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return pulumi.ToOutputWithContext(ctx, pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e OnDrift) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringPtrOutputWithContext(context.Background())
+}
+
+func (e OnDrift) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringOutputWithContext(ctx).ToStringPtrOutputWithContext(ctx)
+}
+
+type OnDriftOutput struct{ *pulumi.OutputState }
+
+func (OnDriftOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*OnDrift)(nil)).Elem()
+}
+
+func (o OnDriftOutput) ToOnDriftOutput() OnDriftOutput {
+	return o
+}
+
+func (o OnDriftOutput) ToOnDriftOutputWithContext(ctx context.Context) OnDriftOutput {
+	return o
+}
+
+func (o OnDriftOutput) ToOnDriftPtrOutput() OnDriftPtrOutput {
+	return o.ToOnDriftPtrOutputWithContext(context.Background())
+}
+
+func (o OnDriftOutput) ToOnDriftPtrOutputWithContext(ctx context.Context) OnDriftPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v OnDrift) *OnDrift {
+		return &v
+	}).(OnDriftPtrOutput)
+}
+
+func (o OnDriftOutput) ToStringOutput() pulumi.StringOutput {
+	return o.ToStringOutputWithContext(context.Background())
+}
+
+func (o OnDriftOutput) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e OnDrift) string {
+		return string(e)
+	}).(pulumi.StringOutput)
+}
+
+func (o OnDriftOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o OnDriftOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e OnDrift) *string {
+		v := string(e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+type OnDriftPtrOutput struct{ *pulumi.OutputState }
+
+func (OnDriftPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**OnDrift)(nil)).Elem()
+}
+
+func (o OnDriftPtrOutput) ToOnDriftPtrOutput() OnDriftPtrOutput {
+	return o
+}
+
+func (o OnDriftPtrOutput) ToOnDriftPtrOutputWithContext(ctx context.Context) OnDriftPtrOutput {
+	return o
+}
+
+func (o OnDriftPtrOutput) Elem() OnDriftOutput {
+	return o.ApplyT(func(v *OnDrift) OnDrift {
+		if v != nil {
+			return *v
+		}
+		var ret OnDrift
+		return ret
+	}).(OnDriftOutput)
+}
+
+func (o OnDriftPtrOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o OnDriftPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e *OnDrift) *string {
+		if e == nil {
+			return nil
+		}
+		v := string(*e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+// OnDriftInput is an input type that accepts values of the OnDrift enum
+// A concrete instance of `OnDriftInput` can be one of the following:
+//
+//	OnDriftRevert
+//	OnDriftKeep
+//	OnDriftFail
+type OnDriftInput interface {
+	pulumi.Input
+
+	ToOnDriftOutput() OnDriftOutput
+	ToOnDriftOutputWithContext(context.Context) OnDriftOutput
+}
+
+var onDriftPtrType = reflect.TypeOf((**OnDrift)(nil)).Elem()
+
+type OnDriftPtrInput interface {
+	pulumi.Input
+
+	ToOnDriftPtrOutput() OnDriftPtrOutput
+	ToOnDriftPtrOutputWithContext(context.Context) OnDriftPtrOutput
+}
+
+type onDriftPtr string
+
+func OnDriftPtr(v string) OnDriftPtrInput {
+	return (*onDriftPtr)(&v)
+}
+
+func (*onDriftPtr) ElementType() reflect.Type {
+	return onDriftPtrType
+}
+
+func (in *onDriftPtr) ToOnDriftPtrOutput() OnDriftPtrOutput {
+	return pulumi.ToOutput(in).(OnDriftPtrOutput)
+}
+
+func (in *onDriftPtr) ToOnDriftPtrOutputWithContext(ctx context.Context) OnDriftPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, in).(OnDriftPtrOutput)
 }
 
 type SSLMode string
@@ -544,12 +714,16 @@ func (o StatusPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulum
 func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*EngineInput)(nil)).Elem(), Engine("builtin"))
 	pulumi.RegisterInputType(reflect.TypeOf((*EnginePtrInput)(nil)).Elem(), Engine("builtin"))
+	pulumi.RegisterInputType(reflect.TypeOf((*OnDriftInput)(nil)).Elem(), OnDrift("revert"))
+	pulumi.RegisterInputType(reflect.TypeOf((*OnDriftPtrInput)(nil)).Elem(), OnDrift("revert"))
 	pulumi.RegisterInputType(reflect.TypeOf((*SSLModeInput)(nil)).Elem(), SSLMode("disable"))
 	pulumi.RegisterInputType(reflect.TypeOf((*SSLModePtrInput)(nil)).Elem(), SSLMode("disable"))
 	pulumi.RegisterOutputType(EngineOutput{})
 	pulumi.RegisterOutputType(EnginePtrOutput{})
 	pulumi.RegisterOutputType(ErrorKindOutput{})
 	pulumi.RegisterOutputType(ErrorKindPtrOutput{})
+	pulumi.RegisterOutputType(OnDriftOutput{})
+	pulumi.RegisterOutputType(OnDriftPtrOutput{})
 	pulumi.RegisterOutputType(SSLModeOutput{})
 	pulumi.RegisterOutputType(SSLModePtrOutput{})
 	pulumi.RegisterOutputType(StatusOutput{})

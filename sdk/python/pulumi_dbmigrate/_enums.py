@@ -9,6 +9,7 @@ from enum import Enum
 __all__ = [
     'Engine',
     'ErrorKind',
+    'OnDrift',
     'SSLMode',
     'Status',
 ]
@@ -38,7 +39,23 @@ class ErrorKind(_builtins.str, Enum):
     """
     FORBIDDEN = "forbidden"
     """
-    The change would lose data, and is not approved.
+    The change is not approved: it would lose data, block, or do more than was reviewed.
+    """
+
+
+@pulumi.type_token("dbmigrate:index:OnDrift")
+class OnDrift(_builtins.str, Enum):
+    REVERT = "revert"
+    """
+    Bring the database back to the schema, under the data-loss rule.
+    """
+    KEEP = "keep"
+    """
+    Leave the difference, and make only the edit's changes.
+    """
+    FAIL = "fail"
+    """
+    Change nothing, and name the difference.
     """
 
 

@@ -29,13 +29,19 @@ class DatabaseMigrationArgs:
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
                  engine: pulumi.Input[Optional['Engine']] = None,
+                 forbid_blocking: pulumi.Input[Optional[_builtins.bool]] = None,
+                 guard_scripts: pulumi.Input[Optional[_builtins.bool]] = None,
                  ignore_enums: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
                  lock_timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  migrations_path: pulumi.Input[Optional[_builtins.str]] = None,
+                 on_drift: pulumi.Input[Optional['OnDrift']] = None,
+                 pin_preview: pulumi.Input[Optional[_builtins.bool]] = None,
+                 plan_path: pulumi.Input[Optional[_builtins.str]] = None,
                  prisma_command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  renames: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 resolve: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  retry: pulumi.Input[Optional['RetryArgs']] = None,
                  schema_path: pulumi.Input[Optional[_builtins.str]] = None,
                  schema_text: pulumi.Input[Optional[_builtins.str]] = None,
@@ -51,15 +57,21 @@ class DatabaseMigrationArgs:
         :param pulumi.Input[_builtins.bool] create_database: Create the database if the server lacks it, with a warning. Default true.
         :param pulumi.Input[_builtins.str] database_url: The database's URL, as written for Prisma. The schema's own `url` is never used.
         :param pulumi.Input['Engine'] engine: What does the work. Default `builtin`.
+        :param pulumi.Input[_builtins.bool] forbid_blocking: Refuse a change or a script that would block a large table. Default false: it gets a warning.
+        :param pulumi.Input[_builtins.bool] guard_scripts: With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_enums: The same for PostgreSQL enums.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_tables: Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
         :param pulumi.Input[_builtins.bool] keep_removed: Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
         :param pulumi.Input[_builtins.str] lock_timeout: The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
-        :param pulumi.Input[_builtins.str] migrations_path: A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+        :param pulumi.Input[_builtins.str] migrations_path: A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
+        :param pulumi.Input['OnDrift'] on_drift: What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
+        :param pulumi.Input[_builtins.bool] pin_preview: Have `pulumi preview --save-plan` record the database's changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
+        :param pulumi.Input[_builtins.str] plan_path: A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] prisma_command: With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] renames: Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] resolve: Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.
         :param pulumi.Input['RetryArgs'] retry: Limits on waiting for a database that is asleep or busy.
-        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
         :param pulumi.Input[_builtins.str] schema_text: The Prisma schema itself. It is stored as a secret, as it may hold a URL.
         :param Any triggers: Any values, usually as a list. A change runs the migration again.
         """
@@ -79,6 +91,10 @@ class DatabaseMigrationArgs:
             pulumi.set(__self__, "database_url", database_url)
         if engine is not None:
             pulumi.set(__self__, "engine", engine)
+        if forbid_blocking is not None:
+            pulumi.set(__self__, "forbid_blocking", forbid_blocking)
+        if guard_scripts is not None:
+            pulumi.set(__self__, "guard_scripts", guard_scripts)
         if ignore_enums is not None:
             pulumi.set(__self__, "ignore_enums", ignore_enums)
         if ignore_tables is not None:
@@ -89,10 +105,18 @@ class DatabaseMigrationArgs:
             pulumi.set(__self__, "lock_timeout", lock_timeout)
         if migrations_path is not None:
             pulumi.set(__self__, "migrations_path", migrations_path)
+        if on_drift is not None:
+            pulumi.set(__self__, "on_drift", on_drift)
+        if pin_preview is not None:
+            pulumi.set(__self__, "pin_preview", pin_preview)
+        if plan_path is not None:
+            pulumi.set(__self__, "plan_path", plan_path)
         if prisma_command is not None:
             pulumi.set(__self__, "prisma_command", prisma_command)
         if renames is not None:
             pulumi.set(__self__, "renames", renames)
+        if resolve is not None:
+            pulumi.set(__self__, "resolve", resolve)
         if retry is not None:
             pulumi.set(__self__, "retry", retry)
         if schema_path is not None:
@@ -199,6 +223,30 @@ class DatabaseMigrationArgs:
         pulumi.set(self, "engine", value)
 
     @_builtins.property
+    @pulumi.getter(name="forbidBlocking")
+    def forbid_blocking(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Refuse a change or a script that would block a large table. Default false: it gets a warning.
+        """
+        return pulumi.get(self, "forbid_blocking")
+
+    @forbid_blocking.setter
+    def forbid_blocking(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "forbid_blocking", value)
+
+    @_builtins.property
+    @pulumi.getter(name="guardScripts")
+    def guard_scripts(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
+        """
+        return pulumi.get(self, "guard_scripts")
+
+    @guard_scripts.setter
+    def guard_scripts(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "guard_scripts", value)
+
+    @_builtins.property
     @pulumi.getter(name="ignoreEnums")
     def ignore_enums(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
@@ -250,13 +298,49 @@ class DatabaseMigrationArgs:
     @pulumi.getter(name="migrationsPath")
     def migrations_path(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+        A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
         """
         return pulumi.get(self, "migrations_path")
 
     @migrations_path.setter
     def migrations_path(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "migrations_path", value)
+
+    @_builtins.property
+    @pulumi.getter(name="onDrift")
+    def on_drift(self) -> pulumi.Input[Optional['OnDrift']]:
+        """
+        What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
+        """
+        return pulumi.get(self, "on_drift")
+
+    @on_drift.setter
+    def on_drift(self, value: pulumi.Input[Optional['OnDrift']]):
+        pulumi.set(self, "on_drift", value)
+
+    @_builtins.property
+    @pulumi.getter(name="pinPreview")
+    def pin_preview(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Have `pulumi preview --save-plan` record the database's changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
+        """
+        return pulumi.get(self, "pin_preview")
+
+    @pin_preview.setter
+    def pin_preview(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "pin_preview", value)
+
+    @_builtins.property
+    @pulumi.getter(name="planPath")
+    def plan_path(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
+        """
+        return pulumi.get(self, "plan_path")
+
+    @plan_path.setter
+    def plan_path(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "plan_path", value)
 
     @_builtins.property
     @pulumi.getter(name="prismaCommand")
@@ -284,6 +368,18 @@ class DatabaseMigrationArgs:
 
     @_builtins.property
     @pulumi.getter
+    def resolve(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.
+        """
+        return pulumi.get(self, "resolve")
+
+    @resolve.setter
+    def resolve(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "resolve", value)
+
+    @_builtins.property
+    @pulumi.getter
     def retry(self) -> pulumi.Input[Optional['RetryArgs']]:
         """
         Limits on waiting for a database that is asleep or busy.
@@ -298,7 +394,7 @@ class DatabaseMigrationArgs:
     @pulumi.getter(name="schemaPath")
     def schema_path(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+        A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
         """
         return pulumi.get(self, "schema_path")
 
@@ -345,13 +441,19 @@ class DatabaseMigration(pulumi.CustomResource):
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
                  engine: pulumi.Input[Optional['Engine']] = None,
+                 forbid_blocking: pulumi.Input[Optional[_builtins.bool]] = None,
+                 guard_scripts: pulumi.Input[Optional[_builtins.bool]] = None,
                  ignore_enums: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
                  lock_timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  migrations_path: pulumi.Input[Optional[_builtins.str]] = None,
+                 on_drift: pulumi.Input[Optional['OnDrift']] = None,
+                 pin_preview: pulumi.Input[Optional[_builtins.bool]] = None,
+                 plan_path: pulumi.Input[Optional[_builtins.str]] = None,
                  prisma_command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  renames: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 resolve: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  retry: pulumi.Input[Optional[Union['RetryArgs', 'RetryArgsDict']]] = None,
                  schema_path: pulumi.Input[Optional[_builtins.str]] = None,
                  schema_text: pulumi.Input[Optional[_builtins.str]] = None,
@@ -384,15 +486,21 @@ class DatabaseMigration(pulumi.CustomResource):
         :param pulumi.Input[_builtins.bool] create_database: Create the database if the server lacks it, with a warning. Default true.
         :param pulumi.Input[_builtins.str] database_url: The database's URL, as written for Prisma. The schema's own `url` is never used.
         :param pulumi.Input['Engine'] engine: What does the work. Default `builtin`.
+        :param pulumi.Input[_builtins.bool] forbid_blocking: Refuse a change or a script that would block a large table. Default false: it gets a warning.
+        :param pulumi.Input[_builtins.bool] guard_scripts: With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_enums: The same for PostgreSQL enums.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_tables: Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
         :param pulumi.Input[_builtins.bool] keep_removed: Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
         :param pulumi.Input[_builtins.str] lock_timeout: The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
-        :param pulumi.Input[_builtins.str] migrations_path: A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+        :param pulumi.Input[_builtins.str] migrations_path: A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
+        :param pulumi.Input['OnDrift'] on_drift: What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
+        :param pulumi.Input[_builtins.bool] pin_preview: Have `pulumi preview --save-plan` record the database's changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
+        :param pulumi.Input[_builtins.str] plan_path: A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] prisma_command: With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] renames: Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] resolve: Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.
         :param pulumi.Input[Union['RetryArgs', 'RetryArgsDict']] retry: Limits on waiting for a database that is asleep or busy.
-        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
         :param pulumi.Input[_builtins.str] schema_text: The Prisma schema itself. It is stored as a secret, as it may hold a URL.
         :param Any triggers: Any values, usually as a list. A change runs the migration again.
         """
@@ -442,13 +550,19 @@ class DatabaseMigration(pulumi.CustomResource):
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
                  engine: pulumi.Input[Optional['Engine']] = None,
+                 forbid_blocking: pulumi.Input[Optional[_builtins.bool]] = None,
+                 guard_scripts: pulumi.Input[Optional[_builtins.bool]] = None,
                  ignore_enums: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
                  lock_timeout: pulumi.Input[Optional[_builtins.str]] = None,
                  migrations_path: pulumi.Input[Optional[_builtins.str]] = None,
+                 on_drift: pulumi.Input[Optional['OnDrift']] = None,
+                 pin_preview: pulumi.Input[Optional[_builtins.bool]] = None,
+                 plan_path: pulumi.Input[Optional[_builtins.str]] = None,
                  prisma_command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  renames: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 resolve: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  retry: pulumi.Input[Optional[Union['RetryArgs', 'RetryArgsDict']]] = None,
                  schema_path: pulumi.Input[Optional[_builtins.str]] = None,
                  schema_text: pulumi.Input[Optional[_builtins.str]] = None,
@@ -470,13 +584,19 @@ class DatabaseMigration(pulumi.CustomResource):
             __props__.__dict__["create_database"] = create_database
             __props__.__dict__["database_url"] = None if database_url is None else pulumi.Output.secret(database_url)
             __props__.__dict__["engine"] = engine
+            __props__.__dict__["forbid_blocking"] = forbid_blocking
+            __props__.__dict__["guard_scripts"] = guard_scripts
             __props__.__dict__["ignore_enums"] = ignore_enums
             __props__.__dict__["ignore_tables"] = ignore_tables
             __props__.__dict__["keep_removed"] = keep_removed
             __props__.__dict__["lock_timeout"] = lock_timeout
             __props__.__dict__["migrations_path"] = migrations_path
+            __props__.__dict__["on_drift"] = on_drift
+            __props__.__dict__["pin_preview"] = pin_preview
+            __props__.__dict__["plan_path"] = plan_path
             __props__.__dict__["prisma_command"] = prisma_command
             __props__.__dict__["renames"] = renames
+            __props__.__dict__["resolve"] = resolve
             __props__.__dict__["retry"] = retry
             __props__.__dict__["schema_path"] = schema_path
             __props__.__dict__["schema_text"] = None if schema_text is None else pulumi.Output.secret(schema_text)
@@ -557,7 +677,7 @@ class DatabaseMigration(pulumi.CustomResource):
     @pulumi.getter
     def drift(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
         """
-        What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.
+        What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations and the differences from `schemaPath`. Cut short like `statements`.
         """
         return pulumi.get(self, "drift")
 

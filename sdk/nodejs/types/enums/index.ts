@@ -25,12 +25,29 @@ export const ErrorKind = {
      */
     Permanent: "permanent",
     /**
-     * The change would lose data, and is not approved.
+     * The change is not approved: it would lose data, block, or do more than was reviewed.
      */
     Forbidden: "forbidden",
 } as const;
 
 export type ErrorKind = (typeof ErrorKind)[keyof typeof ErrorKind];
+
+export const OnDrift = {
+    /**
+     * Bring the database back to the schema, under the data-loss rule.
+     */
+    Revert: "revert",
+    /**
+     * Leave the difference, and make only the edit's changes.
+     */
+    Keep: "keep",
+    /**
+     * Change nothing, and name the difference.
+     */
+    Fail: "fail",
+} as const;
+
+export type OnDrift = (typeof OnDrift)[keyof typeof OnDrift];
 
 export const SSLMode = {
     /**

@@ -79,14 +79,14 @@ public class DatabaseMigration extends com.pulumi.resources.CustomResource {
         return this.attemptCount;
     }
     /**
-     * What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.
+     * What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations and the differences from `schemaPath`. Cut short like `statements`.
      * 
      */
     @Export(name="drift", refs={List.class,String.class}, tree="[0,1]")
     private Output</* @Nullable */ List<String>> drift;
 
     /**
-     * @return What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations. Cut short like `statements`.
+     * @return What the last refresh found: the SQL that would undo it, or the missing, failed and edited migrations and the differences from `schemaPath`. Cut short like `statements`.
      * 
      */
     public Output<Optional<List<String>>> drift() {

@@ -6,6 +6,7 @@ package com.pulumi.dbmigrate;
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
 import com.pulumi.dbmigrate.enums.Engine;
+import com.pulumi.dbmigrate.enums.OnDrift;
 import com.pulumi.dbmigrate.inputs.AwsArgs;
 import com.pulumi.dbmigrate.inputs.ConnectionArgs;
 import com.pulumi.dbmigrate.inputs.RetryArgs;
@@ -144,6 +145,36 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
+     * Refuse a change or a script that would block a large table. Default false: it gets a warning.
+     * 
+     */
+    @Import(name="forbidBlocking")
+    private @Nullable Output<Boolean> forbidBlocking;
+
+    /**
+     * @return Refuse a change or a script that would block a large table. Default false: it gets a warning.
+     * 
+     */
+    public Optional<Output<Boolean>> forbidBlocking() {
+        return Optional.ofNullable(this.forbidBlocking);
+    }
+
+    /**
+     * With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
+     * 
+     */
+    @Import(name="guardScripts")
+    private @Nullable Output<Boolean> guardScripts;
+
+    /**
+     * @return With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
+     * 
+     */
+    public Optional<Output<Boolean>> guardScripts() {
+        return Optional.ofNullable(this.guardScripts);
+    }
+
+    /**
      * The same for PostgreSQL enums.
      * 
      */
@@ -204,18 +235,63 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+     * A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
      * 
      */
     @Import(name="migrationsPath")
     private @Nullable Output<String> migrationsPath;
 
     /**
-     * @return A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+     * @return A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
      * 
      */
     public Optional<Output<String>> migrationsPath() {
         return Optional.ofNullable(this.migrationsPath);
+    }
+
+    /**
+     * What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
+     * 
+     */
+    @Import(name="onDrift")
+    private @Nullable Output<OnDrift> onDrift;
+
+    /**
+     * @return What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
+     * 
+     */
+    public Optional<Output<OnDrift>> onDrift() {
+        return Optional.ofNullable(this.onDrift);
+    }
+
+    /**
+     * Have `pulumi preview --save-plan` record the database&#39;s changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
+     * 
+     */
+    @Import(name="pinPreview")
+    private @Nullable Output<Boolean> pinPreview;
+
+    /**
+     * @return Have `pulumi preview --save-plan` record the database&#39;s changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
+     * 
+     */
+    public Optional<Output<Boolean>> pinPreview() {
+        return Optional.ofNullable(this.pinPreview);
+    }
+
+    /**
+     * A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
+     * 
+     */
+    @Import(name="planPath")
+    private @Nullable Output<String> planPath;
+
+    /**
+     * @return A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
+     * 
+     */
+    public Optional<Output<String>> planPath() {
+        return Optional.ofNullable(this.planPath);
     }
 
     /**
@@ -249,6 +325,21 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
+     * Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.
+     * 
+     */
+    @Import(name="resolve")
+    private @Nullable Output<Map<String,String>> resolve;
+
+    /**
+     * @return Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.
+     * 
+     */
+    public Optional<Output<Map<String,String>>> resolve() {
+        return Optional.ofNullable(this.resolve);
+    }
+
+    /**
      * Limits on waiting for a database that is asleep or busy.
      * 
      */
@@ -264,14 +355,14 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+     * A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
      * 
      */
     @Import(name="schemaPath")
     private @Nullable Output<String> schemaPath;
 
     /**
-     * @return A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+     * @return A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
      * 
      */
     public Optional<Output<String>> schemaPath() {
@@ -319,13 +410,19 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         this.createDatabase = $.createDatabase;
         this.databaseUrl = $.databaseUrl;
         this.engine = $.engine;
+        this.forbidBlocking = $.forbidBlocking;
+        this.guardScripts = $.guardScripts;
         this.ignoreEnums = $.ignoreEnums;
         this.ignoreTables = $.ignoreTables;
         this.keepRemoved = $.keepRemoved;
         this.lockTimeout = $.lockTimeout;
         this.migrationsPath = $.migrationsPath;
+        this.onDrift = $.onDrift;
+        this.pinPreview = $.pinPreview;
+        this.planPath = $.planPath;
         this.prismaCommand = $.prismaCommand;
         this.renames = $.renames;
+        this.resolve = $.resolve;
         this.retry = $.retry;
         this.schemaPath = $.schemaPath;
         this.schemaText = $.schemaText;
@@ -529,6 +626,48 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
+         * @param forbidBlocking Refuse a change or a script that would block a large table. Default false: it gets a warning.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder forbidBlocking(@Nullable Output<Boolean> forbidBlocking) {
+            $.forbidBlocking = forbidBlocking;
+            return this;
+        }
+
+        /**
+         * @param forbidBlocking Refuse a change or a script that would block a large table. Default false: it gets a warning.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder forbidBlocking(Boolean forbidBlocking) {
+            return forbidBlocking(Output.of(forbidBlocking));
+        }
+
+        /**
+         * @param guardScripts With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder guardScripts(@Nullable Output<Boolean> guardScripts) {
+            $.guardScripts = guardScripts;
+            return this;
+        }
+
+        /**
+         * @param guardScripts With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder guardScripts(Boolean guardScripts) {
+            return guardScripts(Output.of(guardScripts));
+        }
+
+        /**
          * @param ignoreEnums The same for PostgreSQL enums.
          * 
          * @return builder
@@ -633,7 +772,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param migrationsPath A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+         * @param migrationsPath A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
          * 
          * @return builder
          * 
@@ -644,13 +783,76 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param migrationsPath A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are, with no data-loss guard.
+         * @param migrationsPath A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
          * 
          * @return builder
          * 
          */
         public Builder migrationsPath(String migrationsPath) {
             return migrationsPath(Output.of(migrationsPath));
+        }
+
+        /**
+         * @param onDrift What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder onDrift(@Nullable Output<OnDrift> onDrift) {
+            $.onDrift = onDrift;
+            return this;
+        }
+
+        /**
+         * @param onDrift What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder onDrift(OnDrift onDrift) {
+            return onDrift(Output.of(onDrift));
+        }
+
+        /**
+         * @param pinPreview Have `pulumi preview --save-plan` record the database&#39;s changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder pinPreview(@Nullable Output<Boolean> pinPreview) {
+            $.pinPreview = pinPreview;
+            return this;
+        }
+
+        /**
+         * @param pinPreview Have `pulumi preview --save-plan` record the database&#39;s changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder pinPreview(Boolean pinPreview) {
+            return pinPreview(Output.of(pinPreview));
+        }
+
+        /**
+         * @param planPath A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder planPath(@Nullable Output<String> planPath) {
+            $.planPath = planPath;
+            return this;
+        }
+
+        /**
+         * @param planPath A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder planPath(String planPath) {
+            return planPath(Output.of(planPath));
         }
 
         /**
@@ -706,6 +908,27 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
+         * @param resolve Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder resolve(@Nullable Output<Map<String,String>> resolve) {
+            $.resolve = resolve;
+            return this;
+        }
+
+        /**
+         * @param resolve Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder resolve(Map<String,String> resolve) {
+            return resolve(Output.of(resolve));
+        }
+
+        /**
          * @param retry Limits on waiting for a database that is asleep or busy.
          * 
          * @return builder
@@ -727,7 +950,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param schemaPath A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+         * @param schemaPath A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
          * 
          * @return builder
          * 
@@ -738,7 +961,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param schemaPath A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. Give one of this, `schemaText` and `migrationsPath`.
+         * @param schemaPath A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
          * 
          * @return builder
          * 

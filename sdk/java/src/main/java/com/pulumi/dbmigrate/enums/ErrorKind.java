@@ -21,7 +21,7 @@ import java.util.StringJoiner;
          */
         Permanent("permanent"),
         /**
-         * The change would lose data, and is not approved.
+         * The change is not approved: it would lose data, block, or do more than was reviewed.
          * 
          */
         Forbidden("forbidden");
