@@ -20,6 +20,10 @@ func newDeploy(o Options) (Engine, error) {
 	options := history.Options{
 		Baseline: o.Settings.Baseline, Resolve: map[string]history.Outcome{}, Limits: o.limits(),
 		Status: o.Report.Status, Scrub: o.Report.Script,
+		Guard: o.Settings.GuardScripts, AcceptDataLoss: o.Settings.AcceptDataLoss, AcceptDataLossFor: o.Settings.AcceptDataLossFor,
+	}
+	if o.Settings.AWS.SnapshotBeforeDataLoss {
+		options.BeforeLoss = o.TakeSnapshot
 	}
 	outcomes := map[string]history.Outcome{settings.ResolveApplied: history.Applied, settings.ResolveRolledBack: history.RolledBack}
 	for name, value := range o.Settings.Resolve {

@@ -49,7 +49,7 @@ func (a *attempt) runAlone(ctx context.Context, s *script) error {
 	defer func() { _ = a.db.Exec(ctx, after...) }()
 
 	started := time.Now()
-	undone, err := a.server.ExecAlone(ctx, a.db, s.statements.at(at), !a.sessionHasState && s.firstState == nil)
+	undone, err := a.execRechecked(ctx, s, !a.sessionHasState && s.firstState == nil)
 	undone = undone && ctx.Err() == nil
 	switch rejection, rejected := errors.AsType[*session.Error](err); {
 	case err == nil:

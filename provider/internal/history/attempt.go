@@ -23,6 +23,8 @@ type attempt struct {
 	hasLockFile bool
 	// sessionHasState says that an earlier script has left something in this session that a later one may need.
 	sessionHasState bool
+	// hasReviewed says that the deploy's review is this attempt's.
+	hasReviewed bool
 }
 
 func (d *Deploy) newAttempt(ctx context.Context, db session.Session) (*attempt, error) {
@@ -38,6 +40,7 @@ func (a *attempt) applyAll(ctx context.Context) error {
 	err := a.interruptMaintenance(ctx)
 	for done := false; !done && err == nil; {
 		done, err = a.advance(ctx)
+		err = a.beforeLoss(ctx, err)
 	}
 	return a.explainWait(ctx, err)
 }
@@ -86,11 +89,8 @@ func (a *attempt) readyStatus(ctx context.Context) (*Status, error) {
 	if status.Refusal != nil {
 		return nil, status.Refusal
 	}
-	if !a.scriptsChecked {
-		if a.current, err = a.checkScripts(status.Pending); err != nil {
-			return nil, err
-		}
-		a.scriptsChecked = true
+	if ready, err := a.admitPending(ctx, state, status.Pending); !ready || err != nil {
+		return nil, err
 	}
 	if len(status.mended) > 0 {
 		return nil, a.mend(ctx, state, status.mended)
@@ -130,7 +130,7 @@ func (a *attempt) afterReset(statements []string) []string {
 // start makes a pending migration the current script, at the statement from which it goes on.
 func (a *attempt) start(next Pending) (s *script, err error) {
 	if s = a.current; s == nil || s.Name != next.Name {
-		if s, err = a.parse(next.Migration); err != nil {
+		if s, err = a.parse(next.Migration, func(Statement) {}); err != nil {
 			return nil, err
 		}
 		a.current = s

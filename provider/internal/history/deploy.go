@@ -8,6 +8,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/scriptreview"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
@@ -18,6 +19,11 @@ type Options struct {
 	// Resolve has what the user has made of failed migrations: Applied or RolledBack.
 	Resolve map[string]Outcome
 	Limits  program.Limits
+	// Guard makes the data-loss rule binding, with these approvals. Without it, a loss is a warning.
+	Guard, AcceptDataLoss bool
+	AcceptDataLossFor     []string
+	// BeforeLoss, if set, must succeed once before an approved loss. No transaction is open meanwhile.
+	BeforeLoss func(context.Context) error
 	// Status, if set, is told what the deploy is waiting for or doing.
 	Status func(string)
 	// Scrub, if set, takes the connection's own secrets out of a script's text.
@@ -43,8 +49,11 @@ type Deploy struct {
 	resolved map[string]bool
 	// settings are those that the applied scripts have left for later ones.
 	settings []Statement
-	// scriptsChecked says that every pending script has been split without an error.
-	scriptsChecked bool
+	// reviewed has the scripts that have been split without an error, and that review covers.
+	reviewed map[string]bool
+	review   *scriptreview.Review
+	// reviewWasCut says that a connection was lost during a review that only warns.
+	reviewWasCut bool
 	// oneConnection says that the server has no second connection for this deploy.
 	oneConnection bool
 	// gaveUpLock says that the last attempt ended at a lock timeout.
@@ -79,6 +88,7 @@ func (d *Deploy) Apply(ctx context.Context, db session.Session) (Result, error) 
 	}
 	result := d.applied
 	result.Warnings = slices.Clone(d.warnings)
+	result.addReview(d.review)
 	return result, err
 }
 
@@ -105,14 +115,18 @@ func (d *Deploy) Plan(ctx context.Context, db session.Session) (Result, error) {
 		result.Warnings = append(result.Warnings, mended.warning("will be"))
 	}
 	if err = status.Refusal; err == nil {
-		_, err = a.checkScripts(status.Pending)
+		err = a.reviewPlan(ctx, state, status.Pending, &result)
 	}
 	return result, err
 }
 
 // Estimate plans from an earlier folder, or from nothing, in place of a database.
 func (d *Deploy) Estimate(previous *Folder) Result {
-	result := d.preview(d.ledger.Compare(d.stateAfter(cmp.Or(previous, &Folder{})), d.options.Baseline))
+	status := d.ledger.Compare(d.stateAfter(cmp.Or(previous, &Folder{})), d.options.Baseline)
+	result := d.preview(status)
+	if previous != nil {
+		result.addReview(d.estimateLosses(status.Pending))
+	}
 	if previous == nil && d.options.Baseline != "" {
 		result.Warnings = append(result.Warnings, advice.New("If the database has tables but no history: %s", d.baselineWarning("will be")))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/scriptreview"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
@@ -16,6 +17,8 @@ type Dialect interface {
 	Split(script string, historyTable catalog.Name) Splitter
 	// ScriptServer returns the way to run these migrations. They decide which schemas the deploy works in.
 	ScriptServer(migrations []Migration) Server
+	// Reviewer returns the way to tell what scripts would discard and block, for one review.
+	Reviewer() scriptreview.Dialect
 }
 
 // Server is all that a deploy asks of a database.

@@ -8,13 +8,14 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/scriptreview"
 )
 
 // Some editors end a line at one of otherLineEnds, but no server ends a comment there.
 const otherLineEnds = "\u0085\u2028\u2029"
 
-// parse splits a script, and refuses one that the session could not run to its end.
-func (a *attempt) parse(m Migration) (*script, error) {
+// parse splits a script, and refuses one that the session could not run to its end. It shows each statement to visit.
+func (a *attempt) parse(m Migration, visit func(Statement)) (*script, error) {
 	if m.lacksScript() {
 		return nil, failure.New(failure.Permanent, "", "the script of migration %s is not at hand", m.Name)
 	}
@@ -23,7 +24,7 @@ func (a *attempt) parse(m Migration) (*script, error) {
 	}
 	canCopy := a.db.Traits().CopyFrom != nil
 	statements, err := listStatements(a.split(m), func(statement Statement) error {
-		switch {
+		switch visit(statement); {
 		case !utf8.ValidString(statement.SQL), statement.Copy != nil && !utf8.ValidString(statement.Copy.Rows):
 			return notText(m)
 		case statement.Copy != nil && !canCopy:
@@ -56,19 +57,20 @@ func (a *attempt) split(m Migration) Splitter {
 }
 
 // checkScripts finds a script that cannot run, before any does. It skips those that an outline lacks.
-// It returns the first script, so that it need not be split again.
-func (a *attempt) checkScripts(pending []Pending) (first *script, err error) {
+// It returns the first script, so that it need not be split again, and what a review needs of each.
+func (a *attempt) checkScripts(pending []Pending) (first *script, scripts []scriptreview.Script, err error) {
 	for _, m := range pending {
 		if m.lacksScript() {
 			continue
 		}
-		s, err := a.parse(m.Migration)
+		kept := a.newExcerpt(m)
+		s, err := a.parse(m.Migration, kept.add)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		first = cmp.Or(first, s)
+		first, scripts = cmp.Or(first, s), append(scripts, kept.Script)
 	}
-	return first, nil
+	return first, scripts, nil
 }
 
 func notText(m Migration) error {

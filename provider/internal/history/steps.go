@@ -57,7 +57,7 @@ func (a *attempt) settledStatus(ctx context.Context, s *script) (*Status, error)
 // runStep starts no step once the holder has lost the lock, and cancels a transaction that is running then.
 func (a *attempt) runStep(ctx context.Context, s *script, holder *session.Holder) error {
 	next := s.nextStep()
-	if s.commitUnanswered = false; next.alone {
+	if s.commitUnanswered = false; next.alone && !a.needsTransaction(s, next) {
 		// Cancelling this statement would leave its outcome unknown, which needs a person, so it is left to finish.
 		if err := whileLocked(ctx, holder, func(context.Context) error { return nil }); err != nil {
 			return s.interrupted(err)

@@ -20,7 +20,7 @@ func (a *attempt) runTransaction(ctx context.Context, s *script, next step) erro
 		sentWithStep = nil
 	}
 	timed, times := a.timeStep(ctx, s, next)
-	if at, err := s.sendStep(timed, a.db, a.server.BeforeTransaction(a.settingsFor(s)), next, sentWithStep); err != nil {
+	if at, err := a.sendRechecked(timed, s, a.server.BeforeTransaction(a.settingsFor(s)), next, sentWithStep); err != nil {
 		rejection := permanentRejection(ctx, err)
 		if rejection == nil || at == notInScript {
 			return s.interrupted(err)

@@ -61,7 +61,7 @@ func (c *clusterSnapshot) take(ctx context.Context, locator *locate.Locator) err
 		}
 		c.id = c.requested
 		if snapshot.Ready {
-			c.report.Warn(advice.New("The snapshot %s holds the data that this push discards. It stays until you delete it.", c.id))
+			c.report.Warn(advice.New("The snapshot %s holds the data that this run discards. It stays until you delete it.", c.id))
 			return nil
 		}
 		c.report.Status(fmt.Sprintf("Waiting for the snapshot %s: %d%%", c.id, snapshot.Percent))

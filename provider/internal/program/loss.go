@@ -27,6 +27,8 @@ type Loss struct {
 
 func (l Loss) certain() bool { return l.Rows > 0 || len(l.Objects) > 0 }
 
+func (l Loss) isNone() bool { return !l.certain() && !l.Uncounted }
+
 func (l Loss) extent() string {
 	var parts []string
 	switch {

@@ -93,10 +93,13 @@ func (r *Review) forbidden() error {
 	if keepable {
 		hints = append(hints, advice.New("To leave it in place:   %s", input.KeepRemoved.Is(true)))
 	}
-	hints = append(hints,
-		advice.New("To accept the loss:     %s   (%s accepts any)", input.AcceptDataLossFor.Is(names), input.AcceptDataLoss.Is(true)))
+	hints = append(hints, acceptHint(names))
 	return failure.New(failure.Forbidden, "", "this push would lose data, so %s%s", r.outcome("nothing was changed"), Bulleted(aligned(rows))).
 		WithHint("%s", advice.Join("\n", append(hints, renames...)...))
+}
+
+func acceptHint(names []string) advice.Text {
+	return advice.New("To accept the loss:     %s   (%s accepts any)", input.AcceptDataLossFor.Is(names), input.AcceptDataLoss.Is(true))
 }
 
 // outcome is untouched, unless some of the program has run.

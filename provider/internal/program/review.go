@@ -24,7 +24,10 @@ func NewReview(p *Program, approvals Approvals) *Review {
 }
 
 // Losses lists what the counts so far say would be lost.
-func (r *Review) Losses() []Loss {
+func (r *Review) Losses() []Loss { return slices.DeleteFunc(r.possibleLosses(), Loss.isNone) }
+
+// possibleLosses starts with one for each guard of a loss, in their order.
+func (r *Review) possibleLosses() []Loss {
 	var losses []Loss
 	byName := map[string]int{}
 	for i, guard := range r.Guards {
@@ -47,7 +50,7 @@ func (r *Review) Losses() []Loss {
 	for i, loss := range losses {
 		losses[i].Extent = loss.extent()
 	}
-	return slices.DeleteFunc(losses, func(l Loss) bool { return !l.certain() && !l.Uncounted })
+	return losses
 }
 
 // Unproven reports whether a guard let a loss through only because there was nothing to lose, which a row written since
@@ -94,7 +97,7 @@ func (r *Review) Result() Result {
 		}
 	}
 	if len(uncounted) > 0 {
-		warn("This role could not count the rows against these changes, so they may yet be refused:%s", Bulleted(uncounted))
+		result.Warnings = append(result.Warnings, uncountedWarning(uncounted))
 	}
 	for _, entry := range r.Approvals.unused(r.Program) {
 		warn("%s: %q matches no loss in this push, and can be removed", input.AcceptDataLossFor, entry)
@@ -103,6 +106,10 @@ func (r *Review) Result() Result {
 		warn("%s leaves in place:%s", input.KeepRemoved, Bulleted(r.Kept))
 	}
 	return result
+}
+
+func uncountedWarning(changes []string) advice.Text {
+	return advice.New("This role could not count the rows against these changes, so they may yet be refused:%s", Bulleted(changes))
 }
 
 // Estimate is Result for a program that was made without a database. With no rows to count, what may be lost is only a warning.
