@@ -28,7 +28,9 @@ func (w *walk) sources(c clause) (found []*table) {
 		if token.Is("SELECT", "WHERE", "SET", "GROUP", "ORDER", "RETURNING", "(") {
 			inFrom = false
 		}
-		if token.Is("FROM", "JOIN", "USING", "UPDATE", "TABLE") || inFrom && token.Is(",") {
+		// TABLE is also a query, short for SELECT * FROM.
+		isQuery := token.Is("TABLE") && i > 0 && (c[i-1].Is("AS") || c.starts("INSERT", "REPLACE", "WITH"))
+		if isQuery || token.Is("FROM", "JOIN", "USING", "UPDATE") || inFrom && token.Is(",") {
 			rest := c[i+1:]
 			rest.skip("ONLY", "LOW_PRIORITY", "IGNORE")
 			if t := w.table(rest.qualified()); t != nil && !slices.Contains(found, t) {

@@ -141,6 +141,24 @@ func TestGuard(t *testing.T) {
 	})
 }
 
+func TestARowWrittenAfterTheFirstCountStopsADrop(t *testing.T) {
+	onEach(t, func(t *testing.T, open func(*testing.T) fixture, _ map[string]string) {
+		const scripts = "INSERT INTO spare VALUES (1, 'a') | CREATE TABLE made (a int); COMMIT; DROP TABLE spare"
+		f, snapshots := open(t), 0
+		_, err := f.deploy(scripts, history.Options{Guard: true}).Apply(t.Context(), f.db)
+		require.ErrorContains(t, err, "so it was stopped\n  drop table spare in m2, line 1   1 row")
+
+		// The script goes on from its drop, which is now approved. Its snapshot is taken only once there is something to lose.
+		f.Query(t, "DELETE FROM spare")
+		options := history.Options{Guard: true, AcceptDataLoss: true, BeforeLoss: func(context.Context) error { snapshots++; return nil }}
+		result, err := f.deploy(scripts+"| UPDATE users SET unused = 1; COMMIT; ALTER TABLE users DROP unused", options).Apply(t.Context(), f.db)
+		require.NoError(t, err)
+		assert.Equal(t, []string{"m2", "m3"}, result.Migrations)
+		assert.Equal(t, 1, snapshots)
+		assert.Len(t, result.Losses, 1)
+	})
+}
+
 func TestStalls(t *testing.T) {
 	const big = shop + "CREATE TABLE big (id int, a varchar(100), pad text); INSERT INTO big "
 	for name, c := range map[string]struct {
@@ -148,10 +166,12 @@ func TestStalls(t *testing.T) {
 		fill         string
 		block, doNot string
 	}{
-		"PostgreSQL": {pushtest.Postgres, "SELECT n, 'a', repeat('x', 1000) FROM generate_series(1, 5000) n; CREATE INDEX old ON big (id)",
+		"PostgreSQL": {pushtest.Postgres, "SELECT n, 'a', repeat('x', 1000) FROM generate_series(1, 5000) n; CREATE INDEX old ON big (id);" +
+			"CREATE TYPE e AS ENUM ('x'); ALTER TABLE big ADD e e",
 			`CREATE INDEX i ON big (a) | DROP INDEX old | ALTER TABLE big ALTER id TYPE bigint | ALTER TABLE big ALTER a SET NOT NULL |
 			ALTER TABLE big ADD u uuid DEFAULT gen_random_uuid() | ALTER TABLE big ADD FOREIGN KEY (id) REFERENCES users | VACUUM FULL big |
-			ALTER TABLE big ADD CONSTRAINT c CHECK (id > 0) NOT VALID; ALTER TABLE big VALIDATE CONSTRAINT c | ALTER TABLE big ADD UNIQUE (a)`,
+			ALTER TABLE big ADD CONSTRAINT c CHECK (id > 0) NOT VALID; ALTER TABLE big VALIDATE CONSTRAINT c | ALTER TABLE big ADD UNIQUE (a) |
+			ALTER TYPE e RENAME TO o; CREATE TYPE e AS ENUM ('y'); ALTER TABLE big ALTER e TYPE e USING e::text::e`,
 			`CREATE INDEX CONCURRENTLY i ON big (a) | ALTER TABLE big ALTER a TYPE text, ADD t timestamp(3) DEFAULT now() |
 			ALTER TABLE big ADD CONSTRAINT c CHECK (a IS NOT NULL) NOT VALID | ALTER TABLE big VALIDATE CONSTRAINT c |
 			ALTER TABLE big ALTER a SET NOT NULL | CREATE INDEX ON notes (id)`},

@@ -91,6 +91,13 @@ func (w *walk) alterType(c clause) {
 
 func (w *walk) renameType(t *userType, name catalog.Name) {
 	delete(w.types, w.key(t.name))
+	for _, table := range w.all {
+		for _, c := range table.columns {
+			if c.Type.Enum == t.name {
+				c.Type.Enum = name
+			}
+		}
+	}
 	t.name, w.types[w.key(name)] = name, t
 }
 
