@@ -108,9 +108,10 @@ func (a *attempt) reviewPlan(ctx context.Context, state State, pending []Pending
 // estimateLosses is the review of an offline plan. A script that cannot be split is refused later.
 func (d *Deploy) estimateLosses(pending []Pending) *scriptreview.Review {
 	scripts := make([]scriptreview.Script, len(pending))
+	split := func(sql string) Splitter { return d.dialect.Split(sql, catalog.Name{}) }
 	for i, next := range pending {
 		kept := d.newExcerpt(next)
-		for statement := range Statements(d.format.Split(next.Migration, func(sql string) Splitter { return d.dialect.Split(sql, catalog.Name{}) })) {
+		for statement := range Statements(d.format.Split(next.Migration, split)) {
 			kept.add(statement)
 		}
 		scripts[i] = kept.Script

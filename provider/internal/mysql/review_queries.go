@@ -61,7 +61,8 @@ func (r *reviewer) inspectDatabase(ctx context.Context, db session.Session, data
 	}}
 	reads := []session.Read{session.Into(named(tablesQuery), in.addTable), session.Into(named(columnsQuery(r.variant)), in.addColumn)}
 	if scope.Everything {
-		reads = append(reads, session.Into(named(keyColumnsQuery), in.addForeignKeyColumn), session.Into(named(keyRulesQuery), in.addForeignKeyRules))
+		reads = append(reads,
+			session.Into(named(keyColumnsQuery), in.addForeignKeyColumn), session.Into(named(keyRulesQuery), in.addForeignKeyRules))
 	}
 	sizes := map[string]program.Size{}
 	if len(scope.Sized) > 0 {

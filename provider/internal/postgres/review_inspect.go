@@ -137,7 +137,8 @@ func (r reviewer) reviewedTable(row reviewedTableRow) *scriptreview.Table {
 	}
 	for _, column := range row.Columns {
 		read := r.ReadType(sqlscan.PostgreSQL.List(column.Type))
-		table.Columns = append(table.Columns, &catalog.Column{Name: column.Name, Type: read, Required: column.NotNull, Generated: column.Generated})
+		table.Columns = append(table.Columns,
+			&catalog.Column{Name: column.Name, Type: read, Required: column.NotNull, Generated: column.Generated})
 		if read.Raw || read.Name == "CITEXT" {
 			table.UserTypes[column.Name] = column.Type
 		}

@@ -43,7 +43,8 @@ func (r reviewer) Blocks(op scriptreview.Operation) (effect, remedy string) {
 	case scriptreview.AddCheck:
 		return scans, validateLate
 	case scriptreview.SetNotNull:
-		return scans, "First add CHECK (column IS NOT NULL) NOT VALID, and VALIDATE CONSTRAINT in a later migration. SET NOT NULL is then instant."
+		return scans, "First add CHECK (column IS NOT NULL) NOT VALID, and VALIDATE CONSTRAINT in a later migration. " +
+			"SET NOT NULL is then instant."
 	case scriptreview.Attach:
 		return scans, "First give it a valid CHECK constraint that matches the partition's bounds, which spares the scan."
 	case scriptreview.AddColumn:

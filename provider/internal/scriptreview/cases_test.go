@@ -1,5 +1,7 @@
 package scriptreview_test
 
+import "strings"
+
 // shop is deployed first. spare is empty, and users.unused is NULL in every row.
 const shop = `CREATE TABLE users (id int PRIMARY KEY, name varchar(20), score decimal(5,2), unused int);
 CREATE TABLE posts (id int PRIMARY KEY, author int, FOREIGN KEY (author) REFERENCES users (id) ON DELETE CASCADE);
@@ -33,17 +35,18 @@ CREATE TABLE shown (a int); CREATE VIEW v AS SELECT a FROM shown;`
 
 var onPostgres = map[string]string{
 	`TRUNCATE USERS CASCADE`: "users=3 posts=2 likes=3",
-	`ALTER TABLE ONLY public.users ADD name int, DROP COLUMN "name"`:                                                 "users.name=2",
-	`DROP TABLE posts, shown CASCADE`:                                                                                "posts=2 shown=0",
-	`DROP SCHEMA crm CASCADE`:                                                                                        "crm.Lead=1",
-	`SET search_path = crm, public | DELETE FROM "Lead"`:                                                             "crm.Lead=1",
-	`ALTER TYPE "Role" RENAME TO r; DROP TYPE r CASCADE`:                                                             "crm.Lead.role=1 crm.Lead.rank=1",
-	`ALTER TABLE users ALTER score TYPE int, ALTER name TYPE text`:                                                   "users.score:cast=1",
-	`ALTER TABLE users ALTER name TYPE varchar(3) USING left(name,3)`:                                                "users.name:cast=1",
-	`ALTER TABLE users ALTER name TYPE character varying(9)`:                                                         "",
-	`ALTER TABLE notes ALTER body TYPE int USING body::integer`:                                                      "notes.body:cast=1",
-	`CREATE FUNCTION f() RETURNS void LANGUAGE sql AS $$ DELETE FROM notes $$`:                                       "",
-	`WITH gone AS (DELETE FROM notes WHERE id > 0 RETURNING *) INSERT INTO spare SELECT * FROM gone; TRUNCATE spare`: "spare=2",
+	`ALTER TABLE ONLY public.users ADD name int, DROP COLUMN "name"`:           "users.name=2",
+	`DROP TABLE posts, shown CASCADE`:                                          "posts=2 shown=0",
+	`DROP SCHEMA crm CASCADE`:                                                  "crm.Lead=1",
+	`SET search_path = crm, public | DELETE FROM "Lead"`:                       "crm.Lead=1",
+	`ALTER TYPE "Role" RENAME TO r; DROP TYPE r CASCADE`:                       "crm.Lead.role=1 crm.Lead.rank=1",
+	`ALTER TABLE users ALTER score TYPE int, ALTER name TYPE text`:             "users.score:cast=1",
+	`ALTER TABLE users ALTER name TYPE varchar(3) USING left(name,3)`:          "users.name:cast=1",
+	`ALTER TABLE users ALTER name TYPE character varying(9)`:                   "",
+	`ALTER TABLE notes ALTER body TYPE int USING body::integer`:                "notes.body:cast=1",
+	`CREATE FUNCTION f() RETURNS void LANGUAGE sql AS $$ DELETE FROM notes $$`: "",
+	`WITH gone AS (DELETE FROM notes WHERE id > 0 RETURNING *)
+	INSERT INTO spare SELECT * FROM gone; TRUNCATE spare`: "spare=2",
 	`BEGIN; CREATE TYPE "Role_new" AS ENUM ('A'); ALTER TABLE crm."Lead" ALTER role TYPE "Role_new" USING (role::text::"Role_new");
 	COMMIT`: "",
 }
@@ -59,7 +62,8 @@ var onMySQL = map[string]string{
 }
 
 func redefine(keys, name string) string {
-	return "PRAGMA defer_foreign_keys=ON; PRAGMA foreign_keys=" + keys + `; CREATE TABLE "new_users" ("id" INTEGER PRIMARY KEY, "name" ` + name +
+	return "PRAGMA defer_foreign_keys=ON; PRAGMA foreign_keys=" + keys + `;
+		CREATE TABLE "new_users" ("id" INTEGER PRIMARY KEY, "name" ` + name +
 		`); INSERT INTO "new_users" ("id", "name") SELECT "id", coalesce("name", '') AS "name" FROM "users"; DROP TABLE "users";
 		ALTER TABLE "new_users" RENAME TO "users"; PRAGMA foreign_keys=ON;`
 }
@@ -67,6 +71,9 @@ func redefine(keys, name string) string {
 var onSQLite = map[string]string{
 	redefine("OFF", "TEXT"): "users.score=2",
 	redefine("ON", "TEXT"):  "posts=1 likes=1 users.score=2",
-	redefine("OFF", "TEXT") + "|" + redefine("OFF", "TEXT") + "| ALTER TABLE USERS DROP [name]":                         "users.score=2 users.name=2",
-	"ALTER TABLE notes RENAME TO o; CREATE TABLE notes (id, body INT); INSERT INTO notes SELECT * FROM o; DROP TABLE o": "notes.body:cast=1",
+
+	strings.Repeat(redefine("OFF", "TEXT")+"|", 2) + "ALTER TABLE USERS DROP [name]": "users.score=2 users.name=2",
+
+	`ALTER TABLE notes RENAME TO o; CREATE TABLE notes (id, body INT);
+	INSERT INTO notes SELECT * FROM o; DROP TABLE o`: "notes.body:cast=1",
 }

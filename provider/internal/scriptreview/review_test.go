@@ -159,6 +159,24 @@ func TestARowWrittenAfterTheFirstCountStopsADrop(t *testing.T) {
 	})
 }
 
+func TestANameWithoutASchemaIsInTheConnections(t *testing.T) {
+	database := pushtest.Postgres(t)
+	database.Dialect = postgres.Dialect{Namespace: "app"}
+	f := deployed(t, database, shop+"CREATE TABLE public.spare AS SELECT * FROM notes")
+	assert.Empty(t, f.plan("DROP TABLE spare").Losses)
+	_, err := f.deploy("DROP TABLE app.notes, public.spare", history.Options{Guard: true, AcceptDataLossFor: []string{"app.notes", "spare"}}).
+		Plan(t.Context(), f.db)
+	require.ErrorContains(t, err, `acceptDataLossFor: ["public.spare"]`)
+}
+
+func TestPartitionsAreCountedByThemselves(t *testing.T) {
+	f := deployed(t, pushtest.OnMySQL(t, dbtest.MySQL(t)), `CREATE TABLE p (a int) PARTITION BY LIST (a)
+		(PARTITION x VALUES IN (1), PARTITION y VALUES IN (2), PARTITION z VALUES IN (3)); INSERT INTO p VALUES (1), (2), (2)`)
+	assert.EqualValues(t, 2, f.plan("ALTER TABLE p DROP PARTITION z, y").Losses[0].Rows)
+	_, err := f.deploy("ALTER TABLE p DROP PARTITION z", history.Options{Guard: true}).Apply(t.Context(), f.db)
+	require.NoError(t, err)
+}
+
 func TestStalls(t *testing.T) {
 	const big = shop + "CREATE TABLE big (id int, a varchar(100), pad text); INSERT INTO big "
 	for name, c := range map[string]struct {

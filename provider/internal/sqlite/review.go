@@ -69,7 +69,8 @@ func paced(ctx context.Context, pace scriptreview.Pace) (context.Context, contex
 }
 
 // sizeQuery reads every page of a table, so it does that only in a file that could have a large one.
-const sizeQuery = `SELECT CASE WHEN page_count * page_size >= %d THEN (SELECT pgsize FROM dbstat WHERE name = %s AND aggregate = TRUE) END, 0
+const sizeQuery = `SELECT CASE WHEN page_count * page_size >= %d
+  THEN (SELECT pgsize FROM dbstat WHERE name = %s AND aggregate = TRUE) END, 0
 FROM pragma_page_count, pragma_page_size`
 
 func (reviewer) Inspect(ctx context.Context, db session.Session, scope scriptreview.Scope, pace scriptreview.Pace) (
