@@ -111,8 +111,10 @@ func (d *Deploy) estimateLosses(pending []Pending) *scriptreview.Review {
 	split := func(sql string) Splitter { return d.dialect.Split(sql, catalog.Name{}) }
 	for i, next := range pending {
 		kept := d.newExcerpt(next)
-		for statement := range Statements(d.format.Split(next.Migration, split)) {
-			kept.add(statement)
+		for statement, err := range Statements(d.format.Split(next.Migration, split)) {
+			if err == nil {
+				kept.add(statement)
+			}
 		}
 		scripts[i] = kept.Script
 	}
