@@ -22,6 +22,8 @@ type Options struct {
 	AcceptDataLoss bool
 	// Status, if set, is told of progress.
 	Status func(string)
+	// Mask, if set, takes secrets out of the output before it is read, so it must leave common words alone.
+	Mask func(string) string
 }
 
 // Result is what an attempt did, even one that failed.
@@ -45,6 +47,9 @@ type Engine struct {
 func New(o Options) (*Engine, error) {
 	if o.Status == nil {
 		o.Status = func(string) {}
+	}
+	if o.Mask == nil {
+		o.Mask = func(line string) string { return line }
 	}
 	p, err := readProject(o)
 	if err != nil {

@@ -2,29 +2,25 @@ package prismacli
 
 import (
 	"context"
-	"errors"
 	"os"
-	"os/exec"
 	"slices"
-	"time"
-)
 
-// pipeGrace is how long a process that the CLI left behind may hold its output open.
-const pipeGrace = time.Second
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/process"
+)
 
 // run starts the CLI with no shell and no input, and tells onLine each line of standard output.
 // It stays in the working folder, on which a wrapper script or `pnpm exec` depends.
 func (e *Engine) run(ctx context.Context, url string, args []string, onLine func(string)) (*output, error) {
-	out := &output{stdout: stream{onLine: onLine}}
-	cmd := exec.CommandContext(ctx, e.command[0], slices.Concat(e.command[1:], args)...)
-	cmd.Dir, cmd.Env = e.project.workDir, e.project.environment(url)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &out.stdout, &out.stderr, pipeGrace
-	err := runTree(cmd)
-	out.stdout.endLine()
-	out.stderr.endLine()
-	if errors.Is(err, exec.ErrWaitDelay) {
-		err = nil
-	}
+	out := &output{}
+	var err error
+	out.tail, err = process.Command{
+		Words: slices.Concat(e.command, args), Dir: e.project.workDir, Env: e.project.environment(url), Mask: e.options.Mask,
+		Stdout: func(line string) {
+			onLine(line)
+			out.stdout.read(line)
+		},
+		Stderr: out.stderr.read,
+	}.Run(ctx)
 	return out, err
 }
 
