@@ -20,6 +20,7 @@ type DatabaseMigrationArgs struct {
 	CreateDatabase    *bool             `pulumi:"createDatabase,optional"`
 	Engine            *Engine           `pulumi:"engine,optional"`
 	PrismaCommand     []string          `pulumi:"prismaCommand,optional"`
+	Command           []string          `pulumi:"command,optional"`
 	Triggers          any               `pulumi:"triggers,optional"`
 	DatabaseURL       string            `pulumi:"databaseUrl,optional" provider:"secret"`
 	Connection        *Connection       `pulumi:"connection,optional"`

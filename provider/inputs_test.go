@@ -121,6 +121,7 @@ func programs(t *testing.T) map[string]property.Map {
 	push := base.Set("schemaText", property.New(schema))
 	return map[string]property.Map{
 		"push": push, "deploy": base.Set("migrationsPath", property.New(folder)), "prisma": push.Set("engine", property.New("prisma")),
+		"command": base.Set("engine", property.New("command")).Set("command", property.New([]property.Value{property.New("tool")})),
 	}
 }
 

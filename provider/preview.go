@@ -4,8 +4,11 @@ import (
 	"context"
 	"strings"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate/local"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/process"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 )
@@ -13,6 +16,10 @@ import (
 // preview shows the SQL that a change would run. Pulumi is told that the outputs are unknown.
 func preview(ctx context.Context, given settings.Settings, old state) error {
 	log, facts := newReporter(ctx), factsOf(ctx)
+	if given.UsesCommand() {
+		log.Info(describeCommand(given, facts))
+		return nil
+	}
 	if facts.schemaUnknown() {
 		log.Info("The schema is not known yet, so there is no SQL to show.")
 		return nil
@@ -54,6 +61,14 @@ func planOrEstimate(ctx context.Context, given settings.Settings, from *source.S
 		return migrate.Outcome{}, err
 	}
 	return migration.Preview(ctx, previous)
+}
+
+// describeCommand does not look for the program, which the update may be about to install.
+func describeCommand(given settings.Settings, facts facts) string {
+	if facts.isUnknown(input.Command) {
+		return "A command will run. Its words are not known yet."
+	}
+	return "This command will run: " + report.NewScrubber(nil, given.Secrets()).SQL(process.Describe(given.Command))
 }
 
 func describePlan(outcome migrate.Outcome) string {

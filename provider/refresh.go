@@ -28,8 +28,8 @@ func (DatabaseMigration) Read(ctx context.Context, req infer.ReadRequest[args, s
 	}
 	log := newReporter(ctx)
 	given := req.Inputs.settings()
-	if given.UsesPrisma() {
-		log.Info("The prisma engine does not check for drift.")
+	if given.UsesPrisma() || given.UsesCommand() {
+		log.Info("The " + given.Engine + " engine does not check for drift.")
 		return kept, nil
 	}
 	drift, err := findDrift(ctx, given, req.State, log)

@@ -31,6 +31,7 @@ func newReporter(ctx context.Context) reporter {
 func (r reporter) Status(line string)            { r.log.InfoStatus(r.hidden.mask(line)) }
 func (r reporter) Retry(notice retry.Notice)     { r.Info(notice.String()) }
 func (r reporter) Info(message string)           { r.log.Info(r.hidden.mask(message)) }
+func (r reporter) Output(line string)            { r.Info(line) }
 func (r reporter) Countdown(notice retry.Notice) { r.Status(notice.String()) }
 func (r reporter) Warn(message advice.Text)      { r.log.Warning(r.hidden.mask(message.String())) }
 func (r reporter) Error(message string)          { r.log.Error(r.hidden.mask(message)) }

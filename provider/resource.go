@@ -79,7 +79,7 @@ func change(ctx context.Context, given settings.Settings, old state, dryRun bool
 	}
 	options := migrate.Options{
 		Reporter: log, OpenFile: local.OpenFile, Record: old.unfinished(), PasswordChanged: factsOf(ctx).passwordChanged(given),
-		Previous: previous, OnRan: log.Ran,
+		Previous: previous, OnRan: log.Ran, RunsCommands: true,
 	}
 	if given.PinPreview {
 		if options.Pin, err = pinToChecked(ctx, given, from); err != nil {
@@ -103,6 +103,8 @@ func change(ctx context.Context, given settings.Settings, old state, dryRun bool
 	done := workCount(outcome) + " applied"
 	if given.UsesPrisma() {
 		done = "Prisma finished"
+	} else if given.UsesCommand() {
+		done = "The command finished"
 	}
 	log.Status(fmt.Sprintf("%s on attempt %d", done, outcome.Record.Count))
 	return appliedState(from, outcome), nil

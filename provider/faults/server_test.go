@@ -33,6 +33,7 @@ type onReadOnly func()
 
 func (onReadOnly) Status(string)          {}
 func (onReadOnly) Countdown(retry.Notice) {}
+func (onReadOnly) Output(string)          {}
 func (onReadOnly) Warn(advice.Text)       {}
 
 func (react onReadOnly) Retry(notice retry.Notice) {

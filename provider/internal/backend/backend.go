@@ -39,7 +39,9 @@ type Backend struct {
 	OpenSocket SocketOpener
 	// RoleQuery tells the hosts of a URL apart.
 	RoleQuery string
-	Flavor    dataapi.Flavor
+	// StartTimeQuery, if set, gives a value that changes when the server restarts, which a pooler may otherwise hide.
+	StartTimeQuery string
+	Flavor         dataapi.Flavor
 	// rdsEngines are parts of the names that RDS has for it.
 	rdsEngines []string
 }
@@ -49,7 +51,7 @@ var backends = map[psl.Provider]Backend{
 		Dialect: func(namespace string, lockTimeout time.Duration) Dialect {
 			return postgres.Dialect{Namespace: namespace, LockTimeout: lockTimeout}
 		},
-		OpenSocket: overSocket(postgressocket.New), RoleQuery: postgressocket.RoleQuery,
+		OpenSocket: overSocket(postgressocket.New), RoleQuery: postgressocket.RoleQuery, StartTimeQuery: postgressocket.StartTimeQuery,
 		Flavor: dataapi.PostgreSQL, rdsEngines: []string{"postgres"},
 	},
 	psl.MySQL: {
@@ -64,7 +66,7 @@ var backends = map[psl.Provider]Backend{
 
 // For goes by the source, or by the URL where the source does not say.
 func For(given settings.Settings, from *source.Source) (Backend, error) {
-	declared, addressed := from.Provider, psl.Provider(connection.Provider(given.DatabaseURL))
+	declared, addressed := from.Provider, psl.Provider(connection.Provider(given.URL()))
 	provider := cmp.Or(addressed, declared, psl.PostgreSQL)
 	_, covered := backends[cmp.Or(declared, provider)]
 	switch {

@@ -31,6 +31,7 @@ func newParser(options ...kong.Option) *kong.Kong {
 		kong.Vars{"version": version.Version},
 		// A password may start with a hyphen, and would otherwise be quoted as an unknown flag.
 		kong.WithHyphenPrefixedParameters(true),
+		kong.NamedMapper("words", kong.MapperFunc(appendWord)),
 	)...)
 }
 
@@ -52,7 +53,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	flags := typed(parsed)
 	chosen := commands[slices.IndexFunc(commands, func(c command) bool { return c.name == parsed.Command() })]
 	out := newPrinter(formatOf(flags), stdout, stderr)
-	options := migrate.Options{Reporter: out, OpenFile: local.OpenFile}
+	options := migrate.Options{Reporter: out, OpenFile: local.OpenFile, RunsCommands: true}
 	given, err := flags.settings()
 	if err == nil {
 		err = chosen.complete(flags, &given, &options)

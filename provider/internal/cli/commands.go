@@ -41,7 +41,7 @@ var commands = []command{
 }
 
 func usualSchema(flags typedFlags, given *settings.Settings, _ *migrate.Options) error {
-	if slices.ContainsFunc(settings.Sources, flags.has) {
+	if slices.ContainsFunc(settings.Sources, flags.has) || meansCommand(given) {
 		return nil
 	}
 	return fromProject(&given.SchemaPath, prismaconfig.Config.SchemaPath)
@@ -55,6 +55,8 @@ func completePlan(flags typedFlags, given *settings.Settings, options *migrate.O
 		return failure.New(failure.Permanent, "", "give either --json or --format %s, not both", format)
 	case flags["out"] == "":
 		return failure.New(failure.Permanent, "", "--out: needs the name of a file")
+	case flags["out"] != nil && given.UsesCommand():
+		return failure.New(failure.Permanent, "", "--out: the command engine has no plan to save")
 	case flags["out"] != nil && flags.has(input.PlanPath):
 		return failure.New(failure.Permanent, "", "give either --out, to save a plan, or --plan, to check one")
 	}
@@ -63,10 +65,15 @@ func completePlan(flags typedFlags, given *settings.Settings, options *migrate.O
 }
 
 func usualMigrations(flags typedFlags, given *settings.Settings, _ *migrate.Options) error {
-	if flags.has(input.MigrationsPath) {
+	if flags.has(input.MigrationsPath) || meansCommand(given) {
 		return nil
 	}
 	return fromProject(&given.MigrationsPath, prismaconfig.Config.MigrationsPath)
+}
+
+// meansCommand is true even if one of the two flags is missing, so that the error is about that, and not about a Prisma project.
+func meansCommand(given *settings.Settings) bool {
+	return given.UsesCommand() || len(given.Command) > 0
 }
 
 // fromProject asks the project in the working folder for a path.

@@ -58,7 +58,20 @@ func inputFlag(in *input.Input) reflect.StructField {
 	if in.Flag.Unsplit || in.Type == input.ObjectList {
 		flag.Tag += ` sep:"none" mapsep:"none"`
 	}
+	if in.Flag.Unsplit && in.Type == input.List {
+		flag.Tag += ` type:"words"`
+	}
 	return flag
+}
+
+// appendWord takes the next argument as it is. The parser's own lists would refuse one that starts with a hyphen.
+func appendWord(ctx *kong.DecodeContext, list reflect.Value) error {
+	var word string
+	if err := ctx.Scan.PopValueInto("word", &word); err != nil {
+		return err
+	}
+	list.Set(reflect.Append(list, reflect.ValueOf(word)))
+	return nil
 }
 
 // typedFlags are those on the command line, by name. Even an empty one counts, so that --url "$UNSET" fails and does

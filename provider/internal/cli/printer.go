@@ -80,6 +80,7 @@ func (p *printer) Warn(message advice.Text) { p.Reporter.Warn(advice.Plain(messa
 type plainLines struct{ io.Writer }
 
 func (w plainLines) Status(line string)            { fmt.Fprintln(w, line) }
+func (w plainLines) Output(line string)            { fmt.Fprintln(w, line) }
 func (w plainLines) Retry(notice retry.Notice)     { fmt.Fprintln(w, notice) }
 func (w plainLines) Countdown(notice retry.Notice) { fmt.Fprintln(w, notice) }
 func (w plainLines) Warn(message advice.Text)      { fmt.Fprintln(w, "warning:", message) }
@@ -123,6 +124,10 @@ func success(summary migrate.Summary, given settings.Settings, repair *engine.Re
 		return "Recorded " + repair.Migration + " as applied."
 	case repair != nil:
 		return "Recorded " + repair.Migration + " as rolled back."
+	case given.UsesCommand() && summary.Status == migrate.Changes:
+		return "A deploy would run: " + summary.Command
+	case given.UsesCommand():
+		return fmt.Sprintf("The command finished on attempt %d.", summary.Count)
 	case summary.Status == migrate.Changes:
 		return "A " + run + " would run " + english.Plural(count, noun, "") + "."
 	case count == 0 && given.UsesPrisma():

@@ -52,9 +52,12 @@ func (p Params) TLS(schemaPath string) (*tls.Config, error) {
 	return config, nil
 }
 
+// HasInlineCA reports whether CACert is PEM text, and not a path.
+func (p Params) HasInlineCA() bool { return strings.Contains(p.CACert, "-----BEGIN") }
+
 // Authority is the PEM text of CACert, which may be a path.
 func (p Params) Authority(schemaPath string) ([]byte, error) {
-	if p.CACert == "" || strings.Contains(p.CACert, "-----BEGIN") {
+	if p.CACert == "" || p.HasInlineCA() {
 		return []byte(p.CACert), nil
 	}
 	return os.ReadFile(locate(p.CACert, schemaPath))

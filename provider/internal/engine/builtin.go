@@ -28,10 +28,8 @@ type sessionEngine interface {
 	estimate(previous *source.Source) (Work, bool, error)
 }
 
-var notCreating = advice.Either("createDatabase is false", "--no-create-database was given")
-
 func (b builtin) Apply(ctx context.Context, attempt *retry.Attempt, database *locate.Target) (Work, error) {
-	db, err := b.connectOrCreate(ctx, attempt, database)
+	db, err := b.options.connectOrCreate(ctx, attempt, database, b.mayCreate)
 	if err != nil {
 		return Work{}, err
 	}
@@ -60,36 +58,12 @@ func (b builtin) Plan(ctx context.Context, attempt *retry.Attempt, database *loc
 	return b.plan(ctx, db)
 }
 
-func (b builtin) connectOrCreate(ctx context.Context, attempt *retry.Attempt, database *locate.Target) (session.Session, error) {
-	db, err := attempt.Connect(ctx, database.Connect)
-	if !failure.HasCode(err, failure.CodeNoDatabase) {
-		return db, err
-	}
-	if b.options.Repair != nil {
-		return nil, failure.From(err).WithHint("Check the name. A missing database has no history to repair.")
-	}
-	if !b.options.Settings.CreatesDatabase() {
-		return nil, failure.From(err).WithHint("Check the name, or create the database: %s.", notCreating)
-	}
+// mayCreate keeps a pinned run from creating a database that it may then not fill.
+func (b builtin) mayCreate() (err error) {
 	if len(b.options.limits().Pins) > 0 {
-		// A pinned run must not create a database that it may then not fill.
-		if _, err := b.planFromNothing(); err != nil {
-			return nil, err
-		}
+		_, err = b.planFromNothing()
 	}
-	admin, err := attempt.Connect(ctx, database.ConnectToServer)
-	if err != nil {
-		return nil, err
-	}
-	created, err := database.Create(ctx, admin)
-	admin.Close(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if created {
-		b.options.Report.Warn(advice.New("%s did not exist, so it was created. If that name is a typo, drop it.", database))
-	}
-	return attempt.Connect(ctx, database.Connect)
+	return err
 }
 
 // planFromNothing is the plan for a database that does not exist.

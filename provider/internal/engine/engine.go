@@ -37,6 +37,8 @@ type Work struct {
 	Migrations, Drift []string
 	// DatabaseMissing is set when a plan is from nothing, because the database does not exist.
 	DatabaseMissing bool
+	// Command is what the command engine ran, or would.
+	Command string
 }
 
 // Repair is a correction of the migration history.
@@ -69,6 +71,8 @@ func New(o Options) (Engine, error) {
 	switch {
 	case o.Settings.UsesPrisma():
 		return newPrisma(o)
+	case o.Settings.UsesCommand():
+		return newCommand(o)
 	case o.Source.Folder != nil:
 		return newDeploy(o)
 	}
@@ -81,7 +85,7 @@ func newPrisma(o Options) (Engine, error) {
 	}
 	options := prismacli.Options{
 		Command: o.Settings.PrismaCommand, SchemaPath: o.Source.Path, SchemaText: o.Settings.SchemaText, ConfigFile: o.Source.ConfigFile,
-		AcceptDataLoss: o.Settings.AcceptDataLoss, Status: o.Report.Status,
+		AcceptDataLoss: o.Settings.AcceptDataLoss, Status: o.Report.Status, Mask: o.Report.Script,
 	}
 	if o.Source.Folder != nil {
 		options.SchemaPath, options.MigrationsPath = "", o.Source.Path

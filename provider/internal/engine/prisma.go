@@ -27,9 +27,7 @@ func (e prismaEngine) Apply(ctx context.Context, attempt *retry.Attempt, databas
 
 // url is the database's as Prisma takes it: with one host, and with the password or the IAM token in it.
 func (e prismaEngine) url(ctx context.Context, attempt *retry.Attempt, database *locate.Target) (string, error) {
-	choosing, cancel := attempt.Bounded(ctx)
-	defer cancel()
-	host, err := database.OneHost(choosing)
+	host, err := oneHost(ctx, attempt, database)
 	if err != nil {
 		return "", err
 	}
@@ -37,11 +35,9 @@ func (e prismaEngine) url(ctx context.Context, attempt *retry.Attempt, database 
 	if host == database && given.URLIsForPrisma() {
 		return given.DatabaseURL, nil
 	}
-	params := host.Params
-	if params.Token != nil {
-		if params.Password, err = params.Token(ctx); err != nil {
-			return "", err
-		}
+	params, err := withToken(ctx, host)
+	if err != nil {
+		return "", err
 	}
 	url := params.URL(string(e.options.Backend.Provider), given.DatabaseURL)
 	e.options.Report.Learn(prismacli.Secrets(url)...)

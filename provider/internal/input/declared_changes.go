@@ -3,7 +3,7 @@ package input
 // These inputs say what the database is brought to, and what may be done on the way.
 var (
 	SchemaPath = declare(Input{
-		Name: "schemaPath", Type: String, Content: &Content{Suffix: ".prisma"}, Local: true,
+		Name: "schemaPath", Type: String, Content: &Content{Suffix: ".prisma"}, Local: true, Engines: schemaEngines,
 		Description: "A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. " +
 			"Editing the content is a change, unless `ignoreChanges` names `schemaHash`; " +
 			"any other update still pushes the current content. " +
@@ -18,7 +18,7 @@ var (
 	})
 	// SchemaText is secret because a datasource block, or a comment, may hold a literal URL.
 	SchemaText = declare(Input{
-		Name: "schemaText", Type: String, Secrecy: HoldsSecret, Local: true,
+		Name: "schemaText", Type: String, Secrecy: HoldsSecret, Local: true, Engines: schemaEngines,
 		Description: "The Prisma schema itself. It is stored as a secret, as it may hold a URL.",
 		Flag:        Flag{Placeholder: "TEXT", Commands: pushCommands, Help: "The schema itself."},
 		PropDoc:     "The schema itself.",
@@ -47,7 +47,7 @@ var (
 			"or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.",
 	})
 	AcceptDataLoss = declare(Input{
-		Name: "acceptDataLoss", Type: Bool,
+		Name: "acceptDataLoss", Type: Bool, Engines: schemaEngines,
 		Description: "Allow changes that discard stored values. Default false: such a push fails and changes nothing.",
 		Flag:        Flag{Commands: changeCommands, Help: "Allow changes that discard stored values."},
 	})
@@ -82,7 +82,7 @@ var (
 		PropDoc:     "Patterns of PostgreSQL enums that something else owns.",
 	})
 	CreateDatabase = declare(Input{
-		Name: "createDatabase", Type: Bool, DefaultTrue: true, Engines: builtinEngines,
+		Name: "createDatabase", Type: Bool, DefaultTrue: true, Engines: builtinEngines | CommandEngine,
 		Description: "Create the database if the server lacks it, with a warning. Default true.",
 		Flag:        Flag{Help: "Create the database if it is missing (the default)."},
 	})
@@ -94,8 +94,12 @@ var (
 			{"builtin", "The provider's own engine. It needs no Node.js and no Prisma."},
 			{"prisma", "The project's own Prisma CLI, for what the builtin engine lacks. " +
 				"A preview shows no SQL, and a refresh finds no drift."},
+			{"command", "Any other migration tool, run as `command` once the database answers. " +
+				"A preview shows the command, and a refresh finds no drift."},
 		},
-		Flag: Flag{Placeholder: "builtin", WithName: true, Help: "builtin, or prisma to run the project's own Prisma CLI."},
+		Flag: Flag{
+			Placeholder: "builtin", WithName: true, Help: "builtin, prisma to run the project's own Prisma CLI, or command to run any other tool.",
+		},
 	})
 	PrismaCommand = declare(Input{
 		Name: "prismaCommand", Type: List, Fronts: Resource | CommandLine, Engines: PrismaEngine,
@@ -103,6 +107,16 @@ var (
 		Flag: Flag{
 			Placeholder: "WORD", Unsplit: true,
 			Help: "The Prisma CLI. Repeat it for each further word. Default: the nearest node_modules/.bin/prisma.",
+		},
+	})
+	Command = declare(Input{
+		Name: "command", Type: List, Fronts: Resource | CommandLine, Engines: CommandEngine,
+		Description: "With the `command` engine: the program and its arguments, as a list of words. It runs in the program's folder " +
+			"with no shell, and finds the database in `$DATABASE_URL`. It runs again when this list changes, or `triggers`, " +
+			"or any file under `migrationsPath`, which may then be any file or folder.",
+		Flag: Flag{
+			Placeholder: "WORD", Unsplit: true,
+			Help: "With --engine command: the program, which gets $DATABASE_URL. Repeat it for each further word.",
 		},
 	})
 	Triggers = declare(Input{

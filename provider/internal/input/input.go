@@ -77,8 +77,11 @@ const (
 	PushEngine Engines = 1 << iota
 	DeployEngine
 	PrismaEngine
+	CommandEngine
 
 	builtinEngines = PushEngine | DeployEngine
+	// schemaEngines are those that read a schema, and judge what a change would lose.
+	schemaEngines = builtinEngines | PrismaEngine
 )
 
 // Secrecy says whether a String is secret. Pulumi encrypts both kinds, and the construct may take neither.

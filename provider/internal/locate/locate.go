@@ -77,6 +77,10 @@ func (l *Locator) defaults() connection.Fields {
 }
 
 func (l *Locator) urlWarnings() []string {
+	if l.settings.UsesCommand() {
+		// A parameter that we do not know may be the tool's.
+		return nil
+	}
 	if !l.settings.UsesPrisma() {
 		return l.given.Warnings
 	}

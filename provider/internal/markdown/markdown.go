@@ -44,6 +44,9 @@ func Comment(plan migrate.Summary) string {
 	if len(others) > 0 {
 		text.WriteString("\n### Warnings\n\n" + fenced("text", fitted(strings.Join(others, "\n"), maxSection)))
 	}
+	if plan.Command != "" {
+		text.WriteString("\n### Command\n\n" + fenced("text", fitted(plan.Command, maxSection)))
+	}
 	if len(plan.Statements) > 0 {
 		text.WriteString("\n### SQL\n" + sql(plan, maxLength-text.Len()))
 	}
@@ -59,6 +62,8 @@ func headline(plan migrate.Summary) string {
 	switch {
 	case plan.Status == migrate.InSync:
 		return "**No changes.** The database is in sync."
+	case plan.Error == nil && plan.Command != "":
+		return "**A command would run.** What it would change is not known."
 	case plan.Error == nil:
 		return "**Changes to review:** " + strings.Join(counts, ", ") + "."
 	case len(plan.Statements) == 0:

@@ -12,6 +12,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/backend"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/engine"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/locate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
@@ -46,6 +47,10 @@ func New(given settings.Settings, from *source.Source, options Options) (*Migrat
 func (m *Migration) prepare() error {
 	if err := m.settings.RunProblems().Err(advice.Inputs); err != nil {
 		return err
+	}
+	if m.settings.UsesCommand() && !m.options.RunsCommands {
+		return failure.New(failure.Permanent, "", "the command engine is left out of this program").
+			WithHint("Use the dbmigrate command, or the Pulumi resource.")
 	}
 	chosen, err := backend.For(m.settings, m.source)
 	if err != nil {

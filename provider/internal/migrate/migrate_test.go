@@ -35,6 +35,7 @@ type reporter struct {
 
 func (r *reporter) Retry(notice retry.Notice)     { r.retries = append(r.retries, notice) }
 func (r *reporter) Countdown(notice retry.Notice) { r.Status(notice.String()) }
+func (r *reporter) Output(line string)            { r.Status("| " + line) }
 func (r *reporter) Warn(message advice.Text)      { r.warnings = append(r.warnings, message.String()) }
 func (r *reporter) Status(line string) {
 	if r.onStatus != nil {

@@ -42,6 +42,8 @@ type Options struct {
 	Clock  retry.Clock
 	Jitter func() float64
 	Dial   backend.Dialer
+	// RunsCommands allows the command engine. The function leaves it off, or whoever may call it could run any program as its role.
+	RunsCommands bool
 	// OpenFile is the way to a SQLite database. Without it, there is none.
 	OpenFile func(path string) backend.Transport
 }

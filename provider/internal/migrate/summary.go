@@ -36,6 +36,8 @@ type Summary struct {
 	AppliedMigrations []string `json:"appliedMigrations,omitempty"`
 	PendingMigrations []string `json:"pendingMigrations,omitempty"`
 	Drift             []string `json:"drift,omitempty"`
+	// Command is what the command engine ran, or would.
+	Command string `json:"command,omitempty"`
 	Record
 	Error *SummaryError `json:"error,omitempty"`
 
@@ -68,6 +70,7 @@ func Summarize(planning bool, outcome Outcome, err error) Summary {
 		Record:          outcome.Record,
 		Partial:         outcome.Partial,
 		Drift:           outcome.Drift,
+		Command:         outcome.Command,
 	}
 	if planning {
 		s.PendingMigrations = outcome.Migrations
@@ -86,7 +89,7 @@ func Summarize(planning bool, outcome Outcome, err error) Summary {
 		if failed.Kind == failure.Transient {
 			s.Status = Pending
 		}
-	case planning && (len(s.Statements) > 0 || s.DatabaseMissing):
+	case planning && (len(s.Statements) > 0 || s.DatabaseMissing || s.Command != ""):
 		s.Status = Changes
 	case planning:
 		s.Status = InSync

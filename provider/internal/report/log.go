@@ -24,3 +24,6 @@ func (l Log) Countdown(notice retry.Notice) { l.Status(notice.String()) }
 
 // Warn implements Reporter.
 func (l Log) Warn(message advice.Text) { l.Logger.Warn(message.String()) }
+
+// Output implements Reporter.
+func (l Log) Output(line string) { l.Info(line, "from", "command") }

@@ -19,6 +19,8 @@ type Reporter interface {
 	retry.Observer
 	// Warn is meant to last.
 	Warn(message advice.Text)
+	// Output is a line that another program printed. It is meant to last, even if it repeats the one before.
+	Output(line string)
 }
 
 const mask = sqlmask.Mask
@@ -56,9 +58,12 @@ func (s *Scrubber) Learn(secrets ...string) {
 // Text masks the secrets, and whatever looks like a password.
 func (s *Scrubber) Text(text string) string {
 	for _, secret := range s.secrets {
+		if !strings.Contains(text, secret) {
+			continue
+		}
 		if shortWord.MatchString(secret) {
-			// Masking "pass" inside "password" would garble the message and give the secret away.
-			text = regexp.MustCompile(`\b`+secret+`\b`).ReplaceAllLiteralString(text, mask)
+			// Masking "pass" inside "password", or "secret" inside a mask, would garble the message and give the secret away.
+			text = regexp.MustCompile(regexp.QuoteMeta(mask)+`|\b`+secret+`\b`).ReplaceAllLiteralString(text, mask)
 		} else {
 			text = strings.ReplaceAll(text, secret, mask)
 		}
@@ -116,6 +121,13 @@ func (s *Scrubber) Warn(message advice.Text) {
 	s.warnings = append(s.warnings, message.Map(s.Text))
 	if s.to != nil {
 		s.to.Warn(message.Map(s.Text))
+	}
+}
+
+// Output implements Reporter.
+func (s *Scrubber) Output(line string) {
+	if s.to != nil {
+		s.to.Output(s.Text(line))
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 // leave the user believing in a safeguard that is not there.
 func (s Settings) conflicts(unknown []string) Problems {
 	var problems Problems
-	if s.UsesAWS() && connection.Provider(s.DatabaseURL) == connection.SQLite {
+	if s.UsesAWS() && connection.Provider(s.URL()) == connection.SQLite {
 		problems.add(input.AWS, "does not apply to a file: URL")
 	}
 	if s.UsesPrisma() && s.MigrationsPath != "" && s.HasSchema() {
@@ -19,6 +19,8 @@ func (s Settings) conflicts(unknown []string) Problems {
 	}
 	for _, g := range s.given() {
 		switch {
+		case s.UsesCommand():
+			problems = append(problems, s.commandConflicts(g.Input)...)
 		case s.UsesPrisma():
 			if !g.HonouredBy(input.PrismaEngine) {
 				problems.add(g.Input, "the prisma engine cannot honour this")
@@ -26,8 +28,12 @@ func (s Settings) conflicts(unknown []string) Problems {
 				problems.add(g.Input, "the prisma engine cannot honour this; put Prisma's sslcert and sslaccept in %s", input.DatabaseURL)
 			}
 		case !g.HonouredBy(input.PushEngine | input.DeployEngine):
+			needed := EngineCommand
+			if g.HonouredBy(input.PrismaEngine) {
+				needed = EnginePrisma
+			}
 			if !slices.Contains(unknown, input.Engine.Path()) {
-				problems.add(g.Input, "needs %s", input.Engine.Is(EnginePrisma))
+				problems.add(g.Input, "needs %s", input.Engine.Is(needed))
 			}
 		case s.MigrationsPath != "":
 			problems = append(problems, s.scriptConflicts(g.Input, unknown)...)

@@ -28,12 +28,13 @@ func (s Settings) CreatesDatabase() bool { return s.CreateDatabase == nil || *s.
 
 // Params merges the URL and the connection's fields. The fallbacks supply, in their order, what neither has.
 func (s Settings) Params(fallbacks ...connection.Fields) (connection.Params, []connection.Problem) {
-	return connection.Resolve(s.DatabaseURL, connection.Fields(s.Connection), fallbacks...)
+	return connection.Resolve(s.URL(), connection.Fields(s.Connection), fallbacks...)
 }
 
 // Home is the schema, or the folder that holds the migrations. Paths in a URL start from there.
+// Under the command engine it is the working folder, where the command runs.
 func (s Settings) Home() string {
-	if s.MigrationsPath != "" {
+	if s.MigrationsPath != "" && !s.UsesCommand() {
 		return filepath.Join(s.MigrationsPath, "..")
 	}
 	return cmp.Or(s.SchemaPath, ".")

@@ -18,6 +18,7 @@ type Settings struct {
 	CreateDatabase    *bool             `json:"createDatabase,omitempty"`
 	Engine            string            `json:"engine,omitempty"`
 	PrismaCommand     []string          `json:"prismaCommand,omitempty"`
+	Command           []string          `json:"command,omitempty"`
 	DatabaseURL       string            `json:"databaseUrl,omitempty"`
 	Connection        Connection        `json:"connection,omitzero"`
 	AWS               AWS               `json:"aws,omitzero"`
@@ -34,6 +35,7 @@ type Settings struct {
 const (
 	EngineBuiltin = "builtin"
 	EnginePrisma  = "prisma"
+	EngineCommand = "command"
 )
 
 // Connection is the input connection.

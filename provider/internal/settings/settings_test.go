@@ -48,7 +48,7 @@ func TestAnInputThatTheEngineCannotHonourIsRefused(t *testing.T) {
 		"createDatabase: the prisma engine cannot honour this": {SchemaPath: "s", Engine: EnginePrisma, CreateDatabase: new(false)},
 		`prismaCommand: needs engine: "prisma"`:                {SchemaPath: "s", PrismaCommand: []string{"prisma"}},
 		"baseline: needs migrationsPath":                       {SchemaPath: "s", Baseline: "0_init"},
-		`engine: must be "builtin" or "prisma"`:                {SchemaPath: "s", Engine: "other"},
+		"engine: must be one of builtin, prisma, command":      {SchemaPath: "s", Engine: "other"},
 		"renames: applies to a push, and not to migrationsPath, whose scripts run as they are": {
 			MigrationsPath: "m", Renames: map[string]string{"a": "b"},
 		},
@@ -66,4 +66,24 @@ func TestARunnerGetsNothingLocal(t *testing.T) {
 	given := Settings{SchemaText: "t", KeepRemoved: true, AWS: AWS{RunnerFunction: "f", Profile: "p", AssumeRoleARN: "r", Region: "kept"}}
 	assert.Equal(t, Settings{KeepRemoved: true, AWS: AWS{Region: "kept"}}, given.WithoutLocal())
 	assert.Equal(t, "f", given.AWS.RunnerFunction)
+}
+
+func TestTheCommandEngineRefusesWhatItCannotHonour(t *testing.T) {
+	given := Settings{Engine: EngineCommand, Command: []string{"tool"}, DatabaseURL: "mysql+pymysql://u@h/d", CreateDatabase: new(false)}
+	assert.Empty(t, given.Validate())
+	given.SchemaPath, given.AcceptDataLoss, given.GuardScripts, given.Command, given.Connection.SSLMode = "s", true, true, nil, SSLModeRequire
+	given.AWS = AWS{ClusterARN: "arn:aws:rds:r:1:cluster:c", DataAPI: true, RunnerFunction: "f"}
+	var refused []string
+	for _, problem := range given.Validate() {
+		refused = append(refused, problem.Input.Path())
+	}
+	assert.ElementsMatch(t,
+		[]string{"schemaPath", "acceptDataLoss", "guardScripts", "command", "connection.sslMode", "aws.dataApi", "aws.runnerFunction"}, refused)
+	builtin := Settings{SchemaPath: "s", DatabaseURL: "file:a.db", Command: []string{"tool"}}
+	assert.EqualError(t, builtin.Validate().Err(advice.Inputs), `permanent: command: needs engine: "command"`)
+}
+
+func TestAMaskIsNotMaskedAgain(t *testing.T) {
+	s := report.NewScrubber(nil, []string{"secret"})
+	assert.Equal(t, "is [secret]", s.Text(s.Text("is secret")))
 }

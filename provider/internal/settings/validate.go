@@ -53,7 +53,8 @@ func (s Settings) SourceProblems(unknown ...string) Problems {
 	given := slices.DeleteFunc(slices.Clone(Sources),
 		func(in *input.Input) bool { return !s.Has(in) && !slices.Contains(unknown, in.Path()) })
 	var problems Problems
-	if len(given) == 0 {
+	// A command needs no source.
+	if len(given) == 0 && !s.UsesCommand() && !slices.Contains(unknown, input.Engine.Path()) {
 		problems.add(input.SchemaPath, "give the schema, as %s or %s, or else %s", input.SchemaPath, input.SchemaText, input.MigrationsPath)
 	} else if len(given) > 1 && given[1] == input.SchemaText {
 		problems.add(given[1], "give either %s or %s, not both", given[0], given[1])
@@ -67,7 +68,7 @@ func (s Settings) RunProblems(unknown ...string) Problems {
 	return slices.Concat(
 		s.AWS.problems(params, unknown), s.conflicts(unknown), s.connectionProblems(found, unknown),
 		patternProblems(input.IgnoreTables, s.IgnoreTables), patternProblems(input.IgnoreEnums, s.IgnoreEnums), s.valueProblems(),
-		s.resolveProblems(unknown),
+		s.resolveProblems(unknown), s.commandProblems(unknown),
 	)
 }
 

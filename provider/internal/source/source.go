@@ -57,6 +57,9 @@ func Load(given settings.Settings) (*Source, error) {
 }
 
 func load(given settings.Settings) (*Source, error) {
+	if given.UsesCommand() {
+		return forCommand(given.MigrationsPath)
+	}
 	err := given.SourceProblems().Err(advice.Inputs)
 	source := newSource()
 	if err == nil && given.HasSchema() {

@@ -16,6 +16,11 @@ import (
 
 // Find returns the path itself if it is a file's, or else the sorted paths of the files below it that have the suffix.
 func Find(path, suffix string) ([]string, error) {
+	return FindFunc(path, func(name string, isFolder bool) bool { return isFolder || filepath.Ext(name) == suffix })
+}
+
+// FindFunc is Find, for the files and the folders below the path that are wanted.
+func FindFunc(path string, wanted func(name string, isFolder bool) bool) ([]string, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -23,13 +28,13 @@ func Find(path, suffix string) ([]string, error) {
 	if !info.IsDir() {
 		return []string{path}, nil
 	}
-	names, err := find(path, suffix, []fs.FileInfo{info})
+	names, err := find(path, wanted, []fs.FileInfo{info})
 	slices.Sort(names)
 	return names, err
 }
 
 // find follows symbolic links, since the tables of a schema file that was skipped would be dropped.
-func find(folder, suffix string, parents []fs.FileInfo) ([]string, error) {
+func find(folder string, wanted func(string, bool) bool, parents []fs.FileInfo) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, err
@@ -39,14 +44,15 @@ func find(folder, suffix string, parents []fs.FileInfo) ([]string, error) {
 		name := filepath.Join(folder, entry.Name())
 		info, err := os.Stat(name)
 		switch {
-		case errors.Is(err, fs.ErrNotExist) && filepath.Ext(name) != suffix:
+		case errors.Is(err, fs.ErrNotExist) && !wanted(name, false):
 			// This is a broken link whose name is not that of a wanted file.
 		case err != nil:
 			return nil, err
-		case info.Mode().IsRegular() && filepath.Ext(name) == suffix:
+		case !wanted(name, info.IsDir()):
+		case info.Mode().IsRegular():
 			names = append(names, name)
 		case info.IsDir() && !slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
-			below, err := find(name, suffix, append(parents, info))
+			below, err := find(name, wanted, append(parents, info))
 			if err != nil {
 				return nil, err
 			}

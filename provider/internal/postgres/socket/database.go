@@ -26,6 +26,9 @@ const neutral = `host=localhost port=5432 user=none password=none passfile='' co
 // RoleQuery says whether the server is a standby, and whether it is read-only.
 const RoleQuery = "SELECT pg_catalog.pg_is_in_recovery()::int, (pg_catalog.current_setting('transaction_read_only') = 'on')::int"
 
+// StartTimeQuery says when the server started, in a form that no setting of the session changes.
+const StartTimeQuery = "SELECT extract(epoch FROM pg_catalog.pg_postmaster_start_time())::text"
+
 // Database is the way to one database, which need not exist yet. It is safe for concurrent use.
 type Database struct {
 	params connection.Params
