@@ -1,4 +1,4 @@
-# Needs Go and make, and Node.js for test, compare, bench and lint. Every other tool comes from a project under tools/.
+# Needs Go and make, Node.js for test, compare, bench and lint, and Python for test. Every other tool comes from a project under tools/.
 
 export CGO_ENABLED := 0
 
@@ -22,10 +22,13 @@ PULUMI_YAML ?= $(or $(call installed,pulumi-language-yaml),$(BUILT_YAML))
 
 # npm writes this file at the end of an install.
 PRISMA := tools/prisma/node_modules/.package-lock.json
+KNEX := tools/knex/node_modules/.package-lock.json
 CDK := sdk/cdk/node_modules/.package-lock.json
 ESLINT := tools/lint/node_modules/.package-lock.json
 
-.PHONY: build tools prisma demo test test-race test-moto test-sdks test-cdk compare lint generate bench install clean
+ALEMBIC := tools/alembic/.venv/installed
+
+.PHONY: build tools prisma command-tools demo test test-race test-moto test-sdks test-cdk compare lint generate bench install clean
 
 build:
 	go build -o bin/ $(addprefix ./provider/cmd/,$(COMMANDS))
@@ -37,10 +40,12 @@ tools: $(PULUMI) $(PULUMI_YAML)
 
 prisma: $(PRISMA)
 
+command-tools: $(ALEMBIC) $(KNEX)
+
 demo: build tools
 	go run ./provider/e2e/demo
 
-test: build tools prisma
+test: build tools prisma command-tools
 	go test ./...
 
 # Also needs a C compiler. These are the packages that share state between goroutines.
@@ -92,9 +97,12 @@ include dist.mk
 %/node_modules/.package-lock.json: %/package.json %/package-lock.json
 	cd $* && npm ci --include=dev
 
-$(VENV)/installed:
-	python3 -m venv --clear $(VENV)
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-compile -r tools/python/requirements.txt
+$(VENV)/installed: REQUIREMENTS := tools/python/requirements.txt
+$(ALEMBIC): REQUIREMENTS := tools/alembic/requirements.txt
+$(ALEMBIC): tools/alembic/requirements.txt
+$(VENV)/installed $(ALEMBIC):
+	python3 -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile -r $(REQUIREMENTS)
 	touch $@
 
 $(BUILT_PULUMI):
