@@ -116,7 +116,9 @@ func programs(t *testing.T) map[string]property.Map {
 	folder := t.TempDir()
 	require.NoError(t, os.CopyFS(folder, fstest.MapFS{"1_a/migration.sql": {Data: []byte("CREATE TABLE a ()")}}))
 	base := property.NewMap(map[string]property.Value{
-		"databaseUrl": property.New("postgresql://app@127.0.0.1:1/shop"), "retry": object("previewWait", property.New("0s")),
+		"databaseUrl": property.New("postgresql://app@127.0.0.1:1/shop"),
+		// Under pinPreview, a check waits for the database until the budget ends.
+		"retry": property.New(map[string]property.Value{"previewWait": property.New("0s"), "budget": property.New("1ms")}),
 	})
 	push := base.Set("schemaText", property.New(schema))
 	return map[string]property.Map{
