@@ -25,6 +25,11 @@ type DatabaseMigrationArgs struct {
 	DatabaseURL       string            `pulumi:"databaseUrl,optional" provider:"secret"`
 	Connection        *Connection       `pulumi:"connection,optional"`
 	AWS               *Aws              `pulumi:"aws,optional"`
+	MigrationsFormat  *MigrationsFormat `pulumi:"migrationsFormat,optional"`
+	HistoryTable      string            `pulumi:"historyTable,optional"`
+	Placeholders      map[string]string `pulumi:"placeholders,optional"`
+	OutOfOrder        bool              `pulumi:"outOfOrder,optional"`
+	Dialect           *Dialect          `pulumi:"dialect,optional"`
 	PlanPath          string            `pulumi:"planPath,optional"`
 	PinPreview        bool              `pulumi:"pinPreview,optional"`
 	OnDrift           *OnDrift          `pulumi:"onDrift,optional"`
@@ -78,6 +83,20 @@ type Aws struct {
 
 // Annotate implements infer.Annotated.
 func (v *Aws) Annotate(a infer.Annotator) { describe(a, v, "aws") }
+
+// MigrationsFormat is for the input migrationsFormat.
+type MigrationsFormat string
+
+// Values implements infer.Enum.
+func (MigrationsFormat) Values() []infer.EnumValue[MigrationsFormat] {
+	return enumValues[MigrationsFormat]("migrationsFormat")
+}
+
+// Dialect is for the input dialect.
+type Dialect string
+
+// Values implements infer.Enum.
+func (Dialect) Values() []infer.EnumValue[Dialect] { return enumValues[Dialect]("dialect") }
 
 // OnDrift is for the input onDrift.
 type OnDrift string

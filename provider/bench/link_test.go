@@ -62,7 +62,7 @@ func (l *link) serve(client net.Conn) {
 // count reads a client's messages to their end. The server must not offer TLS.
 func (l *link) count(client *bufio.Reader) {
 	// The messages before the login have no type: they start with their length, whose first byte is 0.
-	const answered = "\x00pQSH" // Those, a password, a simple query, Sync and Flush.
+	const answered = "\x00pQS" // Those, a password, a simple query and Sync. No one waits for the answer to a Flush.
 	for {
 		kind, err := client.ReadByte()
 		if err != nil {

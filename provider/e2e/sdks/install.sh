@@ -6,7 +6,7 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 clone=${here%/provider/e2e/sdks}
 cd "$1"
-cp -R "$clone"/examples/{typescript,aurora,runner,python,go,java} "$clone"/dist .
+cp -R "$clone"/examples/{typescript,drizzle,aurora,runner,python,go,goose,java} "$clone"/dist .
 export NPM_CONFIG_AUDIT=false NPM_CONFIG_FUND=false NPM_CONFIG_UPDATE_NOTIFIER=false PIP_DISABLE_PIP_VERSION_CHECK=1
 
 (
@@ -14,6 +14,9 @@ export NPM_CONFIG_AUDIT=false NPM_CONFIG_FUND=false NPM_CONFIG_UPDATE_NOTIFIER=f
   npm install --silent --include=dev ../dist/pulumi-dbmigrate-*.tgz
   cp "$here"/testdata/{deploy.js,dependent.js} .
   npx tsc
+  cp deploy.js ../drizzle
+  ln -s ../typescript/node_modules ../drizzle/node_modules
+  npx tsc --project ../drizzle
 )
 (
   cd aurora
@@ -33,12 +36,12 @@ export NPM_CONFIG_AUDIT=false NPM_CONFIG_FUND=false NPM_CONFIG_UPDATE_NOTIFIER=f
   venv/bin/ruff check --quiet ./*.py
   venv/bin/mypy --strict --no-error-summary __main__.py
 )
-(
-  cd go
+for example in go goose; do (
+  cd $example
   go mod edit -replace github.com/pulumidbmigrate/pulumi-dbmigrate/sdk/go="$clone"/sdk/go
   cp "$here"/testdata/deploy_test.go .
   go test -mod=mod -c -o deploy
-)
+); done
 (
   cp -R "$clone"/sdk/java java-sdk
   mvn --quiet --batch-mode --file java-sdk install

@@ -90,6 +90,8 @@ func TestEachExampleOutlastsAColdStart(t *testing.T) {
 		"typescript": {"node", "deploy.js", "up", "./bin/index.js"},
 		"python":     {"venv/bin/python", "deploy.py"},
 		"go":         {"./deploy"},
+		"goose":      {"./deploy"},
+		"drizzle":    {"node", "deploy.js", "up", "./bin/index.js"},
 		"java":       {"sh", "-c", "pulumi up --yes --skip-preview --non-interactive"},
 	} {
 		t.Run(language, func(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlite"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // Dialect is what the builtin engines need of a kind of database.
@@ -34,7 +35,8 @@ type Dialect interface {
 // Backend is one kind of database.
 type Backend struct {
 	Provider psl.Provider
-	Dialect  func(namespace string, lockTimeout time.Duration) Dialect
+	// Dialect takes the URL's schema, which may be empty, and the rest of a script's search path.
+	Dialect func(namespace string, laterSchemas []string, lockTimeout time.Duration) Dialect
 	// OpenSocket is nil for a database that is a file.
 	OpenSocket SocketOpener
 	// RoleQuery tells the hosts of a URL apart.
@@ -48,25 +50,27 @@ type Backend struct {
 
 var backends = map[psl.Provider]Backend{
 	psl.PostgreSQL: {
-		Dialect: func(namespace string, lockTimeout time.Duration) Dialect {
-			return postgres.Dialect{Namespace: namespace, LockTimeout: lockTimeout}
+		Dialect: func(namespace string, laterSchemas []string, lockTimeout time.Duration) Dialect {
+			return postgres.Dialect{Namespace: namespace, LaterSchemas: laterSchemas, LockTimeout: lockTimeout}
 		},
 		OpenSocket: overSocket(postgressocket.New), RoleQuery: postgressocket.RoleQuery, StartTimeQuery: postgressocket.StartTimeQuery,
 		Flavor: dataapi.PostgreSQL, rdsEngines: []string{"postgres"},
 	},
 	psl.MySQL: {
-		Dialect:    func(_ string, lockTimeout time.Duration) Dialect { return mysql.Dialect{LockTimeout: lockTimeout} },
+		Dialect: func(_ string, _ []string, lockTimeout time.Duration) Dialect {
+			return mysql.Dialect{LockTimeout: lockTimeout}
+		},
 		OpenSocket: overSocket(mysqlsocket.New), RoleQuery: mysqlsocket.RoleQuery,
 		Flavor: dataapi.MySQL, rdsEngines: []string{"mysql", "mariadb"},
 	},
 	psl.SQLite: {
-		Dialect: func(string, time.Duration) Dialect { return sqlite.Dialect{} },
+		Dialect: func(string, []string, time.Duration) Dialect { return sqlite.Dialect{} },
 	},
 }
 
 // For goes by the source, or by the URL where the source does not say.
 func For(given settings.Settings, from *source.Source) (Backend, error) {
-	declared, addressed := from.Provider, psl.Provider(connection.Provider(given.URL()))
+	declared, addressed := cmp.Or(from.Provider, psl.Provider(given.Dialect)), psl.Provider(connection.Provider(given.URL()))
 	provider := cmp.Or(addressed, declared, psl.PostgreSQL)
 	_, covered := backends[cmp.Or(declared, provider)]
 	switch {
@@ -81,7 +85,8 @@ func For(given settings.Settings, from *source.Source) (Backend, error) {
 	case declared != "" && declared != provider:
 		code, what := failure.CodeBadURL, "the schema"
 		if from.Folder != nil {
-			code, what = "P3019", "migration_lock.toml"
+			code, what = "P3019", sqltext.If(from.Folder.Format == "", "migration_lock.toml")
+			what = cmp.Or(what, "the migrations' settings")
 		}
 		return Backend{}, failure.New(failure.Permanent, code, "the provider in %s is %q, but the URL is for %s", what, declared, addressed)
 	}
@@ -98,5 +103,5 @@ func (b Backend) CheckRDSEngine(engine string) error {
 		}
 	}
 	return failure.New(failure.Permanent, "", "The cluster runs %s, but the schema's provider is %q", engine, b.Provider).
-		WithHint("Check the provider in the datasource, or in the migrations' migration_lock.toml.")
+		WithHint("Check the provider in the datasource, or in the migrations' migration_lock.toml. Other folders need %s.", input.Dialect)
 }

@@ -64,3 +64,13 @@ func TestOptionsThatCannotBeHonouredAreRefused(t *testing.T) {
 		assert.Contains(t, got, said)
 	}
 }
+
+func TestAnotherToolsURLParametersCount(t *testing.T) {
+	url := dbtest.Postgres(t).NewDatabase(t)
+	t.Chdir(t.TempDir())
+	dbtest.Exec(t, url, "CREATE DOMAIN public.shared AS int")
+	require.NoError(t, os.WriteFile("1_a.up.sql", []byte("CREATE TABLE a (n shared)"), 0o600))
+	_, said := run(t, 0, "deploy", "--migrations", ".", "--url", url+"?search_path=app,public&x-migrations-table=versions")
+	assert.NotContains(t, said, "warning")
+	assert.Equal(t, [][]string{{"1", "0"}}, dbtest.Query(t, url, "SELECT version, (SELECT count(*) FROM app.a) FROM app.versions"))
+}

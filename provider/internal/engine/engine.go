@@ -54,6 +54,8 @@ type Options struct {
 	Source   *source.Source
 	Backend  backend.Backend
 	Report   *report.Scrubber
+	// Tool has what was taken out of the URL for a folder of another tool than Prisma.
+	Tool connection.ToolParameters
 	// Previous is the source that was applied last, if that is known.
 	Previous *source.Source
 	// Pin, if set, limits the changes, as the source's own does.
@@ -105,7 +107,7 @@ func (o Options) limits() program.Limits {
 }
 
 func (o Options) dialect() backend.Dialect {
-	return o.Backend.Dialect(connection.Namespace(o.Settings.DatabaseURL), o.Settings.Limits().LockTimeout)
+	return o.Backend.Dialect(connection.Namespace(o.Settings.DatabaseURL), o.Tool.LaterSchemas, o.Settings.Limits().LockTimeout)
 }
 
 // CannotPlan is the failure of an engine that is not a Planner.

@@ -2,10 +2,12 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/locate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
@@ -30,6 +32,7 @@ func withGoal(deploy builtin) (Engine, error) {
 	}
 	options := o.Source.PlanOptions(o.Settings)
 	options.CheckDrops = nil
+	options.External.Tables = append(slices.Clip(options.External.Tables), formats.HistoryTable(o.Source.Folder, o.folderSettings()))
 	return goalEngine{deploy, push.New(o.dialect(), wanted, push.Options{Options: options})}, nil
 }
 

@@ -158,7 +158,7 @@ func (a *attempt) finish(s *script) {
 	s.advanceTo(s.statements.count)
 	a.sessionHasState = a.sessionHasState || s.stateOutlasts
 	a.settings = withSettings(a.settings, s.lastingSettings...)
-	a.applied.add(s.Migration, a.mask)
+	a.applied.add(s.Pending, a.mask)
 	if s.Callback {
 		a.callbacksRun[s.RecordID] = true
 	}

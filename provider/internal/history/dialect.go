@@ -90,6 +90,8 @@ type Database struct {
 	Syntax sqlscan.Dialect
 	// Schema is the one that the connection works in. On MySQL that is its database.
 	Schema string
+	// SchemaAssumed says that the URL names none, so that the server's search path may start with another.
+	SchemaAssumed bool
 	// Quote writes a name, and Literal writes a string that reads the same whatever a script has set.
 	Quote, Literal func(string) string
 	// ResetSession undoes a script's change of role or encoding, for the rest of a transaction.

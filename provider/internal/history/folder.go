@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -16,22 +17,31 @@ type Folder struct {
 	// Format names the format that read it. It is empty for Prisma's.
 	Format string `json:"format,omitempty"`
 	// Provider is the kind of database that the folder says it is for, or else empty.
-	Provider   psl.Provider `json:"provider,omitempty"`
-	Migrations []Migration  `json:"migrations"`
+	Provider psl.Provider `json:"provider,omitempty"`
+	// Rivals are the other formats that the folder could be in. It is Prisma's only if the database has Prisma's history of it.
+	Rivals []string `json:"rivals,omitempty"`
+	// Notices name the files that are passed over.
+	Notices []string `json:"notices,omitempty"`
+	// Environment has the variables that the scripts ask for, as they were where the folder was read.
+	Environment map[string]string `json:"environment,omitempty"`
+	// Migrations must stay last, for WriteJSON.
+	Migrations []Migration `json:"migrations"`
 }
 
 // Hash covers the names and scripts, whatever their line ends and encodings. A folder and its outline have the same hash.
 func (f *Folder) Hash() string {
 	var all strings.Builder
 	for _, m := range f.Migrations {
-		all.WriteString(m.Name + "\x00" + m.Content + "\x00")
+		all.WriteString(m.Name + "\x00" + m.Content + "\x00" + m.Version + m.Conf)
 	}
+	all.WriteString(strings.Join(f.Notices, "\x00"))
 	return checksum(all.String())
 }
 
 // Outline is the folder without its scripts. It can be planned, but not applied.
 func (f *Folder) Outline() *Folder {
-	outline := &Folder{Format: f.Format, Provider: f.Provider, Migrations: slices.Clone(f.Migrations)}
+	outline := new(*f)
+	outline.Environment, outline.Migrations = nil, slices.Clone(f.Migrations)
 	for i, m := range outline.Migrations {
 		outline.Migrations[i].Script, outline.Migrations[i].listing = "", comment(m.Name)+"\n"
 	}
@@ -42,7 +52,9 @@ func (f *Folder) Outline() *Folder {
 func (f *Folder) WriteJSON(to io.Writer) error {
 	// The writer keeps its first error for Flush.
 	out := bufio.NewWriter(to)
-	fields, _ := json.Marshal(Folder{Format: f.Format, Provider: f.Provider, Migrations: []Migration{}}) // Strings always marshal.
+	bare := *f
+	bare.Migrations = []Migration{}
+	fields, _ := json.Marshal(bare) // Strings always marshal.
 	_, _ = out.Write(bytes.TrimSuffix(fields, []byte("]}")))
 	for i, m := range f.Migrations {
 		if i > 0 {
@@ -57,4 +69,17 @@ func (f *Folder) WriteJSON(to io.Writer) error {
 // Index returns the position of a migration, or -1 if the folder lacks it.
 func (f *Folder) Index(name string) int {
 	return slices.IndexFunc(f.Migrations, func(m Migration) bool { return m.Name == name })
+}
+
+// FullName lets a user name a migration by its version, or by its file without the extensions. Any other name stays as it is.
+func (f *Folder) FullName(name string) string {
+	if name == "" || f.Format == "" || f.Index(name) >= 0 {
+		return name
+	}
+	for _, m := range f.Migrations {
+		if m.Version == name || strings.TrimSuffix(strings.TrimSuffix(path.Base(m.Name), ".sql"), ".up") == name {
+			return m.Name
+		}
+	}
+	return name
 }

@@ -1,11 +1,7 @@
 package history
 
-// Format is one migration tool's way of laying out a folder. Settings that only it has are fields of the value.
+// Format is one migration tool's way of running a folder that has been read. Settings that only it has are fields of the value.
 type Format interface {
-	// Recognizes reports whether a folder has this format's files. Read says what is wrong with one that does not.
-	Recognizes(dir string) bool
-	// Read loads the folder's migrations, in the order in which they run.
-	Read(dir string) (*Folder, error)
 	// Split cuts a migration into statements. It is given the dialect's splitter, which it may call on all or part of the script.
 	Split(m Migration, split func(sql string) Splitter) Splitter
 	// Transactions says how a migration's statements are grouped.

@@ -88,7 +88,7 @@ func TestALedgersOwnLockIsHeld(t *testing.T) {
 		"MySQL":      {onMySQL(t, dbtest.MySQL(t)), "SELECT IS_USED_LOCK('other tool') IS NOT NULL"},
 	} {
 		server := c.f.Dialect.(history.Dialect).ScriptServer(nil)
-		for lock, taken := range map[history.Lock]string{{AdvisoryKey: 41, Name: "other tool"}: "1", {}: "0"} {
+		for taken, lock := range map[string]history.Lock{"1": {AdvisoryKeys: []int64{41}, Name: "other tool"}, "0": {}} {
 			first, second := c.f.Open(t), c.f.Open(t)
 			require.NoError(t, first.Begin(t.Context()))
 			require.NoError(t, second.Begin(t.Context()))

@@ -44,9 +44,9 @@ type Table struct {
 // Lock names another tool's migration lock on each server. The zero value is for a tool that takes none.
 // Our own runs keep each other out in either case.
 type Lock struct {
-	// AdvisoryKey is for PostgreSQL, and Name is for MySQL's GET_LOCK.
-	AdvisoryKey int64
-	Name        string
+	// AdvisoryKeys are for PostgreSQL, and Name is for MySQL's GET_LOCK.
+	AdvisoryKeys []int64
+	Name         string
 }
 
 // State is what a database says of its history.

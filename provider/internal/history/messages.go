@@ -21,7 +21,7 @@ const (
 )
 
 const (
-	nameHint = "Give the whole name of the migration's folder, such as 20240101120000_init."
+	nameHint = "Give the whole name of the migration's folder or file, such as 20240101120000_init."
 	// quoteLimit is the most characters of a statement that a message shows.
 	quoteLimit = 400
 )

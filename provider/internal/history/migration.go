@@ -27,6 +27,10 @@ type Migration struct {
 	Name string `json:"name"`
 	// Version is set by a format that orders or records its scripts by something other than their names.
 	Version string `json:"version,omitempty"`
+	// Conf has what the folder says about how the script runs, in the format's own terms.
+	Conf string `json:"conf,omitempty"`
+	// Context is a digest of whatever else decides the SQL that is run, such as the values of placeholders.
+	Context string `json:"-"`
 	// Script is the file's text, as UTF-8 without a byte order mark.
 	Script string `json:"-"`
 	// Checksum is what the history records. It is the file's SHA-256, unless the format replaces it.

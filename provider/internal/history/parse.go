@@ -75,5 +75,5 @@ func (a *attempt) checkScripts(pending []Pending) (first *script, scripts []scri
 
 func notText(m Migration) error {
 	return failure.New(failure.Permanent, "", "migration %s is not UTF-8, nor UTF-16 with a byte order mark, so it was not run", m.Name).
-		WithHint("Save its migration.sql as UTF-8. For a dump, use pg_dump --encoding=UTF8, or mysqldump --hex-blob.")
+		WithHint("Save its script as UTF-8. For a dump, use pg_dump --encoding=UTF8, or mysqldump --hex-blob.")
 }

@@ -10,6 +10,7 @@ import (
 
 // Resolve records a migration as applied, or a failed one as rolled back. It runs no script.
 func (d *Deploy) Resolve(ctx context.Context, db session.Session, name string, asApplied bool) (err error) {
+	name = d.folder.FullName(name)
 	var applied *Migration
 	if asApplied {
 		if applied, err = d.find(name); err != nil {
@@ -46,6 +47,9 @@ func (a *attempt) resolve(ctx context.Context, name string, applied *Migration) 
 		return nil
 	case applied != nil && finished:
 		return failure.New(failure.Permanent, codeAlreadyApplied, "migration %s is already recorded as applied", name)
+	case applied == nil && !recorded && !a.table.KeepsNotes && a.folder.Index(name) >= 0:
+		// Such a table has no row for a script that was rolled back, so it already says what is asked.
+		return nil
 	case applied == nil && !recorded:
 		return failure.New(failure.Permanent, codeNeverApplied,
 			"migration %q can't be marked as rolled back: the history does not have it", name).WithHint(nameHint)

@@ -25,10 +25,11 @@ var (
 	})
 	MigrationsPath = declare(Input{
 		Name: "migrationsPath", Type: String, Content: &Content{Suffix: ".sql"},
-		Description: "A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. " +
+		Description: "A migrations folder of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate, to deploy as that tool does. " +
+			"It may also be the `prisma.config.ts` that names one. " +
 			"The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.",
 		Flag: Flag{
-			Placeholder: "DIR", Commands: []string{"plan", "deploy", "resolve"},
+			Placeholder: "DIR", Commands: folderCommands,
 			Help: "A migrations folder, or Prisma's config. Default, except for plan: as in Prisma.",
 		},
 	})

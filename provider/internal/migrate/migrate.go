@@ -11,6 +11,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/backend"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/engine"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/locate"
@@ -52,6 +53,10 @@ func (m *Migration) prepare() error {
 		return failure.New(failure.Permanent, "", "the command engine is left out of this program").
 			WithHint("Use the dbmigrate command, or the Pulumi resource.")
 	}
+	var tool connection.ToolParameters
+	if folder := m.source.Folder; folder != nil && folder.Format != "" && m.settings.AWS.RunnerFunction == "" {
+		m.settings.DatabaseURL, tool = connection.TakeToolParameters(m.settings.DatabaseURL)
+	}
 	chosen, err := backend.For(m.settings, m.source)
 	if err != nil {
 		return err
@@ -62,7 +67,7 @@ func (m *Migration) prepare() error {
 	}
 	m.engine, err = engine.New(engine.Options{
 		Settings: m.settings, Source: m.source, Backend: chosen, Report: m.report, Repair: m.options.Repair,
-		Previous: m.options.Previous, Pin: m.options.Pin,
+		Previous: m.options.Previous, Pin: m.options.Pin, Tool: tool,
 		TakeSnapshot: func(ctx context.Context) error { return m.snapshot.take(ctx, m.locator) },
 		LoggedIn:     func() { m.locator.LoggedIn() },
 	})

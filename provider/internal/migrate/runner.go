@@ -61,7 +61,7 @@ func (m *Migration) job(attempt *retry.Attempt, planning bool, started time.Time
 		return nil, err
 	}
 	var previous string
-	if m.options.Previous != nil && m.source.Folder == nil {
+	if m.options.Previous != nil {
 		previous = m.options.Previous.Stored()
 	}
 	return json.Marshal(Job{

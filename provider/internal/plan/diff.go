@@ -53,9 +53,13 @@ func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan,
 	return p, p.checkDrops()
 }
 
+var historyTables = []string{historyTable, "__drizzle_migrations", "flyway_schema_history", "goose_db_version", "schema_migrations"}
+
 // HasHistory reports whether the database has a record of versioned migrations.
 func (p *Plan) HasHistory() bool {
-	return slices.ContainsFunc(p.Live.Tables, func(table *catalog.Table) bool { return table.Name.Name == historyTable })
+	return slices.ContainsFunc(p.Live.Tables, func(table *catalog.Table) bool {
+		return slices.Contains(historyTables, table.Name.Name)
+	})
 }
 
 func (p *Plan) ignored(name catalog.Name) bool {

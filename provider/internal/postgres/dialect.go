@@ -12,6 +12,8 @@ import (
 type Dialect struct {
 	// Namespace is the URL's `schema` parameter, and empty for "public".
 	Namespace string
+	// LaterSchemas follow it in the search path of scripts.
+	LaterSchemas []string
 	// LockTimeout is the longest that a statement may wait for a lock, while later queries queue behind it. Zero is no limit.
 	LockTimeout time.Duration
 	// managed are the schemas that the migration lock covers.

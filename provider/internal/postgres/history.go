@@ -33,7 +33,7 @@ func (d Dialect) ScriptServer(migrations []history.Migration) history.Server {
 // Under a stricter isolation level, the history could be read as it was before the lock.
 func (s scriptServer) TryLock(ctx context.Context, db session.Session, tool history.Lock) (bool, error) {
 	locked, err := valueAfter(ctx, db, []string{"SET TRANSACTION ISOLATION LEVEL READ COMMITTED"},
-		"SELECT "+s.tryLockWith(tool.AdvisoryKey)+"::text")
+		"SELECT "+s.tryLockWith(tool.AdvisoryKeys...)+"::text")
 	return locked == "true", err
 }
 

@@ -31,7 +31,7 @@ func (s scriptServer) BeforeTransaction(settings []history.Statement) []string {
 func (s scriptServer) repeatSettings(set string, settings []history.Statement) []string {
 	statements := []string{set + " search_path TO DEFAULT"}
 	if s.Namespace != "" {
-		statements[0] = set + " search_path TO " + quote(s.Namespace)
+		statements[0] = set + " search_path TO " + quoteAll(append([]string{s.Namespace}, s.LaterSchemas...))
 	}
 	for _, setting := range settings {
 		if !setting.LeavesState {

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // resetSession undoes a script's change of role or of encoding, for one transaction.
@@ -19,7 +21,10 @@ var resetSession = []string{
 
 // Describe implements history.Tables.
 func (s scriptServer) Describe(context.Context, session.Session) (history.Database, error) {
-	return history.Database{Syntax: sqlscan.PostgreSQL, Schema: s.home(), Quote: quote, Literal: literal, ResetSession: resetSession}, nil
+	return history.Database{
+		Syntax: sqlscan.PostgreSQL, Schema: s.home(), SchemaAssumed: s.Namespace == "", Quote: quote, Literal: literal,
+		ResetSession: resetSession,
+	}, nil
 }
 
 // anyTable is a condition that says whether some table c, in its schema n, meets another.
@@ -76,17 +81,20 @@ func (s scriptServer) firstSchemas() (schemas []string) {
 	return schemas
 }
 
-// CreateTable also makes the table's schema. It looks first, because even IF NOT EXISTS needs the privilege to create one.
-func (scriptServer) CreateTable(ctx context.Context, db session.Session, table history.Table) error {
-	schema := table.Name.Namespace
-	found, err := session.SelectValue(ctx, db, "SELECT nspname::text FROM pg_catalog.pg_namespace WHERE nspname = "+literal(schema))
+// CreateTable also makes the table's schema, and the URL's. It looks first, because even IF NOT EXISTS needs the privilege to create one.
+func (s scriptServer) CreateTable(ctx context.Context, db session.Session, table history.Table) error {
+	needed := slices.Compact([]string{cmp.Or(s.Namespace, table.Name.Namespace), table.Name.Namespace})
+	found, err := db.Query(ctx, "SELECT nspname::text FROM pg_catalog.pg_namespace WHERE nspname IN ("+sqltext.List(needed, literal)+")")
 	if err != nil {
 		return err
 	}
-	if found != "" {
-		return db.Exec(ctx, table.Create...)
+	var statements []string
+	for _, schema := range needed {
+		if !slices.Contains(found[0].Values(), sqltext.Truncate(schema, nameLimit)) {
+			statements = append(statements, "CREATE SCHEMA "+quote(schema))
+		}
 	}
-	return db.Exec(ctx, append([]string{"CREATE SCHEMA " + quote(schema)}, table.Create...)...)
+	return db.Exec(ctx, append(statements, table.Create...)...)
 }
 
 // AwaitWriters takes a lock that conflicts with every writer's.

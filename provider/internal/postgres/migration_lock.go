@@ -35,11 +35,11 @@ func (d Dialect) managedNamespaces() []string {
 // tryLock is an expression that says whether a push got the whole lock.
 func (d Dialect) tryLock() string { return d.tryLockWith(prismaKey) }
 
-// tryLockWith takes the other tool's key, or 0 if it has none. Two runs cannot each hold a part that the other needs,
+// tryLockWith takes the other tool's keys, if it has any. Two runs cannot each hold a part that the other needs,
 // since both take the keys in one order and stop at the first that is taken.
-func (d Dialect) tryLockWith(toolKey int64) string {
+func (d Dialect) tryLockWith(toolKeys ...int64) string {
 	var tries []string
-	if toolKey != 0 {
+	for _, toolKey := range toolKeys {
 		tries = append(tries, fmt.Sprintf("pg_catalog.pg_try_advisory_xact_lock_shared(%d)", toolKey))
 	}
 	for _, namespace := range d.managedNamespaces() {

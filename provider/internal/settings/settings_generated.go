@@ -22,6 +22,11 @@ type Settings struct {
 	DatabaseURL       string            `json:"databaseUrl,omitempty"`
 	Connection        Connection        `json:"connection,omitzero"`
 	AWS               AWS               `json:"aws,omitzero"`
+	MigrationsFormat  string            `json:"migrationsFormat,omitempty"`
+	HistoryTable      string            `json:"historyTable,omitempty"`
+	Placeholders      map[string]string `json:"placeholders,omitempty"`
+	OutOfOrder        bool              `json:"outOfOrder,omitempty"`
+	Dialect           string            `json:"dialect,omitempty"`
 	PlanPath          string            `json:"planPath,omitempty"`
 	PinPreview        bool              `json:"pinPreview,omitempty"`
 	OnDrift           string            `json:"onDrift,omitempty"`
@@ -70,6 +75,22 @@ type AWS struct {
 	Profile                string `json:"profile,omitempty"`
 	AssumeRoleARN          string `json:"assumeRoleArn,omitempty"`
 }
+
+// The values of migrationsFormat.
+const (
+	MigrationsFormatPrisma        = "prisma"
+	MigrationsFormatDrizzle       = "drizzle"
+	MigrationsFormatFlyway        = "flyway"
+	MigrationsFormatGolangMigrate = "golang-migrate"
+	MigrationsFormatGoose         = "goose"
+	MigrationsFormatDbmate        = "dbmate"
+)
+
+// The values of dialect.
+const (
+	DialectPostgresql = "postgresql"
+	DialectMysql      = "mysql"
+)
 
 // The values of onDrift.
 const (

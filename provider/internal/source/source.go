@@ -85,7 +85,7 @@ func load(given settings.Settings) (*Source, error) {
 
 func (s *Source) readMigrations(given settings.Settings) (err error) {
 	if s.Path, err = migrationsFolder(given.MigrationsPath); err == nil {
-		s.Folder, err = formats.Read(s.Path)
+		s.Folder, err = formats.ReadAs(s.Path, given.MigrationsFormat)
 	}
 	return err
 }

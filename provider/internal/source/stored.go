@@ -20,6 +20,8 @@ import (
 const (
 	schemaFormat     = "1"
 	migrationsFormat = "m1"
+	// otherToolsFormat is for a folder that version 1 would take for Prisma's, and must refuse.
+	otherToolsFormat = "m2"
 	// projectFormat is used only where a schema's files do not say it all. A runner that would pass over the rest refuses it.
 	projectFormat = "p1"
 	// filesFormat has the attached files, if there are any. It comes first, so that a version that would pass over them refuses the whole.
@@ -39,7 +41,7 @@ func (s *Source) Stored() string {
 	maps.DeleteFunc(kept, func(name string, _ []File) bool { return slices.Contains(s.unstored, name) })
 	var folder string
 	if s.Folder != nil {
-		folder = pack(migrationsFormat, s.Folder.Outline())
+		folder = pack(s.folderFormat(), s.Folder.Outline())
 	}
 	return withFiles(kept, folder, s.packSchema(storedProject{externalLists: externalLists{External: s.lists.External}}))
 }
@@ -49,12 +51,19 @@ func (s *Source) Stored() string {
 func (s *Source) Payload(limit int) string {
 	var folder string
 	if s.Folder != nil {
-		folder = packStream(migrationsFormat, s.Folder.WriteJSON, limit)
+		folder = packStream(s.folderFormat(), s.Folder.WriteJSON, limit)
 	}
 	if s.Schema == nil {
 		return withFiles(s.attached, folder, "")
 	}
 	return withFiles(s.attached, folder, s.packSchema(storedProject{externalLists: s.lists, Unread: s.unread()}))
+}
+
+func (s *Source) folderFormat() string {
+	if s.Folder.Format == "" && len(s.Folder.Rivals) == 0 {
+		return migrationsFormat
+	}
+	return otherToolsFormat
 }
 
 func withFiles(files map[string][]File, folder, schema string) string {
@@ -108,6 +117,7 @@ func Open(packed string) (*Source, error) {
 	source, project := newSource(), storedProject{}
 	contents := map[string]any{
 		schemaFormat: &project.Files, projectFormat: &project, migrationsFormat: &source.Folder, filesFormat: &source.attached,
+		otherToolsFormat: &source.Folder,
 	}
 	for part := range strings.SplitSeq(packed, " ") {
 		if err := unpack(part, contents); err != nil {

@@ -17,7 +17,7 @@ export function readProject(props: DatabaseMigrationProps): Part[] {
   if (props.migrationsPath !== undefined) {
     const config = configAt(props.migrationsPath);
     const folder = config ? migrationsPathOf(config) : props.migrationsPath;
-    parts.push({ prop: "migrationsPath", path: "migrations", files: under("migrations", readMigrations(folder)) });
+    parts.push({ prop: "migrationsPath", path: "migrations", files: under("migrations", readMigrations(folder, props.migrationsFormat)) });
   }
   return parts;
 }

@@ -9,8 +9,8 @@ export interface MigrationOptions {
   /** The schema itself. */
   readonly schemaText?: string;
   /**
-   * A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run
-   * as they are. What they would lose is a warning, unless `guardScripts` is set.
+   * A migrations folder of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate, to deploy as that tool does. It may also be the
+   * `prisma.config.ts` that names one. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
    */
   readonly migrationsPath?: string;
   /**
@@ -69,6 +69,22 @@ export interface MigrationOptions {
   readonly dataApi?: boolean;
   /** Take a snapshot of the cluster before an approved loss. Default false. */
   readonly snapshotBeforeDataLoss?: boolean;
+  /**
+   * The tool that the folder of `migrationsPath` was written for. By default that is told from its files. One of `prisma`, `drizzle`,
+   * `flyway`, `golang-migrate`, `goose`, `dbmate`.
+   */
+  readonly migrationsFormat?: string;
+  /** The table that records the migrations, as `table` or `schema.table`. Default the format's own. */
+  readonly historyTable?: string;
+  /** The values of Flyway's placeholders, or of the variables in goose's `ENVSUB` sections. */
+  readonly placeholders?: Record<string, string>;
+  /** Run a pending migration of Flyway, goose or Drizzle 0.x that sorts before an applied one. Default false: it is refused. */
+  readonly outOfOrder?: boolean;
+  /**
+   * The kind of database, where the migrations do not say. Default that of the cluster or instance, else `postgresql`. One of
+   * `postgresql`, `mysql`.
+   */
+  readonly dialect?: string;
   /** A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden. */
   readonly planPath?: string;
   /**

@@ -1,18 +1,45 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 
+// The function decides which tool a folder is for. It gets all that any of them reads, and the bare names of migrations in code.
+const READ = /\.sql|\.(up|down)\.[^/]+$|^meta\/_journal\.json$|^flyway\.(conf|toml)$/i;
+const NAMED = /\.(go|java|class|kt|groovy|scala)$|^flyway\.(conf|toml)$/;
+const MAX_DEPTH = 16;
+
 /** Reads a migrations folder, by the names within it. Scripts keep their bytes, since the history holds their checksums. */
-export function readMigrations(folder: string): Map<string, Buffer> {
+export function readMigrations(folder: string, format?: string): Map<string, Buffer> {
   if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Error(`migrationsPath: there is no folder at ${path.resolve(folder)}`);
   }
-  const entries = fs.readdirSync(folder).sort();
-  const scripts = entries.filter((name) => isMigration(path.join(folder, name))).map((name) => `${name}/migration.sql`);
-  if (scripts.length === 0) {
+  const names = list(folder, "");
+  const inFolders = format === "prisma" || (!format || format === "drizzle") && !names.includes("meta/_journal.json") &&
+    (names.some((name) => /^[^/]+\/migration\.sql$/.test(name)) || !names.some((name) => READ.test(name)));
+  const files = inFolders ? readFolders(folder, names) : new Map(names.filter((name) => READ.test(name) || NAMED.test(name))
+    .map((name) => [name, NAMED.test(name) ? Buffer.alloc(0) : fs.readFileSync(path.join(folder, name))]));
+  if (![...files.keys()].some((name) => READ.test(name))) {
     throw new Error(`migrationsPath: the folder ${path.resolve(folder)} holds no migration`);
   }
-  const names = [...entries.filter((name) => name === "migration_lock.toml"), ...scripts];
-  return new Map(names.map((name) => [name, fs.readFileSync(path.join(folder, name))]));
+  return files;
+}
+
+function list(root: string, folder: string, depth = MAX_DEPTH): string[] {
+  const entries = fs.readdirSync(path.join(root, folder)).filter((name) => !name.startsWith(".") && name !== "node_modules").sort();
+  return entries.map((name) => path.posix.join(folder, name)).flatMap((name) => {
+    if (!fs.statSync(path.join(root, name), { throwIfNoEntry: false })?.isDirectory()) {
+      return [name];
+    }
+    return depth > 0 ? list(root, name, depth - 1) : [];
+  });
+}
+
+// This is the layout of Prisma and of Drizzle 1.0. A snapshot is large, and only its name is needed, to tell the two apart.
+function readFolders(folder: string, all: string[]): Map<string, Buffer> {
+  const entries = fs.readdirSync(folder).sort();
+  const scripts = entries.filter((name) => isMigration(path.join(folder, name))).map((name) => `${name}/migration.sql`);
+  const lock = entries.filter((name) => name === "migration_lock.toml");
+  const files = new Map([...lock, ...scripts].map((name) => [name, fs.readFileSync(path.join(folder, name))]));
+  const snapshot = all.find((name) => /^[^/]+\/snapshot\.json$/.test(name));
+  return snapshot && lock.length === 0 ? files.set(snapshot, Buffer.alloc(0)) : files;
 }
 
 // Editors and operating systems leave hidden folders and links behind. Any other folder without a script has lost it.

@@ -22,8 +22,10 @@ export function budget(props: DatabaseMigrationProps): Duration {
 export function settings(props: DatabaseMigrationProps, database: Database, bundle: Bundle, clusterArn?: string): Record<string, unknown> {
   // The schema's text is among the bundled files, and the Data API needs no address.
   const address = props.dataApi ? { host: undefined, port: undefined } : { host: database.host, port: database.port };
+  const onMySQL = ["MYSQL", "MARIADB"].includes(database.server?.engine?.engineFamily ?? "");
   const given: DatabaseMigrationProps = {
     ...props, caCert: undefined, ...bundle.paths, ...address, schemaText: undefined, database: database.name,
+    dialect: props.dialect ?? (props.migrationsPath && onMySQL ? "mysql" : undefined),
   };
   const top: Record<string, unknown> = {};
   const objects: Record<string, object> = { aws: { clusterArn, secretArn: database.secret?.secretArn } };

@@ -48,13 +48,13 @@ test("the external tables are content, and nothing else of the config is", () =>
   ].map((props, i) => stack.migrate(props, `M${i}x`).node.id);
   const hashes = ids.map((id) => synth(stack, id).properties.triggers.content);
   assert.deepEqual(hashes.map((hash) => hashes.indexOf(hash)), [0, 0, 0, 3, 3, 5]);
-  const { files } = readProject(project('schema: "db", tables: { external: ["a"] }, datasource: { url: "postgres://me:hunter2@db" }'));
+  const [{ files }] = readProject(project('schema: "db", tables: { external: ["a"] }, datasource: { url: "postgres://me:hunter2@db" }'));
   assert.deepEqual(files, [["schema/schema.prisma", SCHEMA], ["prisma.config.mjs", 'export default { tables: { external: ["a"] } };\n']]);
 });
 
 test("a config names the migrations, or the schema that they are beside", () => {
   const scripts = (settings: string) =>
-    readProject({ migrationsPath: project(settings, "prisma.config.ts").schemaPath }).files.map(([name]) => name);
+    readProject({ migrationsPath: project(settings, "prisma.config.ts").schemaPath })[0].files.map(([name]) => name);
   assert.deepEqual(scripts('migrations: { path: "steps" }'), ["migrations/0_other/migration.sql"]);
   assert.deepEqual(scripts('schema: "db"'), ["migrations/0_init/migration.sql"]);
   assert.throws(() => scripts("migrations: { path: where() }"), /migrations\.path is not known.*migrationsPath/);

@@ -1,10 +1,13 @@
 import * as assert from "node:assert/strict";
 import * as fs from "node:fs";
+import { createRequire } from "node:module";
 import * as path from "node:path";
 import { test } from "node:test";
 import { Aws, Duration, aws_rds as rds } from "aws-cdk-lib";
 import type { DatabaseMigrationProps } from "cdk-dbmigrate";
 import { Fixture, SCHEMA, folder, synth } from "./fixture";
+
+const { readMigrations }: typeof import("../src/scripts") = createRequire(require.resolve("cdk-dbmigrate"))("./scripts");
 
 const at = (schemaPath: string): DatabaseMigrationProps => ({ schemaText: undefined, schemaPath });
 
@@ -73,12 +76,23 @@ test("a schema and a saved plan are bundled beside the migrations", () => {
     ["schema", "migrations", "planPath/release.json"]);
 });
 
+test("another tool's folder is bundled without what no tool reads", () => {
+  const names = (files: Record<string, string>) => [...readMigrations(folder(files)).keys()];
+  assert.deepEqual(names({ "0000_a.sql": "", "meta/_journal.json": "{}", "meta/0000_snapshot.json": "{}", "README.md": "" }),
+    ["0000_a.sql", "meta/_journal.json"]);
+  assert.deepEqual(names({ "20240101000000_a/migration.sql": "", "20240101000000_a/snapshot.json": "{}" }),
+    ["20240101000000_a/migration.sql", "20240101000000_a/snapshot.json"]);
+  assert.deepEqual(names({ "sub/V1__a.sql": "", "sub/V1__a.sql.conf": "", "V2__b.java": "", ".old/V3__c.sql": "" }),
+    ["V2__b.java", "sub/V1__a.sql", "sub/V1__a.sql.conf"]);
+});
+
 test("an Aurora MySQL cluster is wired as a PostgreSQL one is", () => {
   const stack = new Fixture(1, {
     engine: rds.DatabaseClusterEngine.auroraMysql({ version: rds.AuroraMysqlEngineVersion.of("8.0.mysql_aurora.3.10.0", "8.0") }),
   });
-  stack.migrate({ schemaText: SCHEMA.replace("postgresql", "mysql"), database: "main" });
+  stack.migrate({ schemaText: undefined, migrationsPath: folder({ "V1__a.sql": "" }), database: "main" });
   const { template, properties } = synth(stack);
+  assert.equal(properties.dialect, "mysql");
   assert.match(JSON.stringify(properties.connection.port), /Endpoint\.Port/);
   assert.match(JSON.stringify(template.findResources("AWS::EC2::SecurityGroupIngress")), /Endpoint\.Port/);
 });

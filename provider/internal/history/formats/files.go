@@ -2,58 +2,179 @@ package formats
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxSize is the most bytes that a folder's scripts may hold together.
 const MaxSize = 256 << 20
 
-const folderHint = "Give the folder that holds a folder for each migration, with a migration.sql in it. That is usually prisma/migrations."
+const (
+	folderHint = "Give the folder that holds the migrations of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate, " +
+		"such as prisma/migrations."
+	// The search ends at these limits, since the path may be that of a whole disk, or have a loop of links.
+	maxDepth = 16
+	maxFiles = 200_000
+)
 
-// scriptFile is a migration's file that has been found, but not yet read.
-type scriptFile struct {
-	name, path string
-	size       int64
+// listing is the files in and below a folder, without the hidden ones. Each is read at most once, for all the formats that ask.
+type listing struct {
+	dir string
+	// names are relative, with slashes, and sorted.
+	names []string
+	read  map[string]string
+	room  int64
+	// err is the first failure to read a file.
+	err error
 }
 
-// readScripts adds up the sizes first, so that a folder that is too large is refused without reading it.
-func readScripts(dir string, files []scriptFile) ([]history.Migration, error) {
-	if len(files) == 0 {
-		return nil, failure.New(failure.Permanent, "", "the folder %s holds no migration", dir).WithHint(folderHint)
-	}
-	room := int64(MaxSize)
-	for _, file := range files {
-		if room -= file.size; room < 0 {
-			return nil, failure.New(failure.Permanent, "", "the migrations in %s are larger than the limit of %d MiB", dir, MaxSize>>20)
-		}
-	}
-	migrations := make([]history.Migration, len(files))
-	for i, file := range files {
-		var err error
-		if migrations[i], err = file.read(); err != nil {
-			return nil, unreadable(err)
-		}
-	}
-	return migrations, nil
+func list(dir string) (*listing, error) {
+	files := &listing{dir: dir, read: map[string]string{}, room: MaxSize}
+	err := files.search("", maxDepth)
+	slices.Sort(files.names)
+	return files, err
 }
 
-func (f scriptFile) read() (history.Migration, error) {
-	file, err := os.Open(f.path)
+func (l *listing) search(folder string, depth int) error {
+	entries, err := os.ReadDir(filepath.Join(l.dir, folder))
 	if err != nil {
-		return history.Migration{}, err
+		return unreadable(err)
+	}
+	for _, entry := range entries {
+		name, kind := path.Join(folder, entry.Name()), entry.Type()
+		if strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" {
+			continue
+		}
+		if kind&fs.ModeSymlink != 0 {
+			// A link that leads nowhere counts as a file, so that reading it says so.
+			if info, err := os.Stat(l.path(name)); err == nil {
+				kind = info.Mode()
+			}
+		}
+		switch {
+		case len(l.names) > maxFiles:
+			return failure.New(failure.Permanent, "", "%s holds over %d files", l.dir, maxFiles).WithHint(folderHint)
+		case !kind.IsDir():
+			l.names = append(l.names, name)
+		case depth > 0:
+			if err := l.search(name, depth-1); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (l *listing) path(name string) string { return filepath.Join(l.dir, filepath.FromSlash(name)) }
+
+func (l *listing) has(name string) bool {
+	_, found := slices.BinarySearch(l.names, name)
+	return found
+}
+
+func (l *listing) matching(pattern *regexp.Regexp) (names []string) {
+	for _, name := range l.names {
+		if pattern.MatchString(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// bytes returns a file as it is stored. After a failure it returns nothing, and err is set.
+func (l *listing) bytes(name string) string {
+	content, known := l.read[name]
+	if known || l.err != nil {
+		return content
+	}
+	info, err := os.Stat(l.path(name))
+	if err != nil {
+		l.err = unreadable(err)
+	} else if l.room -= info.Size(); l.room < 0 {
+		l.err = tooLarge(l.dir)
+	} else if content, err = readWhole(l.path(name), info); err != nil {
+		l.err = unreadable(err)
+	}
+	l.read[name] = content
+	return content
+}
+
+func readWhole(path string, info fs.FileInfo) (string, error) {
+	if !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not an ordinary file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
 	}
 	defer file.Close()
-	return history.ReadMigration(f.name, file, int(f.size))
+	var content strings.Builder
+	content.Grow(int(info.Size()))
+	_, err = io.CopyBuffer(&content, io.LimitReader(file, info.Size()), make([]byte, min(info.Size()+1, 32<<10)))
+	return content.String(), err
+}
+
+// text is bytes as UTF-8 with no byte order mark.
+func (l *listing) text(name string) string {
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), l.bytes(name)) // Bad UTF-16 becomes U+FFFD.
+	return text
+}
+
+// migration reads a whole file as a migration.
+func (l *listing) migration(name, file string) history.Migration {
+	defer l.forget(file)
+	return history.NewMigration(name, l.bytes(file))
+}
+
+// forget frees a file, and marks it as one that the format has used.
+func (l *listing) forget(names ...string) {
+	for _, name := range names {
+		l.read[name] = used
+	}
+}
+
+const used = "\x00used"
+
+// unread lists the SQL files that no migration was made from.
+func (l *listing) unread() (names []string) {
+	for _, name := range l.names {
+		if l.read[name] != used && strings.Contains(strings.ToLower(path.Base(name)), ".sql") {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// folder ends the reading.
+func (l *listing) folder(migrations []history.Migration, why string) (*history.Folder, error) {
+	return &history.Folder{Migrations: migrations, Notices: l.notices(why)}, l.err
+}
+
+// notices tell of the SQL files that are left. why completes "is not run, since ...".
+func (l *listing) notices(why string) []string {
+	return sqltext.Each(l.unread(), func(name string) string { return fmt.Sprintf("The file %s is not run, since %s.", name, why) })
+}
+
+func tooLarge(dir string) error {
+	return failure.New(failure.Permanent, "", "the migrations in %s are larger than the limit of %d MiB", dir, MaxSize>>20)
 }
 
 func unreadable(cause error) error {
 	// A URL given in place of the path may hold a password.
-	if path, ok := errors.AsType[*fs.PathError](cause); ok && strings.Contains(path.Path, "://") {
+	if path, ok := errors.AsType[*fs.PathError](cause); ok && strings.Contains(path.Path, ":/") {
 		cause = path.Err
 	}
 	return failure.New(failure.Permanent, "", "cannot read the migrations: %v", cause).WithHint(folderHint)

@@ -1,38 +1,165 @@
 // Package formats has the migration folders that can be deployed, each as a [history.Format] with its [history.Ledger].
 //
-// A new format is a file for its folder, a file for its ledger, and a line in the list below.
+// A new format is a file for its folder, a file for its ledger, and an entry in the list below.
 package formats
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 )
 
-// all has each format under the name that it gives to its folders.
-var all = []struct {
-	name   string
-	format history.Format
-}{
-	{"", Prisma{}},
+// Settings are the user's say in how a folder is deployed.
+type Settings struct {
+	// HistoryTable is [schema.]table, in place of the format's own.
+	HistoryTable string
+	Placeholders map[string]string
+	// OutOfOrder runs a pending migration that sorts before an applied one, where the folder's tool would not.
+	OutOfOrder bool
+	// Previous is the folder as it was last deployed, if that is known.
+	Previous *history.Folder
 }
 
-// Read loads a folder in the format that recognises it. If none does, Prisma's says what the folder lacks.
-func Read(dir string) (*history.Folder, error) {
-	for _, known := range all {
-		if known.format.Recognizes(dir) {
-			return known.format.Read(dir)
-		}
-	}
-	return Prisma{}.Read(dir)
+// tool is one entry of the list.
+type tool struct {
+	// name is the value of migrationsFormat, and table is the name of the history table.
+	name, table string
+	recognizes  func(*listing) bool
+	read        func(*listing) (*history.Folder, error)
+	format      func(*history.Folder, Settings) history.Format
 }
 
-// NewDeploy is [history.New] with the format that read the folder.
-func NewDeploy(dialect history.Dialect, folder *history.Folder, options history.Options) (*history.Deploy, error) {
-	for _, known := range all {
-		if known.name == folder.Format {
-			return history.New(dialect, known.format, folder, options)
-		}
+const prismaName = "prisma"
+
+var tools = []tool{
+	{prismaName, prismaTable, isPrisma, readPrisma, newPrisma},
+	{drizzleName, drizzleTable, isDrizzle, readDrizzle, newDrizzle},
+	{"flyway", flywayTable, isFlyway, readFlyway, newFlyway},
+	{"golang-migrate", versionsTable, isGolangMigrate, readGolangMigrate, newGolangMigrate},
+	{"goose", gooseTable, isGoose, readGoose, newGoose},
+	{"dbmate", versionsTable, isDbmate, readDbmate, newDbmate},
+}
+
+func toolNamed(name string) (tool, error) {
+	if i := slices.IndexFunc(tools, func(t tool) bool { return t.name == cmp.Or(name, prismaName) }); i >= 0 {
+		return tools[i], nil
 	}
-	return nil, failure.New(failure.Permanent, "", "the migrations are in the format %q, which this version does not know", folder.Format).
+	return tool{}, failure.New(failure.Permanent, "", "the migrations are in the format %q, which this version does not know", name).
 		WithHint("Use the version of dbmigrate that read them, or a later one.")
+}
+
+// Read loads a folder in the format that its files show.
+func Read(dir string) (*history.Folder, error) { return ReadAs(dir, "") }
+
+// ReadAs loads a folder in the named format, or does as Read if the name is empty.
+func ReadAs(dir, name string) (*history.Folder, error) {
+	files, err := list(dir)
+	if err != nil {
+		return nil, err
+	}
+	candidates := []string{name}
+	if name == "" {
+		if candidates, err = recognize(files); err != nil {
+			return nil, err
+		}
+	}
+	chosen, err := toolNamed(candidates[0])
+	if err != nil {
+		return nil, err
+	}
+	folder, err := chosen.read(files)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(folder.Migrations) == 0:
+		return nil, noMigration(files, folder.Notices)
+	case chosen.name != prismaName:
+		folder.Format = chosen.name
+	}
+	if len(candidates) > 1 {
+		folder.Rivals = candidates[1:]
+	}
+	if at := slices.Index(folder.Rivals, drizzleName); at >= 0 && files.has(drizzleJournal) {
+		// Only a folder of 1.0 can be read as Prisma's is.
+		folder.Rivals[at] += " 0.x"
+	} else if at >= 0 {
+		folder.Notices = files.notices(onlyInFolders)
+	}
+	return folder, nil
+}
+
+// recognize returns one format, or else Prisma's and its rivals, between which only the database can decide.
+func recognize(files *listing) (candidates []string, err error) {
+	for _, known := range tools {
+		if known.recognizes(files) {
+			candidates = append(candidates, known.name)
+		}
+	}
+	switch {
+	case files.err != nil:
+		return nil, files.err
+	case len(candidates) == 0 && len(files.unread()) > 0:
+		return nil, noMigration(files, files.unread())
+	case len(candidates) == 0:
+		// Prisma's reader says which folder lacks its script.
+		return []string{prismaName}, nil
+	case len(candidates) > 1 && candidates[0] != prismaName:
+		return nil, ambiguous(candidates)
+	}
+	return candidates, nil
+}
+
+func ambiguous(candidates []string) error {
+	return failure.New(failure.Permanent, "", "the migrations folder is ambiguous: it has files of the formats %s",
+		english.WordSeries(candidates, "and")).
+		WithHint("Move the other tool's files out of it, or say which to deploy, as in %s.", input.MigrationsFormat.Is(candidates[0]))
+}
+
+func noMigration(files *listing, passedOver []string) error {
+	problem := failure.New(failure.Permanent, "", "the folder %s holds no migration", files.dir).WithHint(folderHint)
+	if len(passedOver) > 0 {
+		problem.Message += program.Bulleted(passedOver)
+	}
+	return problem
+}
+
+// HistoryTable is the name, without its schema, of the table in which the folder's migrations are recorded.
+func HistoryTable(folder *history.Folder, settings Settings) string {
+	known, _ := toolNamed(folder.Format) // An unknown format has no table.
+	if slices.Equal(folder.Rivals, []string{drizzleName}) {
+		known.table = drizzleTable
+	}
+	return settings.table(catalog.Name{Name: known.table}).Name
+}
+
+// NewDeploy is NewDeployWith the default settings.
+func NewDeploy(dialect history.Dialect, folder *history.Folder, options history.Options) (*history.Deploy, error) {
+	return NewDeployWith(dialect, folder, options, Settings{})
+}
+
+// NewDeployWith is [history.New] with the format that read the folder.
+func NewDeployWith(dialect history.Dialect, folder *history.Folder, options history.Options, settings Settings) (*history.Deploy, error) {
+	known, err := toolNamed(folder.Format)
+	if err != nil {
+		return nil, err
+	}
+	if len(settings.Placeholders) > 0 && known.name != "flyway" && known.name != "goose" {
+		return nil, failure.New(failure.Permanent, "", "the migrations are in the format %s, which has no placeholders", known.name).
+			WithHint("Remove %s.", input.Placeholders)
+	}
+	folder = new(*folder)
+	folder.Migrations = slices.Clone(folder.Migrations)
+	format := known.format(folder, settings)
+	resolve := map[string]history.Outcome{}
+	for name, outcome := range options.Resolve {
+		resolve[folder.FullName(name)] = outcome
+	}
+	options.Baseline, options.Resolve, options.Scrub = folder.FullName(options.Baseline), resolve, withoutEnvironment(folder, options.Scrub)
+	return history.New(dialect, format, folder, options)
 }

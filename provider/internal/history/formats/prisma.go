@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,33 +19,61 @@ import (
 )
 
 // Prisma is the format of `prisma migrate deploy`, versions 5 to 7: a folder for each migration, with a migration.sql in it.
-type Prisma struct{}
+type Prisma struct{ settings Settings }
 
-const prismaScript = "migration.sql"
+const (
+	prismaScript = "migration.sql"
+	prismaLock   = "migration_lock.toml"
+)
 
-// Recognizes looks for one migration's script.
-func (Prisma) Recognizes(dir string) bool {
-	entries, _ := os.ReadDir(dir) // Read reports a folder that cannot be listed.
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		_, err := os.Stat(filepath.Join(dir, entry.Name(), prismaScript))
-		return err == nil
-	})
+func newPrisma(folder *history.Folder, settings Settings) history.Format {
+	if len(folder.Rivals) > 0 {
+		return &unlessPrisma{Format: Prisma{settings}, settings: settings}
+	}
+	return Prisma{settings}
 }
 
-// Read orders the migrations by their names.
-func (Prisma) Read(dir string) (*history.Folder, error) {
-	files, err := listPrismaScripts(dir)
+var prismaFile = regexp.MustCompile(`^[^/]+/migration\.sql$`)
+
+func isPrisma(files *listing) bool { return len(files.matching(prismaFile)) > 0 }
+
+// readPrisma orders the migrations by their names.
+func readPrisma(files *listing) (*history.Folder, error) {
+	scripts, err := listPrismaScripts(files.dir)
 	if err != nil {
 		return nil, err
 	}
-	folder := &history.Folder{}
-	if folder.Migrations, err = readScripts(dir, files); err != nil {
-		return nil, err
+	// The sizes are added up first, so that a folder that is too large is refused without reading it.
+	room := int64(MaxSize)
+	for _, script := range scripts {
+		if room -= script.size; room < 0 {
+			return nil, tooLarge(files.dir)
+		}
 	}
-	if folder.Provider, err = readPrismaProvider(filepath.Join(dir, "migration_lock.toml")); err != nil {
-		return nil, err
+	folder := &history.Folder{Migrations: make([]history.Migration, len(scripts))}
+	for i, script := range scripts {
+		if folder.Migrations[i], err = script.read(); err != nil {
+			return nil, unreadable(err)
+		}
+		files.forget(script.name + "/" + prismaScript)
 	}
-	return folder, nil
+	folder.Provider, err = readPrismaProvider(files.path(prismaLock))
+	return folder, err
+}
+
+// scriptFile is a migration's file that has been found, but not yet read.
+type scriptFile struct {
+	name, path string
+	size       int64
+}
+
+func (f scriptFile) read() (history.Migration, error) {
+	file, err := os.Open(f.path)
+	if err != nil {
+		return history.Migration{}, err
+	}
+	defer file.Close()
+	return history.ReadMigration(f.name, file, int(f.size))
 }
 
 // Split leaves the whole script to the dialect, since Prisma has no directives.
@@ -58,7 +87,9 @@ func (Prisma) Transactions(history.Migration) history.TransactionRule {
 }
 
 // NewLedger returns the ledger of _prisma_migrations.
-func (Prisma) NewLedger(folder *history.Folder) history.Ledger { return &prismaLedger{folder: folder} }
+func (p Prisma) NewLedger(folder *history.Folder) history.Ledger {
+	return &prismaLedger{folder: folder, settings: p.settings}
+}
 
 func listPrismaScripts(dir string) (files []scriptFile, err error) {
 	entries, err := os.ReadDir(dir)

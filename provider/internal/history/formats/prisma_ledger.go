@@ -11,9 +11,12 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
+const prismaTable = "_prisma_migrations"
+
 // prismaLedger is the table _prisma_migrations. It has a row for each run, and keeps our notes in its logs column.
 type prismaLedger struct {
-	folder *history.Folder
+	folder   *history.Folder
+	settings Settings
 	// The rest is set by Open.
 	sql     prismaSQL
 	table   string
@@ -21,11 +24,11 @@ type prismaLedger struct {
 }
 
 func (l *prismaLedger) Open(_ context.Context, _ session.Session, database history.Database) (history.Table, error) {
-	name := catalog.Name{Namespace: database.Schema, Name: "_prisma_migrations"}
+	name := l.settings.table(catalog.Name{Namespace: database.Schema, Name: prismaTable})
 	l.sql, l.table, l.literal = prismaDialects[database.Syntax], database.Qualified(name), database.Literal
 	return history.Table{
 		Name:   name,
-		Lock:   history.Lock{AdvisoryKey: 72707369, Name: "prisma_migrate"},
+		Lock:   history.Lock{AdvisoryKeys: []int64{72707369}, Name: "prisma_migrate"},
 		Create: []string{"CREATE TABLE " + l.table + " " + l.sql.definition},
 		// Whoever else starts a migration must add a row.
 		RevisionQuery: "SELECT " + l.sql.count + " FROM " + l.table,

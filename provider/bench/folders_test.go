@@ -1,0 +1,91 @@
+package bench_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+	"github.com/stretchr/testify/require"
+)
+
+const folderSize = 300
+
+// peer is a migration tool. name and text make a file of its format from a version and a script.
+type peer struct {
+	title, name, text string
+	// command takes the folder of the tools, and that of the migrations.
+	command func(tools, dir string) program
+}
+
+// withURL is for a tool that takes the URL only as an argument. The shell is replaced, so it adds under a millisecond.
+func withURL(script string, words ...string) program {
+	return append(program{"sh", "-c", "exec " + script}, words...)
+}
+
+var peers = []peer{
+	{"golang-migrate", "%04d_step.up.sql", "%s", func(tools, dir string) program {
+		return withURL(`"$0" -path "$1" -database "$DATABASE_URL" up`, filepath.Join(tools, "migrate"), dir)
+	}},
+	{"goose", "%04d_step.sql", "-- +goose Up\n%s\n-- +goose Down\n", func(tools, dir string) program {
+		return withURL(`"$0" -env none -dir "$1" postgres "$DATABASE_URL" up`, filepath.Join(tools, "goose"), dir)
+	}},
+	{"dbmate", "%04d_step.sql", "-- migrate:up\n%s\n-- migrate:down\n", func(tools, dir string) program {
+		return program{filepath.Join(tools, "dbmate"), "--migrations-dir", dir, "--no-dump-schema", "migrate"}
+	}},
+	{"Flyway", "V%d__step.sql", "%s", func(tools, dir string) program {
+		return program{"java", "-XX:TieredStopAtLevel=1", "-cp", tools + ":" + filepath.Join(tools, "jars", "*"), "RunFlyway", dir}
+	}},
+}
+
+// folder has migrations that take turns to create a table, add a column to it, and index that.
+func (p peer) folder(b *testing.B) string {
+	dir := b.TempDir()
+	for i := range folderSize {
+		script := fmt.Sprintf([]string{
+			"CREATE TABLE t%d (id bigserial PRIMARY KEY, name text NOT NULL, created timestamptz NOT NULL DEFAULT now());",
+			"ALTER TABLE t%d ADD COLUMN rank int;",
+			"CREATE INDEX t%[1]d_rank ON t%[1]d (rank);",
+		}[i%3], i/3)
+		require.NoError(b, os.WriteFile(filepath.Join(dir, fmt.Sprintf(p.name, i+1)), fmt.Appendf(nil, p.text, script), 0o600))
+	}
+	return dir
+}
+
+func BenchmarkFolders(b *testing.B) {
+	tools := os.Getenv("DBMIGRATE_BENCH_PEERS")
+	if tools == "" {
+		dbtest.Missing(b, "the other tools are not installed: run `make bench`")
+	}
+	b.Setenv("PGSSLMODE", "disable")
+	b.Setenv("REDGATE_DISABLE_TELEMETRY", "true")
+	server := durable(b)
+	heading("Folders of 300 migrations, ours / the tool's", "Tool", "Nothing pending", "From empty", "From empty, 20 ms away", "Our peak memory")
+	for _, p := range peers {
+		dir := p.folder(b)
+		both := []program{{filepath.Join(root, "bin", "dbmigrate"), "deploy", "--migrations", dir}, p.command(tools, dir)}
+		var idle, fresh, far [2]samples
+		var filled [2]string
+		for range 5 {
+			for i, command := range both {
+				filled[i] = server.NewDatabase(b)
+				fresh[i].add(command.seconds(b, filled[i]))
+			}
+		}
+		for range map[bool]int{true: 3, false: 31}[p.title == "Flyway"] {
+			for i, command := range both {
+				idle[i].add(command.seconds(b, filled[i]))
+			}
+		}
+		for i, command := range both {
+			far[i].add(command.seconds(b, newLink(b, server.NewDatabase(b), 20*time.Millisecond).url))
+		}
+		pair := func(s [2]samples) string {
+			return fmt.Sprintf("%.3f s / %.3f s = %.2f", s[0].median(), s[1].median(), s[0].median()/s[1].median())
+		}
+		_, megabytes := both[0].usage(b, server.NewDatabase(b))
+		row("%s | %s | %s | %s | %.0f MB", p.title, pair(idle), pair(fresh), pair(far), megabytes)
+	}
+}
