@@ -61,9 +61,12 @@ func (a *attempt) advance(ctx context.Context) (done bool, err error) {
 		if s, err = a.start(status.Pending[0]); err != nil {
 			return err
 		}
-		a.options.Status(fmt.Sprintf("applying migration %s, %d to go", s.Name, len(status.Pending)))
+		a.announce(s, len(status.Pending))
 		if inSteps = s.Begun != nil || !s.isOneTransaction(); inSteps {
 			return nil
+		}
+		if chain := a.chainAfter(s, status.Pending); len(chain) > 1 {
+			return a.runChain(ctx, chain, len(status.Pending))
 		}
 		return a.runTransaction(ctx, s, s.nextStep())
 	})
@@ -74,6 +77,10 @@ func (a *attempt) advance(ctx context.Context) (done bool, err error) {
 		return false, nil
 	}
 	return done, a.recordFailure(ctx, err, a.underLock)
+}
+
+func (a *attempt) announce(s *script, left int) {
+	a.options.Status(fmt.Sprintf("applying migration %s, %d to go", s.Name, left))
 }
 
 // readyStatus returns the status if scripts may run. If the table first had to be made or prepared,
@@ -159,6 +166,9 @@ func (a *attempt) finish(s *script) {
 	a.sessionHasState = a.sessionHasState || s.stateOutlasts
 	a.settings = withSettings(a.settings, s.lastingSettings...)
 	a.applied.add(s.Pending, a.mask)
+	if len(a.unanswered) > 0 && a.unanswered[0].Name == s.Name {
+		a.unanswered = a.unanswered[1:]
+	}
 	if s.Callback {
 		a.callbacksRun[s.RecordID] = true
 	}

@@ -43,6 +43,8 @@ type Deploy struct {
 	// current is the script that was begun last. It remembers what a lost connection kept from the history.
 	current *script
 	applied Result
+	// unanswered are the scripts of a chain whose connection was lost. Some of the first may have committed.
+	unanswered []*script
 	// callbacksRun has the RecordID of each callback that has run.
 	callbacksRun map[string]bool
 	// resolved has the migrations whose failed records this deploy has closed.

@@ -97,6 +97,9 @@ type Database struct {
 	// ResetSession undoes a script's change of role or encoding, for the rest of a transaction.
 	// The runner sends it before a ledger's SQL.
 	ResetSession []string
+	// Relock, where there is one, begins a transaction within a call. Its statements fail unless they get the migration lock,
+	// and the table's RevisionQuery then gives the revision.
+	Relock func(table Table, revision string) []string
 }
 
 // Qualified writes a table's name with its schema, so that no script's search path or USE can redirect it.

@@ -1,11 +1,9 @@
 package history
 
 import (
-	"context"
 	"time"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 )
 
 // stepTimes are the first statements of a step that is under way, each with its time once it has run.
@@ -14,24 +12,23 @@ type stepTimes struct {
 	took       []time.Duration
 }
 
-// timeStep returns a context in which the step's statements are timed, as many as the log has room for.
-func (a *attempt) timeStep(ctx context.Context, s *script, next step) (context.Context, *stepTimes) {
+// newStepTimes takes as many of the step's statements as the log has room for.
+func newStepTimes(s *script, next step, room int) *stepTimes {
 	times := &stepTimes{}
-	for index := next.from; index < next.to && len(times.statements) < a.applied.Ran.Room(); index++ {
+	for index := next.from; index < next.to && len(times.statements) < room; index++ {
 		// The script's own BEGIN and COMMIT have no SQL, and are not sent.
 		if sql := s.statements.at(index).SQL; sql != "" {
 			times.statements = append(times.statements, sql)
 		}
 	}
-	if len(times.statements) == 0 {
-		return ctx, times
+	return times
+}
+
+// lap passes over our own statements, which are sent in the same calls.
+func (t *stepTimes) lap(statement string, took time.Duration) {
+	if done := len(t.took); done < len(t.statements) && t.statements[done] == statement {
+		t.took = append(t.took, took)
 	}
-	return session.WithStopwatch(ctx, func(statement string, took time.Duration) {
-		// Statements of ours are sent in the same calls.
-		if done := len(times.took); done < len(times.statements) && times.statements[done] == statement {
-			times.took = append(times.took, took)
-		}
-	}), times
 }
 
 // logStep is called once a step has committed.

@@ -89,13 +89,13 @@ func TestAMigrationThatSortsBeforeAnAppliedOneRunsWithAWarning(t *testing.T) {
 
 func TestTheLogHasEachCommittedStatementWithItsOwnTime(t *testing.T) {
 	overBoth(t, func(t *testing.T, f *fixture) {
-		result, err := f.apply("BEGIN; "+table+"; SELECT pg_sleep(0.05); COMMIT; CREATE INDEX CONCURRENTLY ON t (n)",
+		result, err := f.apply("BEGIN; "+table+"; SELECT 7; COMMIT; CREATE INDEX CONCURRENTLY ON t (n)",
 			"SELECT 'postgres://u:Kq7-Zw2@h'", "SELECT 1; SELECT nope")
 		require.Error(t, err)
 		ran := result.Ran.Statements
 		require.Len(t, ran, 4)
-		assert.Equal(t, "SELECT pg_sleep(0.05)", ran[1].SQL)
-		assert.Greater(t, ran[0].Milliseconds+ran[1].Milliseconds, 50.0)
+		assert.Equal(t, "SELECT 7", ran[1].SQL)
+		assert.Positive(t, ran[2].Milliseconds)
 		assert.Equal(t, []string{"m2", "SELECT 'postgres://u:[secret]@h'"}, []string{ran[3].Migration, ran[3].SQL})
 	})
 }

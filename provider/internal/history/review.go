@@ -158,7 +158,7 @@ func (a *attempt) admitPending(ctx context.Context, state State, pending []Pendi
 
 // hasRun reports whether any statement may have been committed.
 func (d *Deploy) hasRun() bool {
-	return len(d.applied.Migrations) > 0 || d.current != nil && (d.current.seenCommitted() > 0 || d.current.commitUnanswered)
+	return len(d.applied.Migrations)+len(d.unanswered) > 0 || d.current != nil && (d.current.seenCommitted() > 0 || d.current.commitUnanswered)
 }
 
 // admit passes only if the counts so far let the deploy go on.

@@ -33,6 +33,7 @@ func (a *attempt) readStatus(ctx context.Context) (State, *Status, error) {
 	if err != nil {
 		return state, nil, err
 	}
+	a.settleChain(state)
 	if s := a.current; s != nil && s.commitUnanswered &&
 		slices.ContainsFunc(state.Records, func(r Record) bool { return r.ID == s.RecordID && r.Outcome == Applied }) {
 		a.finish(s)
@@ -105,12 +106,16 @@ func (a *attempt) resumePoint(record Record) (committed int, certain bool) {
 
 // statusAfter is the known status once its first pending script is applied. It is nil if that script may have edited the history.
 func (a *attempt) statusAfter(applied *script) *Status {
-	// Mentions takes a word in lower case that starts with a letter.
-	word := strings.TrimLeftFunc(strings.ToLower(a.table.Name.Name), func(r rune) bool { return r < 'a' || r > 'z' })
-	if a.known == nil || word == "" || sqlscan.Mentions(applied.Script, word) {
+	if a.known == nil || a.mayEditHistory(applied) {
 		return nil
 	}
 	next := *a.known
 	next.Pending, next.Revision = next.Pending[1:], applied.Revision
 	return &next
+}
+
+func (a *attempt) mayEditHistory(s *script) bool {
+	// Mentions takes a word in lower case that starts with a letter.
+	word := strings.TrimLeftFunc(strings.ToLower(a.table.Name.Name), func(r rune) bool { return r < 'a' || r > 'z' })
+	return word == "" || sqlscan.Mentions(s.Script, word)
 }

@@ -19,35 +19,52 @@ func (a *attempt) runTransaction(ctx context.Context, s *script, next step) erro
 	if next.rollsBack {
 		sentWithStep = nil
 	}
-	timed, times := a.timeStep(ctx, s, next)
+	timed, times := ctx, newStepTimes(s, next, a.applied.Ran.Room())
+	if len(times.statements) > 0 {
+		timed = session.WithStopwatch(ctx, times.lap)
+	}
 	if at, err := a.sendRechecked(timed, s, a.server.BeforeTransaction(a.settingsFor(s)), next, sentWithStep); err != nil {
-		rejection := permanentRejection(ctx, err)
-		if rejection == nil || at == notInScript {
-			return s.interrupted(err)
-		}
-		if s.regroup(next, at, a.server.Workaround(rejection)) {
-			return errRegrouped
-		}
-		failed := s.rejected(at, rejection, err)
-		failed.inTransaction = true
-		return failed
+		return a.stepFailure(ctx, s, next, at, err)
 	}
 	if next.rollsBack {
 		if err := a.replaceTransaction(ctx, record); err != nil {
 			return s.interrupted(err)
 		}
 	}
-	if err := a.commit(ctx, s, record); permanentRejection(ctx, err) != nil {
-		// The server checks deferred constraints only at the commit.
-		return &scriptFailure{script: s, where: "its commit", cause: err}
-	} else if err != nil {
+	return a.commitStep(ctx, s, next, record, times)
+}
+
+// stepFailure sorts the error of a step's statements. at is the index of the one that the server rejected.
+func (a *attempt) stepFailure(ctx context.Context, s *script, failed step, at int, err error) error {
+	rejection := permanentRejection(ctx, err)
+	if rejection == nil || at == notInScript {
 		return s.interrupted(err)
 	}
-	if !next.rollsBack {
-		a.logStep(s, next, times)
+	if s.regroup(failed, at, a.server.Workaround(rejection)) {
+		return errRegrouped
 	}
-	a.markCommitted(s, next.to)
+	rejected := s.rejected(at, rejection, err)
+	rejected.inTransaction = true
+	return rejected
+}
+
+func (a *attempt) commitStep(ctx context.Context, s *script, done step, record []string, times *stepTimes) error {
+	if err := a.commit(ctx, s, record); err != nil {
+		return s.commitFailure(ctx, err)
+	}
+	if !done.rollsBack {
+		a.logStep(s, done, times)
+	}
+	a.markCommitted(s, done.to)
 	return nil
+}
+
+func (s *script) commitFailure(ctx context.Context, err error) error {
+	if permanentRejection(ctx, err) != nil {
+		// The server checks deferred constraints only at the commit.
+		return &scriptFailure{script: s, where: "its commit", cause: err}
+	}
+	return s.interrupted(err)
 }
 
 // replaceTransaction carries out a script's own ROLLBACK, and writes the record in a new transaction.

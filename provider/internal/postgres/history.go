@@ -37,6 +37,16 @@ func (s scriptServer) TryLock(ctx context.Context, db session.Session, tool hist
 	return locked == "true", err
 }
 
+// relock divides by zero where a check fails. The revision is read in a statement of its own, whose snapshot is after the lock.
+func (s scriptServer) relock(table history.Table, revision string) []string {
+	return slices.Concat(
+		[]string{"BEGIN ISOLATION LEVEL READ COMMITTED"}, resetSession,
+		[]string{
+			"SELECT 1 / " + s.tryLockWith(table.Lock.AdvisoryKeys...) + "::int",
+			"SELECT 1 / ((" + table.RevisionQuery + ") = " + literal(revision) + ")::int",
+		})
+}
+
 // KeepLock implements history.Locker.
 func (scriptServer) KeepLock(ctx context.Context, db session.Session) error {
 	return db.Exec(ctx, keepLock...)

@@ -23,7 +23,7 @@ var resetSession = []string{
 func (s scriptServer) Describe(context.Context, session.Session) (history.Database, error) {
 	return history.Database{
 		Syntax: sqlscan.PostgreSQL, Schema: s.home(), SchemaAssumed: s.Namespace == "", Quote: quote, Literal: literal,
-		ResetSession: resetSession,
+		ResetSession: resetSession, Relock: s.relock,
 	}, nil
 }
 

@@ -35,3 +35,10 @@ func (s *Stopwatch) Lap(statement string) {
 		s.last = now
 	}
 }
+
+// Skip is Lap for a statement whose time is counted with the next one's.
+func (s *Stopwatch) Skip(statement string) {
+	if s != nil {
+		s.took(statement, 0)
+	}
+}

@@ -2,5 +2,6 @@
 const { LocalWorkspace } = require("@pulumi/pulumi/automation");
 
 const [operation, file] = process.argv.slice(2);
-LocalWorkspace.selectStack({ stackName: "dev", projectName: "dbmigrate-typescript", program: async () => require(file) }, { workDir: "." })
+const projectName = require("./package.json").name;
+LocalWorkspace.selectStack({ stackName: "dev", projectName, program: async () => require(file) }, { workDir: "." })
     .then((stack) => stack[operation]({ onOutput: (text) => process.stdout.write(text) }));

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/auto"
@@ -11,7 +12,8 @@ import (
 
 // TestDeploy runs the example inline, which needs no language host.
 func TestDeploy(t *testing.T) {
-	stack, err := auto.SelectStackInlineSource(context.Background(), "dev", "dbmigrate-go", program, auto.WorkDir("."))
+	dir, _ := os.Getwd()
+	stack, err := auto.SelectStackInlineSource(context.Background(), "dev", "dbmigrate-"+filepath.Base(dir), program, auto.WorkDir("."))
 	if err == nil {
 		_, err = stack.Up(context.Background(), optup.ProgressStreams(os.Stdout))
 	}

@@ -37,7 +37,7 @@ type drizzleRow struct {
 
 func (l *drizzleLedger) Open(ctx context.Context, db session.Session, database history.Database) (history.Table, error) {
 	own := catalog.Name{Namespace: sqltext.If(database.Syntax == sqlscan.PostgreSQL, "drizzle"), Name: drizzleTable}
-	err := l.open(ctx, db, database, own)
+	err := cmp.Or(l.open(ctx, db, database, own), l.useCollation(ctx, db, "utf8mb4 COLLATE utf8mb4_unicode_ci"))
 	id := "SERIAL"
 	if l.named && l.Syntax == sqlscan.SQLite {
 		id = "INTEGER"

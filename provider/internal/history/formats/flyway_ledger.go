@@ -48,7 +48,7 @@ func javaHash(text string) (hash int32) {
 }
 
 func (l *flywayLedger) Open(ctx context.Context, db session.Session, database history.Database) (history.Table, error) {
-	if err := l.open(ctx, db, database, catalog.Name{Name: flywayTable}); err != nil {
+	if err := cmp.Or(l.open(ctx, db, database, catalog.Name{Name: flywayTable}), l.useCollation(ctx, db, "utf8mb4")); err != nil {
 		return history.Table{}, err
 	}
 	maps.Copy(l.flyway.values, map[string]string{

@@ -60,6 +60,14 @@ func (t *table) open(ctx context.Context, db session.Session, database history.D
 	return nil
 }
 
+// useCollation gives a MySQL connection the collation that the tool's driver has. The server stores it with each routine and view.
+func (t *table) useCollation(ctx context.Context, db session.Session, names string) error {
+	if t.Syntax != sqlscan.MySQL {
+		return nil
+	}
+	return db.Exec(ctx, "SET NAMES "+names)
+}
+
 // describe is for a table whose number of rows is its revision.
 func (t *table) describe(lock history.Lock, create ...string) history.Table {
 	return history.Table{Name: t.name, Lock: lock, Create: create, RevisionQuery: "SELECT " + t.text("count(*)") + " FROM " + t.qualified()}

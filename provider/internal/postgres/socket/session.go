@@ -77,16 +77,21 @@ func (s *Session) send(ctx context.Context, statements []string, row func(index 
 	pipeline, stopwatch := s.conn.StartPipeline(ctx), session.StartStopwatch(ctx)
 	for i, statement := range statements {
 		pipeline.SendQueryParams(statement, nil, nil, nil, nil)
-		if stopwatch != nil && i < len(statements)-1 {
+		if stopwatch != nil && i < len(statements)-1 && !takesNoTime(statement) {
 			// The server would otherwise keep its answers until the last statement has ended.
 			pipeline.SendFlushRequest()
 		}
 	}
 	for err = pipeline.Sync(); err == nil && done < len(statements); {
-		if err = readResult(pipeline, func(values [][]byte) { row(done, values) }); err == nil {
-			stopwatch.Lap(statements[done])
-			done++
+		if err = readResult(pipeline, func(values [][]byte) { row(done, values) }); err != nil {
+			break
 		}
+		if takesNoTime(statements[done]) {
+			stopwatch.Skip(statements[done])
+		} else {
+			stopwatch.Lap(statements[done])
+		}
+		done++
 	}
 	if err = cmp.Or(err, pipeline.Close()); err != nil {
 		// A deferred check fails after the last statement has succeeded, and is laid to that one.
@@ -94,6 +99,11 @@ func (s *Session) send(ctx context.Context, statements []string, row func(index 
 		return done, statementFailure(s.address, err, done)
 	}
 	return done, nil
+}
+
+// takesNoTime reports a statement whose answer may wait for the next one's. A packet for each would slow a call of many.
+func takesNoTime(statement string) bool {
+	return strings.HasPrefix(statement, "SET LOCAL ") || strings.HasPrefix(statement, "BEGIN") || strings.HasPrefix(statement, "SELECT 1 / ")
 }
 
 func readResult(pipeline *pgconn.Pipeline, row func(values [][]byte)) error {
