@@ -13,6 +13,7 @@ BUILT_PULUMI := $(TOOL_CACHE)/pulumi-$(PULUMI_VERSION)/pulumi
 BUILT_YAML := $(TOOL_CACHE)/yaml-$(call pinned,yaml,github.com/pulumi/pulumi-yaml)/pulumi-language-yaml
 BUILT_LINT := $(TOOL_CACHE)/lint-$(call pinned,lint,github.com/golangci/golangci-lint/v2)/golangci-lint
 BUILT_JAVA := $(TOOL_CACHE)/java-$(call pinned,sdkgen,github.com/pulumi/pulumi-java)/pulumi-language-java
+PEERS := $(TOOL_CACHE)/peers-$(firstword $(shell cat provider/bench/peers/* | cksum))
 VENV := $(TOOL_CACHE)/python-$(firstword $(shell cksum tools/python/requirements.txt))
 
 # bin/ itself may be on PATH, and a link to itself would be no use.
@@ -72,7 +73,7 @@ compare: prisma
 	go test -count=1 -v ./provider/compare
 
 lint: $(BUILT_LINT) $(ESLINT) $(CDK) prisma
-	for module in . tools/sdkgen examples/go; do (cd $$module && $(BUILT_LINT) run --allow-parallel-runners ./...) || exit; done
+	for module in . tools/sdkgen examples/go examples/goose; do (cd $$module && $(BUILT_LINT) run --allow-parallel-runners ./...) || exit; done
 	tools/lint/node_modules/.bin/eslint --config tools/lint/eslint.config.mjs .
 	cd tools/prisma && npm run typecheck
 	cd sdk/cdk && npm run typecheck
@@ -82,9 +83,9 @@ generate:
 	go run ./provider/internal/generate
 	go -C tools/sdkgen run . ../../schema.json ../../sdk
 
-# Also needs psql and GNU time. ONLY is a pattern of the benchmarks to run.
-bench: build prisma
-	go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 20m ./provider/bench
+# Also needs psql, GNU time, a JDK and Maven. ONLY is a pattern of the benchmarks to run.
+bench: build prisma $(PEERS)/installed
+	DBMIGRATE_BENCH_PEERS=$(PEERS) go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 20m ./provider/bench
 
 install: build $(PULUMI)
 	$(PULUMI) plugin install resource dbmigrate $(VERSION) --reinstall --file bin/pulumi-resource-dbmigrate
@@ -104,6 +105,9 @@ $(VENV)/installed $(ALEMBIC):
 	python3 -m venv --clear $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile -r $(REQUIREMENTS)
 	touch $@
+
+$(PEERS)/installed:
+	provider/bench/peers/install.sh $(PEERS)
 
 $(BUILT_PULUMI):
 	@echo "Building the Pulumi CLI $(PULUMI_VERSION). This takes some minutes, once."

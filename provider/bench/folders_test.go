@@ -68,7 +68,7 @@ func BenchmarkFolders(b *testing.B) {
 		both := []program{{filepath.Join(root, "bin", "dbmigrate"), "deploy", "--migrations", dir}, p.command(tools, dir)}
 		var idle, fresh, far [2]samples
 		var filled [2]string
-		for range 5 {
+		for range 3 {
 			for i, command := range both {
 				filled[i] = server.NewDatabase(b)
 				fresh[i].add(command.seconds(b, filled[i]))
@@ -79,13 +79,18 @@ func BenchmarkFolders(b *testing.B) {
 				idle[i].add(command.seconds(b, filled[i]))
 			}
 		}
-		for i, command := range both {
-			far[i].add(command.seconds(b, newLink(b, server.NewDatabase(b), 20*time.Millisecond).url))
-		}
 		pair := func(s [2]samples) string {
 			return fmt.Sprintf("%.3f s / %.3f s = %.2f", s[0].median(), s[1].median(), s[0].median()/s[1].median())
 		}
+		// The others make more round trips than goose, and would take minutes.
+		distant := ""
+		if p.title == "goose" {
+			for i, command := range both {
+				far[i].add(command.seconds(b, newLink(b, server.NewDatabase(b), 20*time.Millisecond).url))
+			}
+			distant = pair(far)
+		}
 		_, megabytes := both[0].usage(b, server.NewDatabase(b))
-		row("%s | %s | %s | %s | %.0f MB", p.title, pair(idle), pair(fresh), pair(far), megabytes)
+		row("%s | %s | %s | %s | %.0f MB", p.title, pair(idle), pair(fresh), distant, megabytes)
 	}
 }

@@ -68,7 +68,7 @@ func TestAChainThatIsCutAtAnyMessageAppliesEachScriptOnce(t *testing.T) {
 			db, seen := pushtest.OpenPostgres(t, tap.URL), new(atomic.Int64)
 			tap.Judge(func(message dbtest.Message) dbtest.Verdict {
 				if message.FromClient == fromClient && seen.Add(1) == stop {
-					return dbtest.Cut
+					return dbtest.CutAfter
 				}
 				return dbtest.Pass
 			})

@@ -17,7 +17,9 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/postgres"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
 // observed is a session that counts the statements sent and the rows read.
@@ -74,7 +76,9 @@ func TestWhatAnotherToolRecordsBetweenTwoScriptsIsSeen(t *testing.T) {
 			f.Query(t, "INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at) "+
 				"VALUES ('x', '', 'm2', CURRENT_TIMESTAMP)")
 		}}
-		result, err := deploy("SELECT 1", "SELECT nope", "SELECT 3").Apply(t.Context(), db)
+		// A script that sets something ends its call, so the other tool gets its turn on PostgreSQL too.
+		first := "SELECT 1" + sqltext.If(f.Provider == psl.PostgreSQL, "; SET application_name = 'first'")
+		result, err := deploy(first, "SELECT nope", "SELECT 3").Apply(t.Context(), db)
 		require.NoError(t, err)
 		assert.Equal(t, []string{"m1", "m3"}, result.Migrations)
 	})

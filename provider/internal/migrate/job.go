@@ -96,6 +96,10 @@ func (j Job) Run(ctx context.Context, defaults settings.Settings, options Option
 	_ = json.Unmarshal(j.Settings, &values)
 	given, err := settings.Decode(values)
 	var from *source.Source
+	if err == nil && given.UsesPrisma() {
+		// The job names the program, which would run as the function's role.
+		err = failure.New(failure.Permanent, "", "a runner function has only the builtin engine")
+	}
 	if err == nil {
 		from, err = source.Open(j.Source)
 	}
