@@ -23,13 +23,14 @@ PULUMI_YAML ?= $(or $(call installed,pulumi-language-yaml),$(BUILT_YAML))
 
 # npm writes this file at the end of an install.
 PRISMA := tools/prisma/node_modules/.package-lock.json
+PRISMA8 := tools/prisma8/node_modules/.package-lock.json
 KNEX := tools/knex/node_modules/.package-lock.json
 CDK := sdk/cdk/node_modules/.package-lock.json
 ESLINT := tools/lint/node_modules/.package-lock.json
 
 ALEMBIC := tools/alembic/.venv/installed
 
-.PHONY: build tools prisma command-tools demo test test-race test-moto test-sdks test-cdk compare lint generate bench install clean
+.PHONY: build tools prisma prisma8 command-tools demo test test-race test-moto test-sdks test-cdk compare lint generate bench install clean
 
 build:
 	go build -o bin/ $(addprefix ./provider/cmd/,$(COMMANDS))
@@ -41,12 +42,14 @@ tools: $(PULUMI) $(PULUMI_YAML)
 
 prisma: $(PRISMA)
 
+prisma8: $(PRISMA8)
+
 command-tools: $(ALEMBIC) $(KNEX)
 
 demo: build tools
 	go run ./provider/e2e/demo
 
-test: build tools prisma command-tools
+test: build tools prisma prisma8 command-tools
 	go test ./...
 
 # Also needs a C compiler. These are the packages that share state between goroutines.
@@ -84,7 +87,7 @@ generate:
 	go -C tools/sdkgen run . ../../schema.json ../../sdk
 
 # Also needs psql, GNU time, a JDK and Maven. ONLY is a pattern of the benchmarks to run.
-bench: build prisma $(PEERS)/installed
+bench: build prisma prisma8 $(PEERS)/installed
 	DBMIGRATE_BENCH_PEERS=$(PEERS) go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 20m ./provider/bench
 
 install: build $(PULUMI)
