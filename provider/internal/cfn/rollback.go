@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/aws"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
@@ -43,8 +45,22 @@ func (r Resource) stackStatus(ctx context.Context, stackARN string) (status stri
 	}
 	loop.InitialDelay, loop.AttemptTimeout = time.Second, 10*time.Second
 	_, err = loop.Run(ctx, func(ctx context.Context, _ *retry.Attempt) (err error) {
-		status, err = account.StackStatus(ctx, stackARN)
+		status, err = describeStatus(ctx, account, stackARN)
 		return err
 	})
 	return status, err
+}
+
+// describeStatus gives that of a CloudFormation stack, such as UPDATE_IN_PROGRESS. The client is linked here, and not in
+// package aws, since its tables slow the start of every program that has it.
+func describeStatus(ctx context.Context, account *aws.Account, stackARN string) (string, error) {
+	found, err := cloudformation.NewFromConfig(account.Config(stackARN)).DescribeStacks(ctx,
+		&cloudformation.DescribeStacksInput{StackName: &stackARN})
+	if err != nil {
+		return "", aws.Classify("read the stack's status", "cloudformation:DescribeStacks", err)
+	}
+	if len(found.Stacks) == 0 || found.Stacks[0].StackStatus == "" {
+		return "", failure.New(failure.Permanent, "", "CloudFormation gives no status for %s", stackARN)
+	}
+	return string(found.Stacks[0].StackStatus), nil
 }

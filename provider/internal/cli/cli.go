@@ -18,7 +18,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/version"
 )
 
-func newParser(options ...kong.Option) *kong.Kong {
+func newParser(commands []command, options ...kong.Option) *kong.Kong {
 	for _, c := range commands {
 		options = append(options, kong.DynamicCommand(c.name, c.help, "", flagsOf(c)))
 	}
@@ -36,12 +36,20 @@ func newParser(options ...kong.Option) *kong.Kong {
 }
 
 // Grammar describes the commands and their flags.
-func Grammar() *kong.Application { return newParser().Model }
+func Grammar() *kong.Application { return newParser(commands).Model }
+
+// named is the command that the arguments start with, or else all of them. Building a command's flags takes a millisecond or two.
+func named(args []string) []command {
+	if i := slices.IndexFunc(commands, func(c command) bool { return len(args) > 0 && c.name == args[0] }); i >= 0 {
+		return commands[i : i+1]
+	}
+	return commands
+}
 
 // Run runs one command and returns its exit code.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	answered := false
-	parsed, err := newParser(kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true })).Parse(args)
+	parsed, err := newParser(named(args), kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true })).Parse(args)
 	if answered {
 		return 0
 	}

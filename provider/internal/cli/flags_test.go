@@ -33,7 +33,7 @@ func TestEveryFlagReachesTheSettings(t *testing.T) {
 			wanted = map[string]any{at.Name: wanted}
 		}
 		for _, command := range in.FlagCommands() {
-			parsed, err := newParser().Parse([]string{command, "--" + in.FlagName() + "=" + word})
+			parsed, err := newParser(commands).Parse([]string{command, "--" + in.FlagName() + "=" + word})
 			require.NoError(t, err, in)
 			given, err := typed(parsed).settings()
 			require.NoError(t, err, in)
@@ -53,7 +53,7 @@ func TestTheEnvironmentFillsInOnlyWhatNoFlagSays(t *testing.T) {
 		"--region=r": {"from-env", "env-password"}, "--secret-arn=s": {"", "env-password"}, "--url=": {"", "env-password"},
 		"--password=typed": {"", "typed"},
 	} {
-		parsed, err := newParser().Parse([]string{"push", flag})
+		parsed, err := newParser(commands).Parse([]string{"push", flag})
 		require.NoError(t, err)
 		given, err := typed(parsed).settings()
 		require.NoError(t, err)

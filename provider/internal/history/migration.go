@@ -7,9 +7,9 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -51,16 +51,29 @@ func NewMigration(name, file string) Migration {
 	return m
 }
 
+// NewScript is NewMigration for decoded text, in a format whose history has no SHA-256 that must match in other forms.
+func NewScript(name, text string) Migration {
+	m := Migration{Name: name}
+	m.setListing(comment(name)+"\n"+text, len(text))
+	m.Content = hex.EncodeToString(sumAs("", text, lineEndOf(text), "\n"))
+	m.Checksum = m.Content
+	return m
+}
+
+func lineEndOf(script string) string {
+	if strings.Contains(script, "\n") {
+		return "\n"
+	}
+	return "\r"
+}
+
 // ReadMigration decodes a file of about the given size, and computes its checksums.
 func ReadMigration(name string, file io.Reader, size int) (Migration, error) {
 	m, stored := Migration{Name: name}, sha256.New()
 	if err := m.decode(io.TeeReader(file, stored), size); err != nil {
 		return m, err
 	}
-	asStored, lineEnd := stored.Sum(nil), "\n"
-	if !strings.Contains(m.Script, "\n") {
-		lineEnd = "\r"
-	}
+	asStored, lineEnd := stored.Sum(nil), lineEndOf(m.Script)
 	for i, form := range []struct{ mark, lineEnd string }{{"", "\n"}, {"", "\r\n"}, {bom, "\n"}, {bom, "\r\n"}, {"", "\r"}} {
 		sum := sumAs(form.mark, m.Script, lineEnd, form.lineEnd)
 		if i == 0 {
@@ -69,7 +82,7 @@ func ReadMigration(name string, file io.Reader, size int) (Migration, error) {
 		// Early versions of Prisma left out each byte's leading zero.
 		var unpadded []byte
 		for _, b := range sum[:prefixLength] {
-			unpadded = fmt.Appendf(unpadded, "%x", b)
+			unpadded = strconv.AppendUint(unpadded, uint64(b), 16)
 		}
 		m.addEquivalent(hex.EncodeToString(sum))
 		m.addEquivalent(string(unpadded))
@@ -91,10 +104,15 @@ func (m *Migration) decode(file io.Reader, size int) error {
 	var text strings.Builder
 	text.Grow(len(heading) + size)
 	text.WriteString(heading)
-	_, err := io.CopyBuffer(&text, transform.NewReader(file, unicode.BOMOverride(transform.Nop)), make([]byte, 4096))
-	m.Script = text.String()[len(heading):]
-	m.listing = text.String()[:len(heading)+len(strings.TrimRight(m.Script, "; \t\r\n"))]
+	_, err := io.CopyBuffer(&text, transform.NewReader(file, unicode.BOMOverride(transform.Nop)), make([]byte, min(size+1, 4096)))
+	m.setListing(text.String(), text.Len()-len(heading))
 	return err
+}
+
+// setListing takes a heading that is followed by a script of that many bytes.
+func (m *Migration) setListing(text string, size int) {
+	m.Script = text[len(text)-size:]
+	m.listing = text[:len(text)-size+len(strings.TrimRight(m.Script, "; \t\r\n"))]
 }
 
 func (m *Migration) addEquivalent(sum string) {
@@ -108,7 +126,7 @@ func (m *Migration) addEquivalent(sum string) {
 func sumAs(mark, text, lineEnd, newLineEnd string) []byte {
 	hash := sha256.New()
 	// Writing to a hash cannot fail.
-	out := bufio.NewWriterSize(hash, 1024)
+	out := bufio.NewWriterSize(hash, min(len(text)+16, 1024))
 	_, _ = out.WriteString(mark)
 	for lineEnd != "" {
 		line, rest, found := strings.Cut(text, lineEnd)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
@@ -19,14 +20,16 @@ type reply struct {
 	// codes are SQLSTATEs, classes of them, or MySQL's numbers.
 	codes []string
 	// text matches the start of the message, so that a name or a value that a message quotes decides nothing.
-	text    *regexp.Regexp
+	// It is compiled on first use, since most runs meet no error.
+	text    func() *regexp.Regexp
 	meaning failure.Error
 	// source is where the host defines or documents the message.
 	source string
 }
 
 func row(host, codes, source string, meaning failure.Error, texts ...string) reply {
-	return reply{host, strings.Fields(codes), regexp.MustCompile(`(?i)^(?:` + strings.Join(texts, "|") + `)`), meaning, source}
+	text := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(?:` + strings.Join(texts, "|") + `)`) })
+	return reply{host, strings.Fields(codes), text, meaning, source}
 }
 
 // Classify sorts a rejection that a host made, and returns nil for any other.
@@ -41,7 +44,7 @@ func Classify(rejection *session.Error) *failure.Error {
 	}
 	for _, known := range replies {
 		if slices.ContainsFunc(codes, func(code string) bool { return slices.Contains(known.codes, code) }) &&
-			known.text.MatchString(rejection.Message) {
+			known.text().MatchString(rejection.Message) {
 			classified := known.meaning
 			classified.Message, classified.Cause = rejection.Error(), errors.Join(rejection, classified.Cause)
 			return &classified
@@ -54,7 +57,7 @@ func Classify(rejection *session.Error) *failure.Error {
 // returns the words that it went by, and nil if no host has them.
 func Recognize(message string) (*failure.Error, string) {
 	for _, known := range replies {
-		if words := known.text.FindString(message); words != "" {
+		if words := known.text().FindString(message); words != "" {
 			classified := known.meaning
 			classified.Message, classified.Cause = message, nil
 			return &classified, words

@@ -60,7 +60,7 @@ func readDbmate(files *listing) (*history.Folder, error) {
 		if found := dbmateDirectives(script); len(found) == 2 && found[1].text == "down" {
 			script = script[:found[1].start]
 		}
-		m := history.NewMigration(name, script)
+		m := history.NewScript(name, script)
 		if m.Version = dbmateFile.FindStringSubmatch(name)[1]; seen[m.Version] != "" {
 			return nil, sameVersion(seen[m.Version], name)
 		}

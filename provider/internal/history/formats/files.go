@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
@@ -100,31 +101,31 @@ func (l *listing) bytes(name string) string {
 	if known || l.err != nil {
 		return content
 	}
-	info, err := os.Stat(l.path(name))
-	if err != nil {
-		l.err = unreadable(err)
-	} else if l.room -= info.Size(); l.room < 0 {
-		l.err = tooLarge(l.dir)
-	} else if content, err = readWhole(l.path(name), info); err != nil {
-		l.err = unreadable(err)
-	}
+	content, l.err = l.readWhole(name)
 	l.read[name] = content
 	return content
 }
 
-func readWhole(path string, info fs.FileInfo) (string, error) {
-	if !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is not an ordinary file", path)
-	}
-	file, err := os.Open(path)
+func (l *listing) readWhole(name string) (string, error) {
+	// Opening a named pipe would otherwise wait for a writer.
+	file, err := os.OpenFile(l.path(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return "", err
+		return "", unreadable(err)
 	}
 	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return "", unreadable(err)
+	}
+	if l.room -= info.Size(); l.room < 0 {
+		return "", tooLarge(l.dir)
+	}
 	var content strings.Builder
 	content.Grow(int(info.Size()))
-	_, err = io.CopyBuffer(&content, io.LimitReader(file, info.Size()), make([]byte, min(info.Size()+1, 32<<10)))
-	return content.String(), err
+	if _, err = io.CopyBuffer(&content, io.LimitReader(file, info.Size()), make([]byte, min(info.Size()+1, 32<<10))); err != nil {
+		return "", unreadable(err)
+	}
+	return content.String(), nil
 }
 
 // text is bytes as UTF-8 with no byte order mark.
@@ -133,7 +134,13 @@ func (l *listing) text(name string) string {
 	return text
 }
 
-// migration reads a whole file as a migration.
+// script reads a whole file as a migration, for a history that has no SHA-256 of it.
+func (l *listing) script(file string) history.Migration {
+	defer l.forget(file)
+	return history.NewScript(file, l.text(file))
+}
+
+// migration reads a whole file as a migration, with its checksums.
 func (l *listing) migration(name, file string) history.Migration {
 	defer l.forget(file)
 	return history.NewMigration(name, l.bytes(file))

@@ -103,10 +103,10 @@ func readFlyway(files *listing) (*history.Folder, error) {
 }
 
 func readFlywayScript(files *listing, file string, name flywayName) (m history.Migration, err error) {
-	if m = history.NewMigration(file, ""); name.extension == "sql" {
-		m = files.migration(file, file)
+	if m = history.NewScript(file, ""); name.extension == "sql" {
+		m = files.script(file)
 	}
-	m.Version, m.Checksum, m.Equivalents = name.version, flywayChecksum(m.Script), nil
+	m.Version, m.Checksum = name.version, flywayChecksum(m.Script)
 	if files.has(file + ".conf") {
 		m.Conf, err = readFlywayConf(file+".conf", files.text(file+".conf"))
 		files.forget(file + ".conf")

@@ -37,14 +37,14 @@ func readGolangMigrate(files *listing) (*history.Folder, error) {
 			files.forget(name)
 			continue
 		}
-		m := files.migration(name, name)
+		m := files.script(name)
 		m.Version, hasUp[version] = version, true
 		migrations = append(migrations, m)
 	}
 	var notices []string
 	for _, down := range downs {
 		if !hasUp[down.Version] {
-			m := history.NewMigration(down.Name, "")
+			m := history.NewScript(down.Name, "")
 			m.Version, hasUp[down.Version] = down.Version, true
 			migrations = append(migrations, m)
 			notices = append(notices, fmt.Sprintf("The file %s has no up file, so its version is recorded and nothing is run.", m.Name))

@@ -87,7 +87,7 @@ func readGoose(files *listing) (*history.Folder, error) {
 				captureEnvironment(script, environment)
 			}
 		}
-		m := history.NewMigration(name, script)
+		m := history.NewScript(name, script)
 		version, err := number(gooseFile.FindStringSubmatch(name)[1], name)
 		if err != nil {
 			return nil, err
