@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"slices"
 
@@ -75,6 +76,8 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if given.MigrationsPath != "" {
 		// Scripts may be most of the heap, and hold no pointers, so collecting often is cheap and keeps the peak near their size.
 		debug.SetGCPercent(40)
+		// These pages are never touched, so they take no memory, and they spare a small run every collection.
+		defer runtime.KeepAlive(make([]byte, 16<<20))
 	}
 	out.success = func(summary migrate.Summary) string { return success(summary, given, options.Repair) }
 	summary := migrate.Run(ctx, chosen.name == "plan", given, options)
