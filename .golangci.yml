@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [sdks, moto, cdk]
+  build-tags: [sdks, moto, cdk, peers]
 
 linters:
   default: standard

@@ -19,7 +19,7 @@ const Name = "dbmigrate"
 func New() (p.Provider, error) {
 	typed, err := infer.NewProviderBuilder().
 		WithDisplayName("Database Migration").
-		WithDescription("Push a Prisma schema during a deployment, to a database that may be asleep.").
+		WithDescription("Push a Prisma schema or deploy migrations during a deployment, to a database that may be asleep.").
 		WithKeywords("prisma", "postgresql", "aurora", "migration", "category/database").
 		WithLanguageMap(languages()).
 		WithModuleMap(map[tokens.ModuleName]tokens.ModuleName{"provider": "index"}).

@@ -33,7 +33,7 @@ var (
 // Annotate describes the resource.
 func (m *DatabaseMigration) Annotate(a infer.Annotator) {
 	a.Describe(m, "Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, "+
-		"or deploys its migrations.\n\n"+
+		"or deploys the migrations of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate.\n\n"+
 		"The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses "+
 		"to lose data without approval. A preview shows the SQL, and a refresh finds drift. "+
 		"Deleting the resource leaves the database alone.\n\n"+usage)

@@ -16,6 +16,8 @@ const folderSize = 300
 // peer is a migration tool. name and text make a file of its format from a version and a script.
 type peer struct {
 	title, name, text string
+	// history is a query for its rows, without their times.
+	history string
 	// command takes the folder of the tools, and that of the migrations.
 	command func(tools, dir string) program
 }
@@ -25,25 +27,31 @@ func withURL(script string, words ...string) program {
 	return append(program{"sh", "-c", "exec " + script}, words...)
 }
 
+const (
+	gooseRows  = "SELECT id, version_id, is_applied FROM goose_db_version ORDER BY 1"
+	dbmateRows = "TABLE schema_migrations ORDER BY 1"
+	flywayRows = "SELECT installed_rank, version, description, type, script, checksum, success FROM flyway_schema_history ORDER BY 1"
+)
+
 var peers = []peer{
-	{"golang-migrate", "%04d_step.up.sql", "%s", func(tools, dir string) program {
+	{"golang-migrate", "%04d_step.up.sql", "%s", "TABLE schema_migrations", func(tools, dir string) program {
 		return withURL(`"$0" -path "$1" -database "$DATABASE_URL" up`, filepath.Join(tools, "migrate"), dir)
 	}},
-	{"goose", "%04d_step.sql", "-- +goose Up\n%s\n-- +goose Down\n", func(tools, dir string) program {
+	{"goose", "%04d_step.sql", "-- +goose Up\n%s\n-- +goose Down\n", gooseRows, func(tools, dir string) program {
 		return withURL(`"$0" -env none -dir "$1" postgres "$DATABASE_URL" up`, filepath.Join(tools, "goose"), dir)
 	}},
-	{"dbmate", "%04d_step.sql", "-- migrate:up\n%s\n-- migrate:down\n", func(tools, dir string) program {
+	{"dbmate", "%04d_step.sql", "-- migrate:up\n%s\n-- migrate:down\n", dbmateRows, func(tools, dir string) program {
 		return program{filepath.Join(tools, "dbmate"), "--migrations-dir", dir, "--no-dump-schema", "migrate"}
 	}},
-	{"Flyway", "V%d__step.sql", "%s", func(tools, dir string) program {
+	{"Flyway", "V%d__step.sql", "%s", flywayRows, func(tools, dir string) program {
 		return program{"java", "-XX:TieredStopAtLevel=1", "-cp", tools + ":" + filepath.Join(tools, "jars", "*"), "RunFlyway", dir}
 	}},
 }
 
 // folder has migrations that take turns to create a table, add a column to it, and index that.
-func (p peer) folder(b *testing.B) string {
+func (p peer) folder(b testing.TB, size int) string {
 	dir := b.TempDir()
-	for i := range folderSize {
+	for i := range size {
 		script := fmt.Sprintf([]string{
 			"CREATE TABLE t%d (id bigserial PRIMARY KEY, name text NOT NULL, created timestamptz NOT NULL DEFAULT now());",
 			"ALTER TABLE t%d ADD COLUMN rank int;",
@@ -54,18 +62,26 @@ func (p peer) folder(b *testing.B) string {
 	return dir
 }
 
-func BenchmarkFolders(b *testing.B) {
+func deployFrom(dir string) program {
+	return program{filepath.Join(root, "bin", "dbmigrate"), "deploy", "--migrations", dir}
+}
+
+func peerTools(b testing.TB) string {
 	tools := os.Getenv("DBMIGRATE_BENCH_PEERS")
 	if tools == "" {
-		dbtest.Missing(b, "the other tools are not installed: run `make bench`")
+		dbtest.Missing(b, "the other tools are not installed: run `make bench` or `make test-peers`")
 	}
 	b.Setenv("PGSSLMODE", "disable")
 	b.Setenv("REDGATE_DISABLE_TELEMETRY", "true")
-	server := durable(b)
+	return tools
+}
+
+func BenchmarkFolders(b *testing.B) {
+	tools, server := peerTools(b), durable(b)
 	heading("Folders of 300 migrations, ours / the tool's", "Tool", "Nothing pending", "From empty", "From empty, 20 ms away", "Our peak memory")
 	for _, p := range peers {
-		dir := p.folder(b)
-		both := []program{{filepath.Join(root, "bin", "dbmigrate"), "deploy", "--migrations", dir}, p.command(tools, dir)}
+		dir := p.folder(b, folderSize)
+		both := []program{deployFrom(dir), p.command(tools, dir)}
 		var idle, fresh, far [2]samples
 		var filled [2]string
 		for range 3 {

@@ -28,7 +28,7 @@ func newParser(commands []command, options ...kong.Option) *kong.Kong {
 	}
 	return kong.Must(&general, append(options,
 		kong.Name("dbmigrate"),
-		kong.Description("Pushes a Prisma schema to a database that may be asleep."),
+		kong.Description("Pushes a Prisma schema or deploys migrations to a database that may be asleep."),
 		kong.Vars{"version": version.Version},
 		// A password may start with a hyphen, and would otherwise be quoted as an unknown flag.
 		kong.WithHyphenPrefixedParameters(true),

@@ -16,7 +16,7 @@ import (
 )
 
 // variable matches what goose's ENVSUB expands: an escaped dollar, $NAME, ${NAME}, and ${NAME} with an operator and a word.
-var variable = regexp.MustCompile(`[$\\]\$|\$([A-Za-z]\w*)|\$\{([A-Za-z_]\w*)(:?[-?]|:)?([^}]*)\}`)
+var variable = regexp.MustCompile(`[$\\]\$|\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)(:?[-?]|:)?([^}]*)\}`)
 
 // captureEnvironment notes the variables that a script names, so that they reach a runner function.
 func captureEnvironment(script string, environment map[string]string) {
