@@ -30,7 +30,7 @@ ESLINT := tools/lint/node_modules/.package-lock.json
 
 ALEMBIC := tools/alembic/.venv/installed
 
-.PHONY: build tools prisma prisma8 command-tools demo test test-race test-moto test-sdks test-cdk compare lint generate bench install clean
+.PHONY: build tools prisma prisma8 command-tools demo test test-race test-peers test-moto test-sdks test-cdk compare lint generate bench install clean
 
 build:
 	go build -o bin/ $(addprefix ./provider/cmd/,$(COMMANDS))
@@ -56,6 +56,10 @@ test: build tools prisma prisma8 command-tools
 test-race:
 	CGO_ENABLED=1 go test -race $(addprefix ./provider/internal/,retry session report)
 	CGO_ENABLED=1 go test -race -run 'Tenant|Lock|Concurrent' $(addprefix ./provider/internal/,push history)
+
+# Also needs a JDK and Maven.
+test-peers: build $(PEERS)/installed
+	DBMIGRATE_BENCH_PEERS=$(PEERS) go test -count=1 -tags peers -run TakesOver ./provider/bench
 
 # Also needs Python.
 test-moto: $(VENV)/installed

@@ -79,7 +79,7 @@ func (ErrorKind) Values() []infer.EnumValue[ErrorKind] {
 	return []infer.EnumValue[ErrorKind]{
 		{Name: "Transient", Value: ErrorKind(failure.Transient), Description: "It may pass by itself, so it is retried."},
 		{Name: "Permanent", Value: ErrorKind(failure.Permanent), Description: "It needs a fix, so it is not retried."},
-		{Name: "Forbidden", Value: ErrorKind(failure.Forbidden), Description: "The change is not approved: it would lose data, block, or do more than was reviewed."},
+		{Name: "Forbidden", Value: ErrorKind(failure.Forbidden), Description: "The change would lose data, block, or go beyond its plan."},
 	}
 }
 

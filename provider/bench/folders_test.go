@@ -78,7 +78,8 @@ func peerTools(b testing.TB) string {
 
 func BenchmarkFolders(b *testing.B) {
 	tools, server := peerTools(b), durable(b)
-	heading("Folders of 300 migrations, ours / the tool's", "Tool", "Nothing pending", "From empty", "From empty, 20 ms away", "Our peak memory")
+	heading("Folders of 300 migrations, ours / the tool's",
+		"Tool", "Nothing pending", "From empty", "From empty, 20 ms away", "Our peak memory")
 	for _, p := range peers {
 		dir := p.folder(b, folderSize)
 		both := []program{deployFrom(dir), p.command(tools, dir)}

@@ -95,3 +95,26 @@ func TestASavedPlanAndAMendedScriptThroughARunner(t *testing.T) {
 	s.ok(refresh...)
 	assert.Equal(t, []string{"-- to match the schema: add column User.name TEXT"}, s.app().Outputs.Drift)
 }
+
+func TestAPreviewShowsWhatAnotherToolsScriptWouldLose(t *testing.T) {
+	s := newStack(t)
+	url, _ := database(t)
+	inputs := object{"migrationsPath": "sql", "databaseUrl": url, "placeholders": object{"name": "Ada"}}
+	s.declare(inputs)
+	s.write("sql/V1__users.sql", "CREATE TABLE users (id int, name text); INSERT INTO users VALUES (1, '${name}');")
+	s.write("sql/R__view.sql", "CREATE OR REPLACE VIEW v AS SELECT '${name}' AS n;")
+	s.write("sql/afterMigrate.sql", "ANALYZE users;")
+	s.ok(up...)
+	s.ok(refresh...)
+	s.ok("preview", "--expect-no-changes")
+
+	s.write("sql/V2__drop.sql", "ALTER TABLE users DROP name;")
+	assert.Regexp(t, `warning: .*drop column users.name.*1 value`, s.ok("preview"))
+	inputs["guardScripts"] = true
+	s.declare(inputs)
+	assert.Contains(t, s.fails("preview"), `acceptDataLossFor: ["users.name"]`)
+	inputs["acceptDataLossFor"] = []string{"users.name"}
+	s.declare(inputs)
+	s.ok(up...)
+	assert.Equal(t, []string{"V2__drop.sql"}, s.app().Outputs.AppliedMigrations)
+}

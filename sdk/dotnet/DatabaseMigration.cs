@@ -10,7 +10,7 @@ using Pulumi.Serialization;
 namespace Pulumi.Dbmigrate
 {
     /// <summary>
-    /// Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys its migrations.
+    /// Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys the migrations of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate.
     /// 
     /// The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
     /// 
@@ -172,6 +172,18 @@ namespace Pulumi.Dbmigrate
         [Input("baseline")]
         public Input<string>? Baseline { get; set; }
 
+        [Input("command")]
+        private InputList<string>? _command;
+
+        /// <summary>
+        /// With the `command` engine: the program and its arguments, as a list of words. It runs in the program's folder with no shell, and finds the database in `$DATABASE_URL`. It runs again when this list changes, or `triggers`, or any file under `migrationsPath`, which may then be any file or folder.
+        /// </summary>
+        public InputList<string> Command
+        {
+            get => _command ?? (_command = new InputList<string>());
+            set => _command = value;
+        }
+
         /// <summary>
         /// The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
         /// </summary>
@@ -201,6 +213,12 @@ namespace Pulumi.Dbmigrate
         }
 
         /// <summary>
+        /// The kind of database, where no URL is given and the migrations do not say. Default `postgresql`.
+        /// </summary>
+        [Input("dialect")]
+        public Input<Pulumi.Dbmigrate.Dialect>? Dialect { get; set; }
+
+        /// <summary>
         /// What does the work. Default `builtin`.
         /// </summary>
         [Input("engine")]
@@ -217,6 +235,12 @@ namespace Pulumi.Dbmigrate
         /// </summary>
         [Input("guardScripts")]
         public Input<bool>? GuardScripts { get; set; }
+
+        /// <summary>
+        /// The table that records the migrations, as `table` or `schema.table`. Default the format's own.
+        /// </summary>
+        [Input("historyTable")]
+        public Input<string>? HistoryTable { get; set; }
 
         [Input("ignoreEnums")]
         private InputList<string>? _ignoreEnums;
@@ -255,7 +279,13 @@ namespace Pulumi.Dbmigrate
         public Input<string>? LockTimeout { get; set; }
 
         /// <summary>
-        /// A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
+        /// The tool that the folder of `migrationsPath` was written for. By default that is told from its files.
+        /// </summary>
+        [Input("migrationsFormat")]
+        public Input<Pulumi.Dbmigrate.MigrationsFormat>? MigrationsFormat { get; set; }
+
+        /// <summary>
+        /// A migrations folder of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate, to deploy as that tool does. It may also be the `prisma.config.ts` that names one. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
         /// </summary>
         [Input("migrationsPath")]
         public Input<string>? MigrationsPath { get; set; }
@@ -267,10 +297,28 @@ namespace Pulumi.Dbmigrate
         public Input<Pulumi.Dbmigrate.OnDrift>? OnDrift { get; set; }
 
         /// <summary>
+        /// Run a pending migration of Flyway, goose or Drizzle 0.x that sorts before an applied one. Default false: it is refused.
+        /// </summary>
+        [Input("outOfOrder")]
+        public Input<bool>? OutOfOrder { get; set; }
+
+        /// <summary>
         /// Have `pulumi preview --save-plan` record the database's changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
         /// </summary>
         [Input("pinPreview")]
         public Input<bool>? PinPreview { get; set; }
+
+        [Input("placeholders")]
+        private InputMap<string>? _placeholders;
+
+        /// <summary>
+        /// The values of Flyway's placeholders, or of the variables in goose's `ENVSUB` sections.
+        /// </summary>
+        public InputMap<string> Placeholders
+        {
+            get => _placeholders ?? (_placeholders = new InputMap<string>());
+            set => _placeholders = value;
+        }
 
         /// <summary>
         /// A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.

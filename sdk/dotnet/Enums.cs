@@ -8,6 +8,40 @@ using Pulumi;
 namespace Pulumi.Dbmigrate
 {
     [EnumType]
+    public readonly struct Dialect : IEquatable<Dialect>
+    {
+        private readonly string _value;
+
+        private Dialect(string value)
+        {
+            _value = value ?? throw new ArgumentNullException(nameof(value));
+        }
+
+        /// <summary>
+        /// PostgreSQL.
+        /// </summary>
+        public static Dialect Postgresql { get; } = new Dialect("postgresql");
+        /// <summary>
+        /// MySQL or MariaDB.
+        /// </summary>
+        public static Dialect Mysql { get; } = new Dialect("mysql");
+
+        public static bool operator ==(Dialect left, Dialect right) => left.Equals(right);
+        public static bool operator !=(Dialect left, Dialect right) => !left.Equals(right);
+
+        public static explicit operator string(Dialect value) => value._value;
+
+        [EditorBrowsable(EditorBrowsableState.Never)]
+        public override bool Equals(object? obj) => obj is Dialect other && Equals(other);
+        public bool Equals(Dialect other) => string.Equals(_value, other._value, StringComparison.Ordinal);
+
+        [EditorBrowsable(EditorBrowsableState.Never)]
+        public override int GetHashCode() => _value?.GetHashCode() ?? 0;
+
+        public override string ToString() => _value;
+    }
+
+    [EnumType]
     public readonly struct Engine : IEquatable<Engine>
     {
         private readonly string _value;
@@ -25,6 +59,10 @@ namespace Pulumi.Dbmigrate
         /// The project's own Prisma CLI, for what the builtin engine lacks. A preview shows no SQL, and a refresh finds no drift.
         /// </summary>
         public static Engine Prisma { get; } = new Engine("prisma");
+        /// <summary>
+        /// Any other migration tool, run as `command` once the database answers. A preview shows the command, and a refresh finds no drift.
+        /// </summary>
+        public static Engine Command { get; } = new Engine("command");
 
         public static bool operator ==(Engine left, Engine right) => left.Equals(right);
         public static bool operator !=(Engine left, Engine right) => !left.Equals(right);
@@ -60,7 +98,7 @@ namespace Pulumi.Dbmigrate
         /// </summary>
         public static ErrorKind Permanent { get; } = new ErrorKind("permanent");
         /// <summary>
-        /// The change is not approved: it would lose data, block, or do more than was reviewed.
+        /// The change would lose data, block, or go beyond its plan.
         /// </summary>
         public static ErrorKind Forbidden { get; } = new ErrorKind("forbidden");
 
@@ -72,6 +110,56 @@ namespace Pulumi.Dbmigrate
         [EditorBrowsable(EditorBrowsableState.Never)]
         public override bool Equals(object? obj) => obj is ErrorKind other && Equals(other);
         public bool Equals(ErrorKind other) => string.Equals(_value, other._value, StringComparison.Ordinal);
+
+        [EditorBrowsable(EditorBrowsableState.Never)]
+        public override int GetHashCode() => _value?.GetHashCode() ?? 0;
+
+        public override string ToString() => _value;
+    }
+
+    [EnumType]
+    public readonly struct MigrationsFormat : IEquatable<MigrationsFormat>
+    {
+        private readonly string _value;
+
+        private MigrationsFormat(string value)
+        {
+            _value = value ?? throw new ArgumentNullException(nameof(value));
+        }
+
+        /// <summary>
+        /// Prisma 5 to 7.
+        /// </summary>
+        public static MigrationsFormat Prisma { get; } = new MigrationsFormat("prisma");
+        /// <summary>
+        /// Drizzle 0.x or 1.0.
+        /// </summary>
+        public static MigrationsFormat Drizzle { get; } = new MigrationsFormat("drizzle");
+        /// <summary>
+        /// Flyway's SQL migrations and callbacks.
+        /// </summary>
+        public static MigrationsFormat Flyway { get; } = new MigrationsFormat("flyway");
+        /// <summary>
+        /// golang-migrate.
+        /// </summary>
+        public static MigrationsFormat GolangMigrate { get; } = new MigrationsFormat("golang-migrate");
+        /// <summary>
+        /// goose's SQL migrations.
+        /// </summary>
+        public static MigrationsFormat Goose { get; } = new MigrationsFormat("goose");
+        /// <summary>
+        /// dbmate.
+        /// </summary>
+        public static MigrationsFormat Dbmate { get; } = new MigrationsFormat("dbmate");
+
+        public static bool operator ==(MigrationsFormat left, MigrationsFormat right) => left.Equals(right);
+        public static bool operator !=(MigrationsFormat left, MigrationsFormat right) => !left.Equals(right);
+
+        public static explicit operator string(MigrationsFormat value) => value._value;
+
+        [EditorBrowsable(EditorBrowsableState.Never)]
+        public override bool Equals(object? obj) => obj is MigrationsFormat other && Equals(other);
+        public bool Equals(MigrationsFormat other) => string.Equals(_value, other._value, StringComparison.Ordinal);
 
         [EditorBrowsable(EditorBrowsableState.Never)]
         public override int GetHashCode() => _value?.GetHashCode() ?? 0;

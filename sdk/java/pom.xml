@@ -5,7 +5,7 @@
   <groupId>com.pulumi</groupId>
   <artifactId>dbmigrate</artifactId>
   <version>0.1.0</version>
-  <description>Push a Prisma schema during a deployment, to a database that may be asleep.</description>
+  <description>Push a Prisma schema or deploy migrations during a deployment, to a database that may be asleep.</description>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>

@@ -8,7 +8,7 @@ import * as enums from "./types/enums";
 import * as utilities from "./utilities";
 
 /**
- * Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys its migrations.
+ * Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys the migrations of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate.
  *
  * The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
  *
@@ -112,19 +112,25 @@ export class DatabaseMigration extends pulumi.CustomResource {
             resourceInputs["acceptDataLossFor"] = args?.acceptDataLossFor;
             resourceInputs["aws"] = args?.aws;
             resourceInputs["baseline"] = args?.baseline;
+            resourceInputs["command"] = args?.command;
             resourceInputs["connection"] = args?.connection;
             resourceInputs["createDatabase"] = args?.createDatabase;
             resourceInputs["databaseUrl"] = args?.databaseUrl ? pulumi.secret(args.databaseUrl) : undefined;
+            resourceInputs["dialect"] = args?.dialect;
             resourceInputs["engine"] = args?.engine;
             resourceInputs["forbidBlocking"] = args?.forbidBlocking;
             resourceInputs["guardScripts"] = args?.guardScripts;
+            resourceInputs["historyTable"] = args?.historyTable;
             resourceInputs["ignoreEnums"] = args?.ignoreEnums;
             resourceInputs["ignoreTables"] = args?.ignoreTables;
             resourceInputs["keepRemoved"] = args?.keepRemoved;
             resourceInputs["lockTimeout"] = args?.lockTimeout;
+            resourceInputs["migrationsFormat"] = args?.migrationsFormat;
             resourceInputs["migrationsPath"] = args?.migrationsPath;
             resourceInputs["onDrift"] = args?.onDrift;
+            resourceInputs["outOfOrder"] = args?.outOfOrder;
             resourceInputs["pinPreview"] = args?.pinPreview;
+            resourceInputs["placeholders"] = args?.placeholders;
             resourceInputs["planPath"] = args?.planPath;
             resourceInputs["prismaCommand"] = args?.prismaCommand;
             resourceInputs["renames"] = args?.renames;
@@ -185,6 +191,10 @@ export interface DatabaseMigrationArgs {
      */
     baseline?: pulumi.Input<string | undefined>;
     /**
+     * With the `command` engine: the program and its arguments, as a list of words. It runs in the program's folder with no shell, and finds the database in `$DATABASE_URL`. It runs again when this list changes, or `triggers`, or any file under `migrationsPath`, which may then be any file or folder.
+     */
+    command?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
      * The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
      */
     connection?: pulumi.Input<inputs.ConnectionArgs | undefined>;
@@ -197,6 +207,10 @@ export interface DatabaseMigrationArgs {
      */
     databaseUrl?: pulumi.Input<string | undefined>;
     /**
+     * The kind of database, where no URL is given and the migrations do not say. Default `postgresql`.
+     */
+    dialect?: pulumi.Input<enums.Dialect | undefined>;
+    /**
      * What does the work. Default `builtin`.
      */
     engine?: pulumi.Input<enums.Engine | undefined>;
@@ -208,6 +222,10 @@ export interface DatabaseMigrationArgs {
      * With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
      */
     guardScripts?: pulumi.Input<boolean | undefined>;
+    /**
+     * The table that records the migrations, as `table` or `schema.table`. Default the format's own.
+     */
+    historyTable?: pulumi.Input<string | undefined>;
     /**
      * The same for PostgreSQL enums.
      */
@@ -225,7 +243,11 @@ export interface DatabaseMigrationArgs {
      */
     lockTimeout?: pulumi.Input<string | undefined>;
     /**
-     * A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
+     * The tool that the folder of `migrationsPath` was written for. By default that is told from its files.
+     */
+    migrationsFormat?: pulumi.Input<enums.MigrationsFormat | undefined>;
+    /**
+     * A migrations folder of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate, to deploy as that tool does. It may also be the `prisma.config.ts` that names one. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
      */
     migrationsPath?: pulumi.Input<string | undefined>;
     /**
@@ -233,9 +255,17 @@ export interface DatabaseMigrationArgs {
      */
     onDrift?: pulumi.Input<enums.OnDrift | undefined>;
     /**
+     * Run a pending migration of Flyway, goose or Drizzle 0.x that sorts before an applied one. Default false: it is refused.
+     */
+    outOfOrder?: pulumi.Input<boolean | undefined>;
+    /**
      * Have `pulumi preview --save-plan` record the database's changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
      */
     pinPreview?: pulumi.Input<boolean | undefined>;
+    /**
+     * The values of Flyway's placeholders, or of the variables in goose's `ENVSUB` sections.
+     */
+    placeholders?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
      * A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
      */

@@ -56,7 +56,8 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	if err != nil {
 		usage := usageFailure(err)
-		return newPrinter(formatOf(typedFlags{"json": slices.Contains(args, "--json")}), stdout, stderr).finish(migrate.Summarize(false, migrate.Outcome{}, usage))
+		format := formatOf(typedFlags{"json": slices.Contains(args, "--json")})
+		return newPrinter(format, stdout, stderr).finish(migrate.Summarize(false, migrate.Outcome{}, usage))
 	}
 
 	flags := typed(parsed)

@@ -111,7 +111,8 @@ func (s *Source) parse() (err error) {
 		return err
 	}
 	if s.Provider != "" && s.Provider != s.Schema.Provider {
-		return failure.New(failure.Permanent, "P3019", "the schema's provider is %q, but the migrations are for %q", s.Schema.Provider, s.Provider)
+		return failure.New(failure.Permanent, "P3019", "the schema's provider is %q, but the migrations are for %q",
+			s.Schema.Provider, s.Provider)
 	}
 	s.Provider = s.Schema.Provider
 	return nil

@@ -11,7 +11,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/sdk/go/dbmigrate/internal"
 )
 
-// Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys its migrations.
+// Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys the migrations of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate.
 //
 // The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
 //
@@ -110,18 +110,24 @@ type databaseMigrationArgs struct {
 	Aws *Aws `pulumi:"aws"`
 	// With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
 	Baseline *string `pulumi:"baseline"`
+	// With the `command` engine: the program and its arguments, as a list of words. It runs in the program's folder with no shell, and finds the database in `$DATABASE_URL`. It runs again when this list changes, or `triggers`, or any file under `migrationsPath`, which may then be any file or folder.
+	Command []string `pulumi:"command"`
 	// The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
 	Connection *Connection `pulumi:"connection"`
 	// Create the database if the server lacks it, with a warning. Default true.
 	CreateDatabase *bool `pulumi:"createDatabase"`
 	// The database's URL, as written for Prisma. The schema's own `url` is never used.
 	DatabaseUrl *string `pulumi:"databaseUrl"`
+	// The kind of database, where no URL is given and the migrations do not say. Default `postgresql`.
+	Dialect *Dialect `pulumi:"dialect"`
 	// What does the work. Default `builtin`.
 	Engine *Engine `pulumi:"engine"`
 	// Refuse a change or a script that would block a large table. Default false: it gets a warning.
 	ForbidBlocking *bool `pulumi:"forbidBlocking"`
 	// With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
 	GuardScripts *bool `pulumi:"guardScripts"`
+	// The table that records the migrations, as `table` or `schema.table`. Default the format's own.
+	HistoryTable *string `pulumi:"historyTable"`
 	// The same for PostgreSQL enums.
 	IgnoreEnums []string `pulumi:"ignoreEnums"`
 	// Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
@@ -130,12 +136,18 @@ type databaseMigrationArgs struct {
 	KeepRemoved *bool `pulumi:"keepRemoved"`
 	// The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
 	LockTimeout *string `pulumi:"lockTimeout"`
-	// A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
+	// The tool that the folder of `migrationsPath` was written for. By default that is told from its files.
+	MigrationsFormat *MigrationsFormat `pulumi:"migrationsFormat"`
+	// A migrations folder of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate, to deploy as that tool does. It may also be the `prisma.config.ts` that names one. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
 	MigrationsPath *string `pulumi:"migrationsPath"`
 	// What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
 	OnDrift *OnDrift `pulumi:"onDrift"`
+	// Run a pending migration of Flyway, goose or Drizzle 0.x that sorts before an applied one. Default false: it is refused.
+	OutOfOrder *bool `pulumi:"outOfOrder"`
 	// Have `pulumi preview --save-plan` record the database's changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
 	PinPreview *bool `pulumi:"pinPreview"`
+	// The values of Flyway's placeholders, or of the variables in goose's `ENVSUB` sections.
+	Placeholders map[string]string `pulumi:"placeholders"`
 	// A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
 	PlanPath *string `pulumi:"planPath"`
 	// With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
@@ -164,18 +176,24 @@ type DatabaseMigrationArgs struct {
 	Aws AwsPtrInput
 	// With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
 	Baseline pulumi.StringPtrInput
+	// With the `command` engine: the program and its arguments, as a list of words. It runs in the program's folder with no shell, and finds the database in `$DATABASE_URL`. It runs again when this list changes, or `triggers`, or any file under `migrationsPath`, which may then be any file or folder.
+	Command pulumi.StringArrayInput
 	// The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
 	Connection ConnectionPtrInput
 	// Create the database if the server lacks it, with a warning. Default true.
 	CreateDatabase pulumi.BoolPtrInput
 	// The database's URL, as written for Prisma. The schema's own `url` is never used.
 	DatabaseUrl pulumi.StringPtrInput
+	// The kind of database, where no URL is given and the migrations do not say. Default `postgresql`.
+	Dialect DialectPtrInput
 	// What does the work. Default `builtin`.
 	Engine EnginePtrInput
 	// Refuse a change or a script that would block a large table. Default false: it gets a warning.
 	ForbidBlocking pulumi.BoolPtrInput
 	// With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
 	GuardScripts pulumi.BoolPtrInput
+	// The table that records the migrations, as `table` or `schema.table`. Default the format's own.
+	HistoryTable pulumi.StringPtrInput
 	// The same for PostgreSQL enums.
 	IgnoreEnums pulumi.StringArrayInput
 	// Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
@@ -184,12 +202,18 @@ type DatabaseMigrationArgs struct {
 	KeepRemoved pulumi.BoolPtrInput
 	// The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
 	LockTimeout pulumi.StringPtrInput
-	// A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
+	// The tool that the folder of `migrationsPath` was written for. By default that is told from its files.
+	MigrationsFormat MigrationsFormatPtrInput
+	// A migrations folder of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate, to deploy as that tool does. It may also be the `prisma.config.ts` that names one. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
 	MigrationsPath pulumi.StringPtrInput
 	// What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
 	OnDrift OnDriftPtrInput
+	// Run a pending migration of Flyway, goose or Drizzle 0.x that sorts before an applied one. Default false: it is refused.
+	OutOfOrder pulumi.BoolPtrInput
 	// Have `pulumi preview --save-plan` record the database's changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
 	PinPreview pulumi.BoolPtrInput
+	// The values of Flyway's placeholders, or of the variables in goose's `ENVSUB` sections.
+	Placeholders pulumi.StringMapInput
 	// A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
 	PlanPath pulumi.StringPtrInput
 	// With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.

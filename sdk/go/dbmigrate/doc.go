@@ -1,2 +1,2 @@
-// Push a Prisma schema during a deployment, to a database that may be asleep.
+// Push a Prisma schema or deploy migrations during a deployment, to a database that may be asleep.
 package dbmigrate

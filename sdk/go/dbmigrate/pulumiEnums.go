@@ -10,6 +10,173 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 )
 
+type Dialect string
+
+const (
+	// PostgreSQL.
+	DialectPostgresql = Dialect("postgresql")
+	// MySQL or MariaDB.
+	DialectMysql = Dialect("mysql")
+)
+
+func (Dialect) ElementType() reflect.Type {
+	return reflect.TypeOf((*Dialect)(nil)).Elem()
+}
+
+func (e Dialect) ToDialectOutput() DialectOutput {
+	return pulumi.ToOutput(e).(DialectOutput)
+}
+
+func (e Dialect) ToDialectOutputWithContext(ctx context.Context) DialectOutput {
+	return pulumi.ToOutputWithContext(ctx, e).(DialectOutput)
+}
+
+func (e Dialect) ToDialectPtrOutput() DialectPtrOutput {
+	return e.ToDialectPtrOutputWithContext(context.Background())
+}
+
+func (e Dialect) ToDialectPtrOutputWithContext(ctx context.Context) DialectPtrOutput {
+	return Dialect(e).ToDialectOutputWithContext(ctx).ToDialectPtrOutputWithContext(ctx)
+}
+
+func (e Dialect) ToStringOutput() pulumi.StringOutput {
+	return pulumi.ToOutput(pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e Dialect) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return pulumi.ToOutputWithContext(ctx, pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e Dialect) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringPtrOutputWithContext(context.Background())
+}
+
+func (e Dialect) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringOutputWithContext(ctx).ToStringPtrOutputWithContext(ctx)
+}
+
+type DialectOutput struct{ *pulumi.OutputState }
+
+func (DialectOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Dialect)(nil)).Elem()
+}
+
+func (o DialectOutput) ToDialectOutput() DialectOutput {
+	return o
+}
+
+func (o DialectOutput) ToDialectOutputWithContext(ctx context.Context) DialectOutput {
+	return o
+}
+
+func (o DialectOutput) ToDialectPtrOutput() DialectPtrOutput {
+	return o.ToDialectPtrOutputWithContext(context.Background())
+}
+
+func (o DialectOutput) ToDialectPtrOutputWithContext(ctx context.Context) DialectPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Dialect) *Dialect {
+		return &v
+	}).(DialectPtrOutput)
+}
+
+func (o DialectOutput) ToStringOutput() pulumi.StringOutput {
+	return o.ToStringOutputWithContext(context.Background())
+}
+
+func (o DialectOutput) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e Dialect) string {
+		return string(e)
+	}).(pulumi.StringOutput)
+}
+
+func (o DialectOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o DialectOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e Dialect) *string {
+		v := string(e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+type DialectPtrOutput struct{ *pulumi.OutputState }
+
+func (DialectPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Dialect)(nil)).Elem()
+}
+
+func (o DialectPtrOutput) ToDialectPtrOutput() DialectPtrOutput {
+	return o
+}
+
+func (o DialectPtrOutput) ToDialectPtrOutputWithContext(ctx context.Context) DialectPtrOutput {
+	return o
+}
+
+func (o DialectPtrOutput) Elem() DialectOutput {
+	return o.ApplyT(func(v *Dialect) Dialect {
+		if v != nil {
+			return *v
+		}
+		var ret Dialect
+		return ret
+	}).(DialectOutput)
+}
+
+func (o DialectPtrOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o DialectPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e *Dialect) *string {
+		if e == nil {
+			return nil
+		}
+		v := string(*e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+// DialectInput is an input type that accepts values of the Dialect enum
+// A concrete instance of `DialectInput` can be one of the following:
+//
+//	DialectPostgresql
+//	DialectMysql
+type DialectInput interface {
+	pulumi.Input
+
+	ToDialectOutput() DialectOutput
+	ToDialectOutputWithContext(context.Context) DialectOutput
+}
+
+var dialectPtrType = reflect.TypeOf((**Dialect)(nil)).Elem()
+
+type DialectPtrInput interface {
+	pulumi.Input
+
+	ToDialectPtrOutput() DialectPtrOutput
+	ToDialectPtrOutputWithContext(context.Context) DialectPtrOutput
+}
+
+type dialectPtr string
+
+func DialectPtr(v string) DialectPtrInput {
+	return (*dialectPtr)(&v)
+}
+
+func (*dialectPtr) ElementType() reflect.Type {
+	return dialectPtrType
+}
+
+func (in *dialectPtr) ToDialectPtrOutput() DialectPtrOutput {
+	return pulumi.ToOutput(in).(DialectPtrOutput)
+}
+
+func (in *dialectPtr) ToDialectPtrOutputWithContext(ctx context.Context) DialectPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, in).(DialectPtrOutput)
+}
+
 type Engine string
 
 const (
@@ -17,6 +184,8 @@ const (
 	EngineBuiltin = Engine("builtin")
 	// The project's own Prisma CLI, for what the builtin engine lacks. A preview shows no SQL, and a refresh finds no drift.
 	EnginePrisma = Engine("prisma")
+	// Any other migration tool, run as `command` once the database answers. A preview shows the command, and a refresh finds no drift.
+	EngineCommand = Engine("command")
 )
 
 func (Engine) ElementType() reflect.Type {
@@ -143,6 +312,7 @@ func (o EnginePtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulum
 //
 //	EngineBuiltin
 //	EnginePrisma
+//	EngineCommand
 type EngineInput interface {
 	pulumi.Input
 
@@ -184,7 +354,7 @@ const (
 	ErrorKindTransient = ErrorKind("transient")
 	// It needs a fix, so it is not retried.
 	ErrorKindPermanent = ErrorKind("permanent")
-	// The change is not approved: it would lose data, block, or do more than was reviewed.
+	// The change would lose data, block, or go beyond its plan.
 	ErrorKindForbidden = ErrorKind("forbidden")
 )
 
@@ -269,6 +439,185 @@ func (o ErrorKindPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pu
 		v := string(*e)
 		return &v
 	}).(pulumi.StringPtrOutput)
+}
+
+type MigrationsFormat string
+
+const (
+	// Prisma 5 to 7.
+	MigrationsFormatPrisma = MigrationsFormat("prisma")
+	// Drizzle 0.x or 1.0.
+	MigrationsFormatDrizzle = MigrationsFormat("drizzle")
+	// Flyway's SQL migrations and callbacks.
+	MigrationsFormatFlyway = MigrationsFormat("flyway")
+	// golang-migrate.
+	MigrationsFormatGolangMigrate = MigrationsFormat("golang-migrate")
+	// goose's SQL migrations.
+	MigrationsFormatGoose = MigrationsFormat("goose")
+	// dbmate.
+	MigrationsFormatDbmate = MigrationsFormat("dbmate")
+)
+
+func (MigrationsFormat) ElementType() reflect.Type {
+	return reflect.TypeOf((*MigrationsFormat)(nil)).Elem()
+}
+
+func (e MigrationsFormat) ToMigrationsFormatOutput() MigrationsFormatOutput {
+	return pulumi.ToOutput(e).(MigrationsFormatOutput)
+}
+
+func (e MigrationsFormat) ToMigrationsFormatOutputWithContext(ctx context.Context) MigrationsFormatOutput {
+	return pulumi.ToOutputWithContext(ctx, e).(MigrationsFormatOutput)
+}
+
+func (e MigrationsFormat) ToMigrationsFormatPtrOutput() MigrationsFormatPtrOutput {
+	return e.ToMigrationsFormatPtrOutputWithContext(context.Background())
+}
+
+func (e MigrationsFormat) ToMigrationsFormatPtrOutputWithContext(ctx context.Context) MigrationsFormatPtrOutput {
+	return MigrationsFormat(e).ToMigrationsFormatOutputWithContext(ctx).ToMigrationsFormatPtrOutputWithContext(ctx)
+}
+
+func (e MigrationsFormat) ToStringOutput() pulumi.StringOutput {
+	return pulumi.ToOutput(pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e MigrationsFormat) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return pulumi.ToOutputWithContext(ctx, pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e MigrationsFormat) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringPtrOutputWithContext(context.Background())
+}
+
+func (e MigrationsFormat) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringOutputWithContext(ctx).ToStringPtrOutputWithContext(ctx)
+}
+
+type MigrationsFormatOutput struct{ *pulumi.OutputState }
+
+func (MigrationsFormatOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*MigrationsFormat)(nil)).Elem()
+}
+
+func (o MigrationsFormatOutput) ToMigrationsFormatOutput() MigrationsFormatOutput {
+	return o
+}
+
+func (o MigrationsFormatOutput) ToMigrationsFormatOutputWithContext(ctx context.Context) MigrationsFormatOutput {
+	return o
+}
+
+func (o MigrationsFormatOutput) ToMigrationsFormatPtrOutput() MigrationsFormatPtrOutput {
+	return o.ToMigrationsFormatPtrOutputWithContext(context.Background())
+}
+
+func (o MigrationsFormatOutput) ToMigrationsFormatPtrOutputWithContext(ctx context.Context) MigrationsFormatPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v MigrationsFormat) *MigrationsFormat {
+		return &v
+	}).(MigrationsFormatPtrOutput)
+}
+
+func (o MigrationsFormatOutput) ToStringOutput() pulumi.StringOutput {
+	return o.ToStringOutputWithContext(context.Background())
+}
+
+func (o MigrationsFormatOutput) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e MigrationsFormat) string {
+		return string(e)
+	}).(pulumi.StringOutput)
+}
+
+func (o MigrationsFormatOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o MigrationsFormatOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e MigrationsFormat) *string {
+		v := string(e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+type MigrationsFormatPtrOutput struct{ *pulumi.OutputState }
+
+func (MigrationsFormatPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**MigrationsFormat)(nil)).Elem()
+}
+
+func (o MigrationsFormatPtrOutput) ToMigrationsFormatPtrOutput() MigrationsFormatPtrOutput {
+	return o
+}
+
+func (o MigrationsFormatPtrOutput) ToMigrationsFormatPtrOutputWithContext(ctx context.Context) MigrationsFormatPtrOutput {
+	return o
+}
+
+func (o MigrationsFormatPtrOutput) Elem() MigrationsFormatOutput {
+	return o.ApplyT(func(v *MigrationsFormat) MigrationsFormat {
+		if v != nil {
+			return *v
+		}
+		var ret MigrationsFormat
+		return ret
+	}).(MigrationsFormatOutput)
+}
+
+func (o MigrationsFormatPtrOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o MigrationsFormatPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e *MigrationsFormat) *string {
+		if e == nil {
+			return nil
+		}
+		v := string(*e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+// MigrationsFormatInput is an input type that accepts values of the MigrationsFormat enum
+// A concrete instance of `MigrationsFormatInput` can be one of the following:
+//
+//	MigrationsFormatPrisma
+//	MigrationsFormatDrizzle
+//	MigrationsFormatFlyway
+//	MigrationsFormatGolangMigrate
+//	MigrationsFormatGoose
+//	MigrationsFormatDbmate
+type MigrationsFormatInput interface {
+	pulumi.Input
+
+	ToMigrationsFormatOutput() MigrationsFormatOutput
+	ToMigrationsFormatOutputWithContext(context.Context) MigrationsFormatOutput
+}
+
+var migrationsFormatPtrType = reflect.TypeOf((**MigrationsFormat)(nil)).Elem()
+
+type MigrationsFormatPtrInput interface {
+	pulumi.Input
+
+	ToMigrationsFormatPtrOutput() MigrationsFormatPtrOutput
+	ToMigrationsFormatPtrOutputWithContext(context.Context) MigrationsFormatPtrOutput
+}
+
+type migrationsFormatPtr string
+
+func MigrationsFormatPtr(v string) MigrationsFormatPtrInput {
+	return (*migrationsFormatPtr)(&v)
+}
+
+func (*migrationsFormatPtr) ElementType() reflect.Type {
+	return migrationsFormatPtrType
+}
+
+func (in *migrationsFormatPtr) ToMigrationsFormatPtrOutput() MigrationsFormatPtrOutput {
+	return pulumi.ToOutput(in).(MigrationsFormatPtrOutput)
+}
+
+func (in *migrationsFormatPtr) ToMigrationsFormatPtrOutputWithContext(ctx context.Context) MigrationsFormatPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, in).(MigrationsFormatPtrOutput)
 }
 
 type OnDrift string
@@ -712,16 +1061,24 @@ func (o StatusPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulum
 }
 
 func init() {
+	pulumi.RegisterInputType(reflect.TypeOf((*DialectInput)(nil)).Elem(), Dialect("postgresql"))
+	pulumi.RegisterInputType(reflect.TypeOf((*DialectPtrInput)(nil)).Elem(), Dialect("postgresql"))
 	pulumi.RegisterInputType(reflect.TypeOf((*EngineInput)(nil)).Elem(), Engine("builtin"))
 	pulumi.RegisterInputType(reflect.TypeOf((*EnginePtrInput)(nil)).Elem(), Engine("builtin"))
+	pulumi.RegisterInputType(reflect.TypeOf((*MigrationsFormatInput)(nil)).Elem(), MigrationsFormat("prisma"))
+	pulumi.RegisterInputType(reflect.TypeOf((*MigrationsFormatPtrInput)(nil)).Elem(), MigrationsFormat("prisma"))
 	pulumi.RegisterInputType(reflect.TypeOf((*OnDriftInput)(nil)).Elem(), OnDrift("revert"))
 	pulumi.RegisterInputType(reflect.TypeOf((*OnDriftPtrInput)(nil)).Elem(), OnDrift("revert"))
 	pulumi.RegisterInputType(reflect.TypeOf((*SSLModeInput)(nil)).Elem(), SSLMode("disable"))
 	pulumi.RegisterInputType(reflect.TypeOf((*SSLModePtrInput)(nil)).Elem(), SSLMode("disable"))
+	pulumi.RegisterOutputType(DialectOutput{})
+	pulumi.RegisterOutputType(DialectPtrOutput{})
 	pulumi.RegisterOutputType(EngineOutput{})
 	pulumi.RegisterOutputType(EnginePtrOutput{})
 	pulumi.RegisterOutputType(ErrorKindOutput{})
 	pulumi.RegisterOutputType(ErrorKindPtrOutput{})
+	pulumi.RegisterOutputType(MigrationsFormatOutput{})
+	pulumi.RegisterOutputType(MigrationsFormatPtrOutput{})
 	pulumi.RegisterOutputType(OnDriftOutput{})
 	pulumi.RegisterOutputType(OnDriftPtrOutput{})
 	pulumi.RegisterOutputType(SSLModeOutput{})

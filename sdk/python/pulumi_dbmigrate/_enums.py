@@ -7,12 +7,26 @@ import pulumi
 from enum import Enum
 
 __all__ = [
+    'Dialect',
     'Engine',
     'ErrorKind',
+    'MigrationsFormat',
     'OnDrift',
     'SSLMode',
     'Status',
 ]
+
+
+@pulumi.type_token("dbmigrate:index:Dialect")
+class Dialect(_builtins.str, Enum):
+    POSTGRESQL = "postgresql"
+    """
+    PostgreSQL.
+    """
+    MYSQL = "mysql"
+    """
+    MySQL or MariaDB.
+    """
 
 
 @pulumi.type_token("dbmigrate:index:Engine")
@@ -24,6 +38,10 @@ class Engine(_builtins.str, Enum):
     PRISMA = "prisma"
     """
     The project's own Prisma CLI, for what the builtin engine lacks. A preview shows no SQL, and a refresh finds no drift.
+    """
+    COMMAND = "command"
+    """
+    Any other migration tool, run as `command` once the database answers. A preview shows the command, and a refresh finds no drift.
     """
 
 
@@ -39,7 +57,35 @@ class ErrorKind(_builtins.str, Enum):
     """
     FORBIDDEN = "forbidden"
     """
-    The change is not approved: it would lose data, block, or do more than was reviewed.
+    The change would lose data, block, or go beyond its plan.
+    """
+
+
+@pulumi.type_token("dbmigrate:index:MigrationsFormat")
+class MigrationsFormat(_builtins.str, Enum):
+    PRISMA = "prisma"
+    """
+    Prisma 5 to 7.
+    """
+    DRIZZLE = "drizzle"
+    """
+    Drizzle 0.x or 1.0.
+    """
+    FLYWAY = "flyway"
+    """
+    Flyway's SQL migrations and callbacks.
+    """
+    GOLANG_MIGRATE = "golang-migrate"
+    """
+    golang-migrate.
+    """
+    GOOSE = "goose"
+    """
+    goose's SQL migrations.
+    """
+    DBMATE = "dbmate"
+    """
+    dbmate.
     """
 
 

@@ -25,19 +25,25 @@ class DatabaseMigrationArgs:
                  accept_data_loss_for: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  aws: pulumi.Input[Optional['AwsArgs']] = None,
                  baseline: pulumi.Input[Optional[_builtins.str]] = None,
+                 command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  connection: pulumi.Input[Optional['ConnectionArgs']] = None,
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
+                 dialect: pulumi.Input[Optional['Dialect']] = None,
                  engine: pulumi.Input[Optional['Engine']] = None,
                  forbid_blocking: pulumi.Input[Optional[_builtins.bool]] = None,
                  guard_scripts: pulumi.Input[Optional[_builtins.bool]] = None,
+                 history_table: pulumi.Input[Optional[_builtins.str]] = None,
                  ignore_enums: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
                  lock_timeout: pulumi.Input[Optional[_builtins.str]] = None,
+                 migrations_format: pulumi.Input[Optional['MigrationsFormat']] = None,
                  migrations_path: pulumi.Input[Optional[_builtins.str]] = None,
                  on_drift: pulumi.Input[Optional['OnDrift']] = None,
+                 out_of_order: pulumi.Input[Optional[_builtins.bool]] = None,
                  pin_preview: pulumi.Input[Optional[_builtins.bool]] = None,
+                 placeholders: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  plan_path: pulumi.Input[Optional[_builtins.str]] = None,
                  prisma_command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  renames: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
@@ -53,19 +59,25 @@ class DatabaseMigrationArgs:
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] accept_data_loss_for: Allow only the named losses. `Table` or `Table.column` approves a drop, and `Table.column:cast` a cast that changes values. Names are the database's. An entry that no change needs gets a warning.
         :param pulumi.Input['AwsArgs'] aws: An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
         :param pulumi.Input[_builtins.str] baseline: With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] command: With the `command` engine: the program and its arguments, as a list of words. It runs in the program's folder with no shell, and finds the database in `$DATABASE_URL`. It runs again when this list changes, or `triggers`, or any file under `migrationsPath`, which may then be any file or folder.
         :param pulumi.Input['ConnectionArgs'] connection: The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
         :param pulumi.Input[_builtins.bool] create_database: Create the database if the server lacks it, with a warning. Default true.
         :param pulumi.Input[_builtins.str] database_url: The database's URL, as written for Prisma. The schema's own `url` is never used.
+        :param pulumi.Input['Dialect'] dialect: The kind of database, where no URL is given and the migrations do not say. Default `postgresql`.
         :param pulumi.Input['Engine'] engine: What does the work. Default `builtin`.
         :param pulumi.Input[_builtins.bool] forbid_blocking: Refuse a change or a script that would block a large table. Default false: it gets a warning.
         :param pulumi.Input[_builtins.bool] guard_scripts: With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
+        :param pulumi.Input[_builtins.str] history_table: The table that records the migrations, as `table` or `schema.table`. Default the format's own.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_enums: The same for PostgreSQL enums.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_tables: Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
         :param pulumi.Input[_builtins.bool] keep_removed: Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
         :param pulumi.Input[_builtins.str] lock_timeout: The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
-        :param pulumi.Input[_builtins.str] migrations_path: A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
+        :param pulumi.Input['MigrationsFormat'] migrations_format: The tool that the folder of `migrationsPath` was written for. By default that is told from its files.
+        :param pulumi.Input[_builtins.str] migrations_path: A migrations folder of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate, to deploy as that tool does. It may also be the `prisma.config.ts` that names one. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
         :param pulumi.Input['OnDrift'] on_drift: What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
+        :param pulumi.Input[_builtins.bool] out_of_order: Run a pending migration of Flyway, goose or Drizzle 0.x that sorts before an applied one. Default false: it is refused.
         :param pulumi.Input[_builtins.bool] pin_preview: Have `pulumi preview --save-plan` record the database's changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] placeholders: The values of Flyway's placeholders, or of the variables in goose's `ENVSUB` sections.
         :param pulumi.Input[_builtins.str] plan_path: A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] prisma_command: With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] renames: Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
@@ -83,18 +95,24 @@ class DatabaseMigrationArgs:
             pulumi.set(__self__, "aws", aws)
         if baseline is not None:
             pulumi.set(__self__, "baseline", baseline)
+        if command is not None:
+            pulumi.set(__self__, "command", command)
         if connection is not None:
             pulumi.set(__self__, "connection", connection)
         if create_database is not None:
             pulumi.set(__self__, "create_database", create_database)
         if database_url is not None:
             pulumi.set(__self__, "database_url", database_url)
+        if dialect is not None:
+            pulumi.set(__self__, "dialect", dialect)
         if engine is not None:
             pulumi.set(__self__, "engine", engine)
         if forbid_blocking is not None:
             pulumi.set(__self__, "forbid_blocking", forbid_blocking)
         if guard_scripts is not None:
             pulumi.set(__self__, "guard_scripts", guard_scripts)
+        if history_table is not None:
+            pulumi.set(__self__, "history_table", history_table)
         if ignore_enums is not None:
             pulumi.set(__self__, "ignore_enums", ignore_enums)
         if ignore_tables is not None:
@@ -103,12 +121,18 @@ class DatabaseMigrationArgs:
             pulumi.set(__self__, "keep_removed", keep_removed)
         if lock_timeout is not None:
             pulumi.set(__self__, "lock_timeout", lock_timeout)
+        if migrations_format is not None:
+            pulumi.set(__self__, "migrations_format", migrations_format)
         if migrations_path is not None:
             pulumi.set(__self__, "migrations_path", migrations_path)
         if on_drift is not None:
             pulumi.set(__self__, "on_drift", on_drift)
+        if out_of_order is not None:
+            pulumi.set(__self__, "out_of_order", out_of_order)
         if pin_preview is not None:
             pulumi.set(__self__, "pin_preview", pin_preview)
+        if placeholders is not None:
+            pulumi.set(__self__, "placeholders", placeholders)
         if plan_path is not None:
             pulumi.set(__self__, "plan_path", plan_path)
         if prisma_command is not None:
@@ -176,6 +200,18 @@ class DatabaseMigrationArgs:
 
     @_builtins.property
     @pulumi.getter
+    def command(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        With the `command` engine: the program and its arguments, as a list of words. It runs in the program's folder with no shell, and finds the database in `$DATABASE_URL`. It runs again when this list changes, or `triggers`, or any file under `migrationsPath`, which may then be any file or folder.
+        """
+        return pulumi.get(self, "command")
+
+    @command.setter
+    def command(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "command", value)
+
+    @_builtins.property
+    @pulumi.getter
     def connection(self) -> pulumi.Input[Optional['ConnectionArgs']]:
         """
         The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
@@ -212,6 +248,18 @@ class DatabaseMigrationArgs:
 
     @_builtins.property
     @pulumi.getter
+    def dialect(self) -> pulumi.Input[Optional['Dialect']]:
+        """
+        The kind of database, where no URL is given and the migrations do not say. Default `postgresql`.
+        """
+        return pulumi.get(self, "dialect")
+
+    @dialect.setter
+    def dialect(self, value: pulumi.Input[Optional['Dialect']]):
+        pulumi.set(self, "dialect", value)
+
+    @_builtins.property
+    @pulumi.getter
     def engine(self) -> pulumi.Input[Optional['Engine']]:
         """
         What does the work. Default `builtin`.
@@ -245,6 +293,18 @@ class DatabaseMigrationArgs:
     @guard_scripts.setter
     def guard_scripts(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "guard_scripts", value)
+
+    @_builtins.property
+    @pulumi.getter(name="historyTable")
+    def history_table(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The table that records the migrations, as `table` or `schema.table`. Default the format's own.
+        """
+        return pulumi.get(self, "history_table")
+
+    @history_table.setter
+    def history_table(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "history_table", value)
 
     @_builtins.property
     @pulumi.getter(name="ignoreEnums")
@@ -295,10 +355,22 @@ class DatabaseMigrationArgs:
         pulumi.set(self, "lock_timeout", value)
 
     @_builtins.property
+    @pulumi.getter(name="migrationsFormat")
+    def migrations_format(self) -> pulumi.Input[Optional['MigrationsFormat']]:
+        """
+        The tool that the folder of `migrationsPath` was written for. By default that is told from its files.
+        """
+        return pulumi.get(self, "migrations_format")
+
+    @migrations_format.setter
+    def migrations_format(self, value: pulumi.Input[Optional['MigrationsFormat']]):
+        pulumi.set(self, "migrations_format", value)
+
+    @_builtins.property
     @pulumi.getter(name="migrationsPath")
     def migrations_path(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
+        A migrations folder of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate, to deploy as that tool does. It may also be the `prisma.config.ts` that names one. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
         """
         return pulumi.get(self, "migrations_path")
 
@@ -319,6 +391,18 @@ class DatabaseMigrationArgs:
         pulumi.set(self, "on_drift", value)
 
     @_builtins.property
+    @pulumi.getter(name="outOfOrder")
+    def out_of_order(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Run a pending migration of Flyway, goose or Drizzle 0.x that sorts before an applied one. Default false: it is refused.
+        """
+        return pulumi.get(self, "out_of_order")
+
+    @out_of_order.setter
+    def out_of_order(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "out_of_order", value)
+
+    @_builtins.property
     @pulumi.getter(name="pinPreview")
     def pin_preview(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
@@ -329,6 +413,18 @@ class DatabaseMigrationArgs:
     @pin_preview.setter
     def pin_preview(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "pin_preview", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def placeholders(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The values of Flyway's placeholders, or of the variables in goose's `ENVSUB` sections.
+        """
+        return pulumi.get(self, "placeholders")
+
+    @placeholders.setter
+    def placeholders(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "placeholders", value)
 
     @_builtins.property
     @pulumi.getter(name="planPath")
@@ -437,19 +533,25 @@ class DatabaseMigration(pulumi.CustomResource):
                  accept_data_loss_for: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  aws: pulumi.Input[Optional[Union['AwsArgs', 'AwsArgsDict']]] = None,
                  baseline: pulumi.Input[Optional[_builtins.str]] = None,
+                 command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  connection: pulumi.Input[Optional[Union['ConnectionArgs', 'ConnectionArgsDict']]] = None,
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
+                 dialect: pulumi.Input[Optional['Dialect']] = None,
                  engine: pulumi.Input[Optional['Engine']] = None,
                  forbid_blocking: pulumi.Input[Optional[_builtins.bool]] = None,
                  guard_scripts: pulumi.Input[Optional[_builtins.bool]] = None,
+                 history_table: pulumi.Input[Optional[_builtins.str]] = None,
                  ignore_enums: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
                  lock_timeout: pulumi.Input[Optional[_builtins.str]] = None,
+                 migrations_format: pulumi.Input[Optional['MigrationsFormat']] = None,
                  migrations_path: pulumi.Input[Optional[_builtins.str]] = None,
                  on_drift: pulumi.Input[Optional['OnDrift']] = None,
+                 out_of_order: pulumi.Input[Optional[_builtins.bool]] = None,
                  pin_preview: pulumi.Input[Optional[_builtins.bool]] = None,
+                 placeholders: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  plan_path: pulumi.Input[Optional[_builtins.str]] = None,
                  prisma_command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  renames: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
@@ -460,7 +562,7 @@ class DatabaseMigration(pulumi.CustomResource):
                  triggers: Optional[Any] = None,
                  __props__=None):
         """
-        Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys its migrations.
+        Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys the migrations of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate.
 
         The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
 
@@ -482,19 +584,25 @@ class DatabaseMigration(pulumi.CustomResource):
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] accept_data_loss_for: Allow only the named losses. `Table` or `Table.column` approves a drop, and `Table.column:cast` a cast that changes values. Names are the database's. An entry that no change needs gets a warning.
         :param pulumi.Input[Union['AwsArgs', 'AwsArgsDict']] aws: An Aurora cluster, its secret, IAM authentication or the Data API. Without this, nothing of AWS is called.
         :param pulumi.Input[_builtins.str] baseline: With `migrationsPath`: if the database has tables but no history, record the migrations up to this one as applied. An empty database runs them all.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] command: With the `command` engine: the program and its arguments, as a list of words. It runs in the program's folder with no shell, and finds the database in `$DATABASE_URL`. It runs again when this list changes, or `triggers`, or any file under `migrationsPath`, which may then be any file or folder.
         :param pulumi.Input[Union['ConnectionArgs', 'ConnectionArgsDict']] connection: The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
         :param pulumi.Input[_builtins.bool] create_database: Create the database if the server lacks it, with a warning. Default true.
         :param pulumi.Input[_builtins.str] database_url: The database's URL, as written for Prisma. The schema's own `url` is never used.
+        :param pulumi.Input['Dialect'] dialect: The kind of database, where no URL is given and the migrations do not say. Default `postgresql`.
         :param pulumi.Input['Engine'] engine: What does the work. Default `builtin`.
         :param pulumi.Input[_builtins.bool] forbid_blocking: Refuse a change or a script that would block a large table. Default false: it gets a warning.
         :param pulumi.Input[_builtins.bool] guard_scripts: With `migrationsPath`: refuse scripts that would discard stored values, unless `acceptDataLoss` or `acceptDataLossFor` approves that. Default false: their losses are warnings.
+        :param pulumi.Input[_builtins.str] history_table: The table that records the migrations, as `table` or `schema.table`. Default the format's own.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_enums: The same for PostgreSQL enums.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_tables: Patterns, such as `audit_*`, of tables that something else owns. A push leaves them alone, and so it does the external tables in the project's `prisma.config.ts`.
         :param pulumi.Input[_builtins.bool] keep_removed: Leave the tables, columns and enum values that the schema no longer names, so that an application can roll back. A kept column that was required becomes optional. Default false.
         :param pulumi.Input[_builtins.str] lock_timeout: The longest that a statement may queue for a lock in front of the application. It then gives way, and tries again within `retry.budget`. `0s` is no limit. Default `250ms`.
-        :param pulumi.Input[_builtins.str] migrations_path: A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
+        :param pulumi.Input['MigrationsFormat'] migrations_format: The tool that the folder of `migrationsPath` was written for. By default that is told from its files.
+        :param pulumi.Input[_builtins.str] migrations_path: A migrations folder of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate, to deploy as that tool does. It may also be the `prisma.config.ts` that names one. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
         :param pulumi.Input['OnDrift'] on_drift: What to do about a difference that the edit to the schema does not explain, such as an index that was made by hand. Default `revert`.
+        :param pulumi.Input[_builtins.bool] out_of_order: Run a pending migration of Flyway, goose or Drizzle 0.x that sorts before an applied one. Default false: it is refused.
         :param pulumi.Input[_builtins.bool] pin_preview: Have `pulumi preview --save-plan` record the database's changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] placeholders: The values of Flyway's placeholders, or of the variables in goose's `ENVSUB` sections.
         :param pulumi.Input[_builtins.str] plan_path: A file from `dbmigrate plan --out FILE`. The run may make the changes in it, or fewer. Any other change is forbidden.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] prisma_command: With the `prisma` engine: the command, as a list of words. Default the nearest `node_modules/.bin/prisma`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] renames: Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
@@ -511,7 +619,7 @@ class DatabaseMigration(pulumi.CustomResource):
                  args: Optional[DatabaseMigrationArgs] = None,
                  opts: Optional[pulumi.ResourceOptions] = None):
         """
-        Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys its migrations.
+        Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys the migrations of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate.
 
         The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
 
@@ -546,19 +654,25 @@ class DatabaseMigration(pulumi.CustomResource):
                  accept_data_loss_for: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  aws: pulumi.Input[Optional[Union['AwsArgs', 'AwsArgsDict']]] = None,
                  baseline: pulumi.Input[Optional[_builtins.str]] = None,
+                 command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  connection: pulumi.Input[Optional[Union['ConnectionArgs', 'ConnectionArgsDict']]] = None,
                  create_database: pulumi.Input[Optional[_builtins.bool]] = None,
                  database_url: pulumi.Input[Optional[_builtins.str]] = None,
+                 dialect: pulumi.Input[Optional['Dialect']] = None,
                  engine: pulumi.Input[Optional['Engine']] = None,
                  forbid_blocking: pulumi.Input[Optional[_builtins.bool]] = None,
                  guard_scripts: pulumi.Input[Optional[_builtins.bool]] = None,
+                 history_table: pulumi.Input[Optional[_builtins.str]] = None,
                  ignore_enums: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  ignore_tables: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  keep_removed: pulumi.Input[Optional[_builtins.bool]] = None,
                  lock_timeout: pulumi.Input[Optional[_builtins.str]] = None,
+                 migrations_format: pulumi.Input[Optional['MigrationsFormat']] = None,
                  migrations_path: pulumi.Input[Optional[_builtins.str]] = None,
                  on_drift: pulumi.Input[Optional['OnDrift']] = None,
+                 out_of_order: pulumi.Input[Optional[_builtins.bool]] = None,
                  pin_preview: pulumi.Input[Optional[_builtins.bool]] = None,
+                 placeholders: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  plan_path: pulumi.Input[Optional[_builtins.str]] = None,
                  prisma_command: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  renames: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
@@ -580,19 +694,25 @@ class DatabaseMigration(pulumi.CustomResource):
             __props__.__dict__["accept_data_loss_for"] = accept_data_loss_for
             __props__.__dict__["aws"] = aws
             __props__.__dict__["baseline"] = baseline
+            __props__.__dict__["command"] = command
             __props__.__dict__["connection"] = connection
             __props__.__dict__["create_database"] = create_database
             __props__.__dict__["database_url"] = None if database_url is None else pulumi.Output.secret(database_url)
+            __props__.__dict__["dialect"] = dialect
             __props__.__dict__["engine"] = engine
             __props__.__dict__["forbid_blocking"] = forbid_blocking
             __props__.__dict__["guard_scripts"] = guard_scripts
+            __props__.__dict__["history_table"] = history_table
             __props__.__dict__["ignore_enums"] = ignore_enums
             __props__.__dict__["ignore_tables"] = ignore_tables
             __props__.__dict__["keep_removed"] = keep_removed
             __props__.__dict__["lock_timeout"] = lock_timeout
+            __props__.__dict__["migrations_format"] = migrations_format
             __props__.__dict__["migrations_path"] = migrations_path
             __props__.__dict__["on_drift"] = on_drift
+            __props__.__dict__["out_of_order"] = out_of_order
             __props__.__dict__["pin_preview"] = pin_preview
+            __props__.__dict__["placeholders"] = placeholders
             __props__.__dict__["plan_path"] = plan_path
             __props__.__dict__["prisma_command"] = prisma_command
             __props__.__dict__["renames"] = renames

@@ -82,7 +82,8 @@ var layouts = map[string]layout{
 				entries = append(entries, fmt.Sprintf(`{"tag": "000%d_step", "when": 170406720%[1]d000}`, i+1))
 			}
 		}
-		return numbered("000%d_step.sql", "SCRIPT")(scripts...).with(files{"meta/_journal.json": `{"entries": [` + strings.Join(entries, ",") + "]}"})
+		return numbered("000%d_step.sql", "SCRIPT")(scripts...).
+			with(files{"meta/_journal.json": `{"entries": [` + strings.Join(entries, ",") + "]}"})
 	}},
 	"drizzle 1": {"SELECT substr(name, 14, 1) FROM DRIZZLE ORDER BY 1", func(scripts ...string) files {
 		return numbered("2024010100000%d_step/migration.sql", "SCRIPT")(scripts...).
@@ -125,7 +126,9 @@ func overDataAPI(t testing.TB) pushtest.Database {
 }
 
 // run reads the folder, and passes it through JSON as on its way to a runner function.
-func (f *fixture) run(folder files, do func(*history.Deploy, context.Context, session.Session) (history.Result, error)) (history.Result, error) {
+func (f *fixture) run(
+	folder files, do func(*history.Deploy, context.Context, session.Session) (history.Result, error),
+) (history.Result, error) {
 	read, err := formats.Read(folder.write(f.t))
 	if err != nil {
 		return history.Result{}, err

@@ -58,8 +58,10 @@ func aboveBaseline(versions, baselines []history.Migration, state *history.State
 	floor, isNew := "", true
 	for _, record := range state.Records {
 		isNew = isNew && record.Outcome == history.RolledBack
-		if name, _ := parseFlywayName(record.Name); record.Outcome != history.RolledBack && (name.prefix == "B" || record.Name == flywayBaseline) {
-			floor, first = record.Version, slices.DeleteFunc(slices.Clone(baselines), func(m history.Migration) bool { return m.Name != record.Name })
+		name, _ := parseFlywayName(record.Name)
+		if record.Outcome != history.RolledBack && (name.prefix == "B" || record.Name == flywayBaseline) {
+			floor = record.Version
+			first = slices.DeleteFunc(slices.Clone(baselines), func(m history.Migration) bool { return m.Name != record.Name })
 		}
 	}
 	if isNew && len(baselines) > 0 {
@@ -98,7 +100,8 @@ func (l *flywayLedger) validate(status *history.Status, state history.State, ver
 }
 
 // pendingRepeats are the repeatable scripts whose checksum is not that of their latest row. It adds their failures to the status.
-func (l *flywayLedger) pendingRepeats(status *history.Status, scripts []history.Migration, state history.State) (pending []history.Pending) {
+func (l *flywayLedger) pendingRepeats(status *history.Status, scripts []history.Migration, state history.State) []history.Pending {
+	var pending []history.Pending
 	latest := map[string]history.Record{}
 	for _, record := range state.Records {
 		if record.Outcome == history.Unfinished && !record.Resumable {

@@ -196,7 +196,8 @@ func (l *flywayLedger) Write(entry history.Entry) (statements []string) {
 		return append(statements, l.row(row, ""))
 	}
 	// The row is written before its own transaction has run, so the server adds that time.
-	took := fmt.Sprint(time.Since(entry.Started).Milliseconds(), l.pick(" + (1000 * extract(epoch FROM clock_timestamp() - now()))::int", "", ""))
+	took := fmt.Sprint(time.Since(entry.Started).Milliseconds(),
+		l.pick(" + (1000 * extract(epoch FROM clock_timestamp() - now()))::int", "", ""))
 	return append(statements, l.row(row, took))
 }
 

@@ -2,6 +2,19 @@
 // *** Do not edit by hand unless you're certain you know what you are doing! ***
 
 
+export const Dialect = {
+    /**
+     * PostgreSQL.
+     */
+    Postgresql: "postgresql",
+    /**
+     * MySQL or MariaDB.
+     */
+    Mysql: "mysql",
+} as const;
+
+export type Dialect = (typeof Dialect)[keyof typeof Dialect];
+
 export const Engine = {
     /**
      * The provider's own engine. It needs no Node.js and no Prisma.
@@ -11,6 +24,10 @@ export const Engine = {
      * The project's own Prisma CLI, for what the builtin engine lacks. A preview shows no SQL, and a refresh finds no drift.
      */
     Prisma: "prisma",
+    /**
+     * Any other migration tool, run as `command` once the database answers. A preview shows the command, and a refresh finds no drift.
+     */
+    Command: "command",
 } as const;
 
 export type Engine = (typeof Engine)[keyof typeof Engine];
@@ -25,12 +42,41 @@ export const ErrorKind = {
      */
     Permanent: "permanent",
     /**
-     * The change is not approved: it would lose data, block, or do more than was reviewed.
+     * The change would lose data, block, or go beyond its plan.
      */
     Forbidden: "forbidden",
 } as const;
 
 export type ErrorKind = (typeof ErrorKind)[keyof typeof ErrorKind];
+
+export const MigrationsFormat = {
+    /**
+     * Prisma 5 to 7.
+     */
+    Prisma: "prisma",
+    /**
+     * Drizzle 0.x or 1.0.
+     */
+    Drizzle: "drizzle",
+    /**
+     * Flyway's SQL migrations and callbacks.
+     */
+    Flyway: "flyway",
+    /**
+     * golang-migrate.
+     */
+    GolangMigrate: "golang-migrate",
+    /**
+     * goose's SQL migrations.
+     */
+    Goose: "goose",
+    /**
+     * dbmate.
+     */
+    Dbmate: "dbmate",
+} as const;
+
+export type MigrationsFormat = (typeof MigrationsFormat)[keyof typeof MigrationsFormat];
 
 export const OnDrift = {
     /**

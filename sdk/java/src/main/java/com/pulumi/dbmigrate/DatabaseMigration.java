@@ -18,7 +18,7 @@ import java.util.Optional;
 import javax.annotation.Nullable;
 
 /**
- * Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys its migrations.
+ * Pushes a Prisma schema to a PostgreSQL, MySQL or SQLite database, as `prisma db push` does, or deploys the migrations of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate.
  * 
  * The resource stays in progress while a sleeping database wakes, fails at once on a real mistake, and refuses to lose data without approval. A preview shows the SQL, and a refresh finds drift. Deleting the resource leaves the database alone.
  * 

@@ -5,7 +5,9 @@ package com.pulumi.dbmigrate;
 
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
+import com.pulumi.dbmigrate.enums.Dialect;
 import com.pulumi.dbmigrate.enums.Engine;
+import com.pulumi.dbmigrate.enums.MigrationsFormat;
 import com.pulumi.dbmigrate.enums.OnDrift;
 import com.pulumi.dbmigrate.inputs.AwsArgs;
 import com.pulumi.dbmigrate.inputs.ConnectionArgs;
@@ -85,6 +87,21 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
+     * With the `command` engine: the program and its arguments, as a list of words. It runs in the program&#39;s folder with no shell, and finds the database in `$DATABASE_URL`. It runs again when this list changes, or `triggers`, or any file under `migrationsPath`, which may then be any file or folder.
+     * 
+     */
+    @Import(name="command")
+    private @Nullable Output<List<String>> command;
+
+    /**
+     * @return With the `command` engine: the program and its arguments, as a list of words. It runs in the program&#39;s folder with no shell, and finds the database in `$DATABASE_URL`. It runs again when this list changes, or `triggers`, or any file under `migrationsPath`, which may then be any file or folder.
+     * 
+     */
+    public Optional<Output<List<String>>> command() {
+        return Optional.ofNullable(this.command);
+    }
+
+    /**
      * The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
      * 
      */
@@ -130,6 +147,21 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
+     * The kind of database, where no URL is given and the migrations do not say. Default `postgresql`.
+     * 
+     */
+    @Import(name="dialect")
+    private @Nullable Output<Dialect> dialect;
+
+    /**
+     * @return The kind of database, where no URL is given and the migrations do not say. Default `postgresql`.
+     * 
+     */
+    public Optional<Output<Dialect>> dialect() {
+        return Optional.ofNullable(this.dialect);
+    }
+
+    /**
      * What does the work. Default `builtin`.
      * 
      */
@@ -172,6 +204,21 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
      */
     public Optional<Output<Boolean>> guardScripts() {
         return Optional.ofNullable(this.guardScripts);
+    }
+
+    /**
+     * The table that records the migrations, as `table` or `schema.table`. Default the format&#39;s own.
+     * 
+     */
+    @Import(name="historyTable")
+    private @Nullable Output<String> historyTable;
+
+    /**
+     * @return The table that records the migrations, as `table` or `schema.table`. Default the format&#39;s own.
+     * 
+     */
+    public Optional<Output<String>> historyTable() {
+        return Optional.ofNullable(this.historyTable);
     }
 
     /**
@@ -235,14 +282,29 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
+     * The tool that the folder of `migrationsPath` was written for. By default that is told from its files.
+     * 
+     */
+    @Import(name="migrationsFormat")
+    private @Nullable Output<MigrationsFormat> migrationsFormat;
+
+    /**
+     * @return The tool that the folder of `migrationsPath` was written for. By default that is told from its files.
+     * 
+     */
+    public Optional<Output<MigrationsFormat>> migrationsFormat() {
+        return Optional.ofNullable(this.migrationsFormat);
+    }
+
+    /**
+     * A migrations folder of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate, to deploy as that tool does. It may also be the `prisma.config.ts` that names one. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
      * 
      */
     @Import(name="migrationsPath")
     private @Nullable Output<String> migrationsPath;
 
     /**
-     * @return A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
+     * @return A migrations folder of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate, to deploy as that tool does. It may also be the `prisma.config.ts` that names one. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
      * 
      */
     public Optional<Output<String>> migrationsPath() {
@@ -265,6 +327,21 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
+     * Run a pending migration of Flyway, goose or Drizzle 0.x that sorts before an applied one. Default false: it is refused.
+     * 
+     */
+    @Import(name="outOfOrder")
+    private @Nullable Output<Boolean> outOfOrder;
+
+    /**
+     * @return Run a pending migration of Flyway, goose or Drizzle 0.x that sorts before an applied one. Default false: it is refused.
+     * 
+     */
+    public Optional<Output<Boolean>> outOfOrder() {
+        return Optional.ofNullable(this.outOfOrder);
+    }
+
+    /**
      * Have `pulumi preview --save-plan` record the database&#39;s changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
      * 
      */
@@ -277,6 +354,21 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
      */
     public Optional<Output<Boolean>> pinPreview() {
         return Optional.ofNullable(this.pinPreview);
+    }
+
+    /**
+     * The values of Flyway&#39;s placeholders, or of the variables in goose&#39;s `ENVSUB` sections.
+     * 
+     */
+    @Import(name="placeholders")
+    private @Nullable Output<Map<String,String>> placeholders;
+
+    /**
+     * @return The values of Flyway&#39;s placeholders, or of the variables in goose&#39;s `ENVSUB` sections.
+     * 
+     */
+    public Optional<Output<Map<String,String>>> placeholders() {
+        return Optional.ofNullable(this.placeholders);
     }
 
     /**
@@ -406,19 +498,25 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         this.acceptDataLossFor = $.acceptDataLossFor;
         this.aws = $.aws;
         this.baseline = $.baseline;
+        this.command = $.command;
         this.connection = $.connection;
         this.createDatabase = $.createDatabase;
         this.databaseUrl = $.databaseUrl;
+        this.dialect = $.dialect;
         this.engine = $.engine;
         this.forbidBlocking = $.forbidBlocking;
         this.guardScripts = $.guardScripts;
+        this.historyTable = $.historyTable;
         this.ignoreEnums = $.ignoreEnums;
         this.ignoreTables = $.ignoreTables;
         this.keepRemoved = $.keepRemoved;
         this.lockTimeout = $.lockTimeout;
+        this.migrationsFormat = $.migrationsFormat;
         this.migrationsPath = $.migrationsPath;
         this.onDrift = $.onDrift;
+        this.outOfOrder = $.outOfOrder;
         this.pinPreview = $.pinPreview;
+        this.placeholders = $.placeholders;
         this.planPath = $.planPath;
         this.prismaCommand = $.prismaCommand;
         this.renames = $.renames;
@@ -542,6 +640,37 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
+         * @param command With the `command` engine: the program and its arguments, as a list of words. It runs in the program&#39;s folder with no shell, and finds the database in `$DATABASE_URL`. It runs again when this list changes, or `triggers`, or any file under `migrationsPath`, which may then be any file or folder.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder command(@Nullable Output<List<String>> command) {
+            $.command = command;
+            return this;
+        }
+
+        /**
+         * @param command With the `command` engine: the program and its arguments, as a list of words. It runs in the program&#39;s folder with no shell, and finds the database in `$DATABASE_URL`. It runs again when this list changes, or `triggers`, or any file under `migrationsPath`, which may then be any file or folder.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder command(List<String> command) {
+            return command(Output.of(command));
+        }
+
+        /**
+         * @param command With the `command` engine: the program and its arguments, as a list of words. It runs in the program&#39;s folder with no shell, and finds the database in `$DATABASE_URL`. It runs again when this list changes, or `triggers`, or any file under `migrationsPath`, which may then be any file or folder.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder command(String... command) {
+            return command(List.of(command));
+        }
+
+        /**
          * @param connection The database field by field, with no URL escaping. A field set here wins over `databaseUrl`.
          * 
          * @return builder
@@ -605,6 +734,27 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
+         * @param dialect The kind of database, where no URL is given and the migrations do not say. Default `postgresql`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder dialect(@Nullable Output<Dialect> dialect) {
+            $.dialect = dialect;
+            return this;
+        }
+
+        /**
+         * @param dialect The kind of database, where no URL is given and the migrations do not say. Default `postgresql`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder dialect(Dialect dialect) {
+            return dialect(Output.of(dialect));
+        }
+
+        /**
          * @param engine What does the work. Default `builtin`.
          * 
          * @return builder
@@ -665,6 +815,27 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
          */
         public Builder guardScripts(Boolean guardScripts) {
             return guardScripts(Output.of(guardScripts));
+        }
+
+        /**
+         * @param historyTable The table that records the migrations, as `table` or `schema.table`. Default the format&#39;s own.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder historyTable(@Nullable Output<String> historyTable) {
+            $.historyTable = historyTable;
+            return this;
+        }
+
+        /**
+         * @param historyTable The table that records the migrations, as `table` or `schema.table`. Default the format&#39;s own.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder historyTable(String historyTable) {
+            return historyTable(Output.of(historyTable));
         }
 
         /**
@@ -772,7 +943,28 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param migrationsPath A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
+         * @param migrationsFormat The tool that the folder of `migrationsPath` was written for. By default that is told from its files.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder migrationsFormat(@Nullable Output<MigrationsFormat> migrationsFormat) {
+            $.migrationsFormat = migrationsFormat;
+            return this;
+        }
+
+        /**
+         * @param migrationsFormat The tool that the folder of `migrationsPath` was written for. By default that is told from its files.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder migrationsFormat(MigrationsFormat migrationsFormat) {
+            return migrationsFormat(Output.of(migrationsFormat));
+        }
+
+        /**
+         * @param migrationsPath A migrations folder of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate, to deploy as that tool does. It may also be the `prisma.config.ts` that names one. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
          * 
          * @return builder
          * 
@@ -783,7 +975,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param migrationsPath A Prisma migrations folder, or the `prisma.config.ts` that names one, to deploy as `prisma migrate deploy` does. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
+         * @param migrationsPath A migrations folder of Prisma, Drizzle, Flyway, golang-migrate, goose or dbmate, to deploy as that tool does. It may also be the `prisma.config.ts` that names one. The scripts run as they are. What they would lose is a warning, unless `guardScripts` is set.
          * 
          * @return builder
          * 
@@ -814,6 +1006,27 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
+         * @param outOfOrder Run a pending migration of Flyway, goose or Drizzle 0.x that sorts before an applied one. Default false: it is refused.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder outOfOrder(@Nullable Output<Boolean> outOfOrder) {
+            $.outOfOrder = outOfOrder;
+            return this;
+        }
+
+        /**
+         * @param outOfOrder Run a pending migration of Flyway, goose or Drizzle 0.x that sorts before an applied one. Default false: it is refused.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder outOfOrder(Boolean outOfOrder) {
+            return outOfOrder(Output.of(outOfOrder));
+        }
+
+        /**
          * @param pinPreview Have `pulumi preview --save-plan` record the database&#39;s changes, so that `pulumi up --plan` makes no others. Every preview then waits for the database, as an update does. Default false.
          * 
          * @return builder
@@ -832,6 +1045,27 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
          */
         public Builder pinPreview(Boolean pinPreview) {
             return pinPreview(Output.of(pinPreview));
+        }
+
+        /**
+         * @param placeholders The values of Flyway&#39;s placeholders, or of the variables in goose&#39;s `ENVSUB` sections.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder placeholders(@Nullable Output<Map<String,String>> placeholders) {
+            $.placeholders = placeholders;
+            return this;
+        }
+
+        /**
+         * @param placeholders The values of Flyway&#39;s placeholders, or of the variables in goose&#39;s `ENVSUB` sections.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder placeholders(Map<String,String> placeholders) {
+            return placeholders(Output.of(placeholders));
         }
 
         /**

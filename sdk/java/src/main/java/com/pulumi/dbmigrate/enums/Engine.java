@@ -19,7 +19,12 @@ import java.util.StringJoiner;
          * The project&#39;s own Prisma CLI, for what the builtin engine lacks. A preview shows no SQL, and a refresh finds no drift.
          * 
          */
-        Prisma("prisma");
+        Prisma("prisma"),
+        /**
+         * Any other migration tool, run as `command` once the database answers. A preview shows the command, and a refresh finds no drift.
+         * 
+         */
+        Command("command");
 
         private final String value;
 

@@ -21,7 +21,7 @@ import java.util.StringJoiner;
          */
         Permanent("permanent"),
         /**
-         * The change is not approved: it would lose data, block, or do more than was reviewed.
+         * The change would lose data, block, or go beyond its plan.
          * 
          */
         Forbidden("forbidden");
