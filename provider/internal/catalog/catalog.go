@@ -27,6 +27,10 @@ type Database struct {
 	Tables     []*Table
 	// PartialIndexes is true when the schema can declare partial indexes. Only then is an undeclared one dropped.
 	PartialIndexes bool
+	// RequiredLists is true when the schema can say whether a list is required. Otherwise a live list stays as it is.
+	RequiredLists bool
+	// KeepsUndeclared is true when the tables and enums that the schema lacks belong to someone else.
+	KeepsUndeclared bool
 	// CommentedOut has the names that `prisma db pull` could write only as comments. A push keeps the objects with those names.
 	CommentedOut map[string]bool
 	// OtherRelations are a live database's views, sequences and the like. Each name maps to its kind, such as "view".
@@ -59,12 +63,29 @@ type Extension struct {
 type Enum struct {
 	Name   Name
 	Values []string
+	// Ordered marks a wanted enum whose values must be in this order.
+	Ordered bool
+	Control Control
 	// OldName and OldValues are a live enum's names before this push's renames.
 	OldName   Name
 	OldValues []string
 	// UsedElsewhere marks a live enum that is needed by something other than the managed tables, such as a function. It is never dropped.
 	UsedElsewhere bool
 }
+
+// Control says how much a push may do to a wanted table or enum.
+type Control int
+
+const (
+	// Managed is for one that is created and changed.
+	Managed Control = iota
+	// CreateOnly is for one that is created if it is missing, and then left alone.
+	CreateOnly
+	// External is for one that something else creates.
+	External
+	// Optional is for an external one that need not exist.
+	Optional
+)
 
 // JoinSide is a model at one end of a many-to-many relation, and its table.
 type JoinSide struct {
@@ -78,6 +99,11 @@ type Table struct {
 	Columns     []*Column
 	Indexes     []*Index
 	ForeignKeys []*ForeignKey
+	// Checks, Policies and RowSecurity are read from a database only for a schema that can declare them.
+	Checks      []*Check
+	Policies    []*Policy
+	RowSecurity bool
+	Control     Control
 	// JoinSides has the sides A and B, if this is the wanted table of an implicit many-to-many relation.
 	JoinSides []JoinSide
 

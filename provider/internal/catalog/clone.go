@@ -11,6 +11,7 @@ func (d *Database) Clone() *Database {
 	}
 	for _, table := range clone.Tables {
 		table.Columns, table.Indexes, table.ForeignKeys = cloneEach(table.Columns), cloneEach(table.Indexes), cloneEach(table.ForeignKeys)
+		table.Checks, table.Policies = cloneEach(table.Checks), cloneEach(table.Policies)
 	}
 	return &clone
 }

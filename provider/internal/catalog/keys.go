@@ -9,6 +9,13 @@ type Index struct {
 	Keys   []Key
 	// Where is a partial index's predicate.
 	Where string
+	// Expression is the list of keys as SQL, where Keys cannot say it. Keys then has one key, with no column.
+	Expression string
+	// Options are the storage parameters, as in a WITH clause and sorted by name.
+	Options string
+	// Constraint marks a unique constraint, where the schema tells those from unique indexes.
+	Constraint bool
+	Naming
 
 	// Included are the columns of a live index's INCLUDE clause.
 	Included []string

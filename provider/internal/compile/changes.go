@@ -43,7 +43,7 @@ func changesOf(p *plan.Plan, step plan.Step) []program.Change {
 		return change(label(step.Enum.From.Name, step.New.Name), "from "+step.Old.Name)
 	case plan.RenameColumn:
 		return change(label(table, step.New.Name), "from "+step.Old.Name)
-	case plan.RenameIndex, plan.RenameForeignKey:
+	case plan.RenameIndex, plan.RenameForeignKey, plan.RenameCheck:
 		if step.Kind == plan.RenameIndex && strings.HasPrefix(step.Old.Name, plan.NewHelperPrefix) {
 			// An interrupted push has built the index under a temporary name, so this is the end of creating it.
 			return changesOf(p, plan.Step{Kind: plan.CreateIndex, Table: step.Table, Index: step.Index})
@@ -63,7 +63,26 @@ func changesOf(p *plan.Plan, step plan.Step) []program.Change {
 			return change(label(table, from.Name), index(from))
 		}
 	case plan.CreateIndex:
-		return change(label(table, step.Index.To.Name), index(step.Index.To))
+		created := change(label(table, step.Index.To.Name), index(step.Index.To))
+		if step.Index.To.Constraint {
+			// On a large table, the index is built before it is given to the constraint.
+			created[0].Remainders = program.IDs(changesOf(p, plan.Step{Kind: plan.AttachIndex, Table: step.Table, Index: step.Index}))
+		}
+		return created
+	case plan.AttachIndex:
+		return change(label(table, step.Index.To.Name), "")
+	case plan.DropCheck:
+		if !step.Check.From.ValidationPending {
+			return change(label(table, step.Check.From.Name), "")
+		}
+	case plan.AddCheck:
+		return change(label(table, step.Check.To.Name), step.Check.To.Expression)
+	case plan.DropPolicy:
+		return change(label(table, step.Policy.From.Name), "")
+	case plan.CreatePolicy:
+		return change(label(table, step.Policy.To.Name), policy(step.Policy.To))
+	case plan.SetRowSecurity:
+		return change(label(table, ""), cmp.Or(sqltext.If(step.Table.To.RowSecurity, "on"), "off"))
 	case plan.DropTable:
 		return change(label(table, ""), "")
 	case plan.CreateTable:
@@ -152,8 +171,13 @@ func index(i *catalog.Index) string {
 			sqltext.If(!key.DefaultClass, key.Class), sqltext.If(key.Descending, "DESC"))
 	}
 	return words(sqltext.If(i.Primary, "PRIMARY KEY"), sqltext.If(i.Unique && !i.Primary, "UNIQUE"),
-		i.Method, "("+strings.Join(keys, ", ")+")",
+		i.Method, "("+cmp.Or(i.Expression, strings.Join(keys, ", "))+")", sqltext.If(i.Options != "", "WITH ("+i.Options+")"),
 		sqltext.If(i.Where != "", "WHERE "+i.Where))
+}
+
+func policy(p *catalog.Policy) string {
+	return words(sqltext.If(p.Restrictive, "RESTRICTIVE"), "FOR", p.Command, "TO", strings.Join(p.Roles, ", "),
+		sqltext.If(p.Using != "", "USING ("+p.Using+")"), sqltext.If(p.WithCheck != "", "WITH CHECK ("+p.WithCheck+")"))
 }
 
 func foreignKey(p *plan.Plan, key *catalog.ForeignKey) string {

@@ -23,17 +23,14 @@ type goalEngine struct {
 // withGoal adds the comparison to a deploy whose source also has a schema.
 func withGoal(deploy builtin) (Engine, error) {
 	o := deploy.options
-	if o.Source.Schema == nil || o.Repair != nil {
+	if !o.Source.HasSchema() || o.Repair != nil {
 		return deploy, nil
-	}
-	wanted, err := o.dialect().Lower(o.Source.Schema)
-	if err != nil {
-		return nil, err
 	}
 	options := o.Source.PlanOptions(o.Settings)
 	options.CheckDrops = nil
 	options.External.Tables = append(slices.Clip(options.External.Tables), formats.HistoryTable(o.Source.Folder, o.folderSettings()))
-	return goalEngine{deploy, push.New(o.dialect(), wanted, push.Options{Options: options})}, nil
+	goal, err := o.push(push.Options{Options: options})
+	return goalEngine{deploy, goal}, err
 }
 
 func (e goalEngine) Apply(ctx context.Context, attempt *retry.Attempt, database *locate.Target) (Work, error) {

@@ -3,8 +3,9 @@ package engine
 import (
 	"context"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/backend"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prisma8/update"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/session"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
@@ -14,7 +15,7 @@ import (
 // pushEngine brings the database to a schema.
 type pushEngine struct {
 	*push.Push
-	dialect backend.Dialect
+	options Options
 }
 
 func newPush(o Options) (Engine, error) {
@@ -29,19 +30,45 @@ func newPush(o Options) (Engine, error) {
 	if o.Settings.AWS.SnapshotBeforeDataLoss {
 		options.BeforeLoss = o.TakeSnapshot
 	}
-	dialect := o.dialect()
-	wanted, err := dialect.Lower(o.Source.Schema)
+	schema, err := o.push(options)
 	if err != nil {
 		return nil, err
 	}
-	return builtin{pushEngine{push.New(dialect, wanted, options), dialect}, o}, nil
+	return builtin{pushEngine{schema, o}, o}, nil
+}
+
+// push prepares that of the source's schema or contract.
+func (o Options) push(options push.Options) (*push.Push, error) {
+	if o.Source.Contract == nil {
+		wanted, err := o.catalogOf(o.Source)
+		if err != nil {
+			return nil, err
+		}
+		return push.New(o.dialect(), wanted, options), nil
+	}
+	dialect, wanted, err := update.New(o.Source.Contract, connection.Namespace(o.Settings.DatabaseURL), o.Settings.Limits().LockTimeout)
+	if err != nil {
+		return nil, err
+	}
+	return push.New(dialect, wanted, options), nil
+}
+
+// catalogOf is nil for a source that has neither a schema nor a contract.
+func (o Options) catalogOf(from *source.Source) (*catalog.Database, error) {
+	switch {
+	case from.Contract != nil:
+		return update.Catalog(from.Contract), nil
+	case from.Schema != nil:
+		return o.dialect().Lower(from.Schema)
+	}
+	return nil, nil
 }
 
 func (o Options) drift() push.Drift {
 	actions := map[string]push.DriftAction{settings.OnDriftKeep: push.KeepDrift, settings.OnDriftFail: push.RefuseDrift}
 	drift := push.Drift{Action: actions[o.Settings.OnDrift]}
-	if o.Previous != nil && o.Previous.Schema != nil && o.Previous.Provider == o.Source.Provider {
-		drift.Previous = func() (*catalog.Database, error) { return o.dialect().Lower(o.Previous.Schema) }
+	if o.Previous != nil && o.Previous.HasSchema() && o.Previous.Provider == o.Source.Provider {
+		drift.Previous = func() (*catalog.Database, error) { return o.catalogOf(o.Previous) }
 	} else if drift.Action != push.RevertDrift {
 		// With no earlier schema, the edit explains what the schema declares, and nothing else.
 		drift.Previous = func() (*catalog.Database, error) { return nil, nil }
@@ -60,13 +87,10 @@ func (e pushEngine) plan(ctx context.Context, db session.Session) (Work, error) 
 }
 
 func (e pushEngine) estimate(previous *source.Source) (Work, bool, error) {
-	var from *catalog.Database
-	if previous.Schema != nil {
-		var err error
-		if from, err = e.dialect.Lower(previous.Schema); err != nil {
-			return Work{}, false, err
-		}
+	from, err := e.options.catalogOf(previous)
+	if err != nil {
+		return Work{}, false, err
 	}
 	result, err := e.Estimate(from)
-	return Work{Result: result}, previous.Schema != nil, err
+	return Work{Result: result}, previous.HasSchema(), err
 }

@@ -62,7 +62,7 @@ func (a *attempt) runTransactions(ctx context.Context, units []program.Unit) err
 		if i > 0 {
 			call = append(append(call, "COMMIT", "BEGIN"), a.beginStatements()...)
 		}
-		starts[i], call = len(call), append(call, program.SQL(unit)...)
+		starts[i], call = len(call), append(append(call, program.SQL(unit)...), unit.Record...)
 	}
 	about := cmp.Or(units[0].About, "applying "+program.Counted(int64(len(program.SQL(units...))), "statement"))
 	err := a.watch(ctx, about, func(ctx context.Context) error {

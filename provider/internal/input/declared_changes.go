@@ -5,6 +5,7 @@ var (
 	SchemaPath = declare(Input{
 		Name: "schemaPath", Type: String, Content: &Content{Suffix: ".prisma"}, Local: true, Engines: schemaEngines,
 		Description: "A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. " +
+			"For Prisma 8, it is `contract.json`, or the schema beside it. " +
 			"Editing the content is a change, unless `ignoreChanges` names `schemaHash`; " +
 			"any other update still pushes the current content. " +
 			"Moving it is a change only with a relative `file:` URL, which starts there. " +

@@ -54,8 +54,7 @@ func (p *Plan) withHandMade(from, wanted *catalog.Column, conversion Conversion)
 	if from.Generated || to.AnyDefault || identityStays {
 		to.Default, to.Autoincrement = from.Default, from.Autoincrement
 	}
-	// The language cannot say whether a list is required.
-	if to.Type.List && from.Type.List {
+	if to.Type.List && from.Type.List && !p.Wanted.RequiredLists {
 		to.Required = from.Required
 	}
 	return &to

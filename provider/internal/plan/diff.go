@@ -22,6 +22,7 @@ func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan,
 		conversions: map[*catalog.Column]Conversion{}, redefined: map[*catalog.Column]bool{},
 	}
 	p.matchTableCase()
+	p.applyControl()
 	for _, table := range live.Tables {
 		table.Unmanaged = table.Unmanaged || p.ignored(table.Name) || p.leftOutOfPull(table)
 		table.OldName = table.Name
@@ -38,6 +39,7 @@ func Align(live, wanted *catalog.Database, rules Rules, options Options) (*Plan,
 	if err := p.checkUndoneRenames(); err != nil {
 		return nil, err
 	}
+	p.keepUndeclared()
 	p.pairTables()
 	p.adoptPulled()
 	if err := p.alignInlineEnums(); err != nil {
@@ -132,12 +134,15 @@ func (p *Plan) Diff() {
 	}
 	for _, pair := range shared {
 		p.diffForeignKeys(pair, dropped)
+		p.diffChecks(pair)
+		p.diffRowSecurity(pair)
 	}
 	p.createTables()
 	p.dropTables()
 	p.dropEnums()
 	p.breakRenameCycles(RenameIndex)
 	p.breakRenameCycles(RenameForeignKey)
+	p.breakRenameCycles(RenameCheck)
 	p.sort()
 }
 
@@ -156,6 +161,8 @@ func (p *Plan) createTables() {
 		for _, key := range table.ForeignKeys {
 			p.addForeignKey(pair, Pair[catalog.ForeignKey]{To: key})
 		}
+		p.diffChecks(pair)
+		p.diffRowSecurity(pair)
 	}
 }
 

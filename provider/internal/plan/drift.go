@@ -100,6 +100,10 @@ func (m *merger) keep(step Step) {
 		m.keepIndex(step, wanted)
 	case DropForeignKey, AddForeignKey, RenameForeignKey:
 		m.keepForeignKey(step, wanted)
+	case DropCheck, AddCheck, RenameCheck:
+		m.keepCheck(step, wanted)
+	case DropPolicy, CreatePolicy, SetRowSecurity:
+		m.keepRowSecurity(step, wanted)
 	}
 }
 
@@ -158,7 +162,7 @@ func (m *merger) keepEnums() {
 	live, previous, wanted := enumsByName(m.Live), enumsByName(m.edit.Live), enumsByName(m.Wanted)
 	for name := range live {
 		if wanted[name] == nil && previous[name] == nil {
-			m.options.External.Enums = append(m.options.External.Enums, name.Namespace+"."+name.Name)
+			m.options.External.Enums = append(m.options.External.Enums, fullName(name))
 		}
 	}
 	used := map[catalog.Name]bool{}

@@ -75,6 +75,7 @@ func (m *merger) dropUnsupportedKeys() {
 		table.Indexes = slices.DeleteFunc(table.Indexes, func(i *catalog.Index) bool {
 			return unsupported(i, i.Name, has(table.Name, i.Columns()))
 		})
+		table.Checks = slices.DeleteFunc(table.Checks, func(c *catalog.Check) bool { return unsupported(c, c.Name, has(table.Name, c.Columns)) })
 		table.ForeignKeys = slices.DeleteFunc(table.ForeignKeys, func(k *catalog.ForeignKey) bool {
 			return unsupported(k, k.Name, has(table.Name, k.Columns) && has(k.Target, k.References))
 		})

@@ -15,7 +15,7 @@ func enumsByName(database *catalog.Database) map[catalog.Name]*catalog.Enum {
 }
 
 // diffEnums returns the enums that lose a value. PostgreSQL cannot remove a value, so such an enum is renamed, created again
-// and dropped. A change in the order of the values alone is ignored, as in Prisma.
+// and dropped. So is an Ordered one whose values change places. For any other, as in Prisma 5 to 7, the order is ignored.
 func (p *Plan) diffEnums() map[catalog.Name]bool {
 	live, replaced := enumsByName(p.Live), map[catalog.Name]bool{}
 	for _, to := range p.Wanted.Enums {
@@ -28,7 +28,8 @@ func (p *Plan) diffEnums() map[catalog.Name]bool {
 			continue
 		}
 		removed := missing(pair.From.Values, to.Values)
-		if len(removed) > 0 && !p.options.KeepRemoved {
+		reordered := to.Ordered && len(removed) == 0 && !slices.Equal(pair.From.Values, missing(to.Values, missing(to.Values, pair.From.Values)))
+		if len(removed) > 0 && !p.options.KeepRemoved || reordered {
 			replaced[to.Name] = true
 			for _, kind := range []Kind{RenameOldEnum, CreateEnum, DropEnum} {
 				p.add(Step{Kind: kind, Enum: pair, New: temporaryEnumName(to.Name)})

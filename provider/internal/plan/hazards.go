@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ const (
 	MissingValues  Risk = "missingValues"
 	Duplicates     Risk = "duplicates"
 	Orphans        Risk = "orphans"
+	Violations     Risk = "violations"
 )
 
 // Loses reports whether the risk is of losing values, rather than of failing.
@@ -95,6 +97,8 @@ func risks(step Step) []Risk {
 		if step.Index.To.Unique {
 			return []Risk{Duplicates}
 		}
+	case AddCheck:
+		return []Risk{Violations}
 	case AddForeignKey:
 		if !step.ForeignKey.To.NotValid {
 			return []Risk{Orphans}
@@ -150,7 +154,9 @@ func (p *Plan) Describe(h Hazard) string {
 		}
 		return "make column " + name + " required"
 	case Duplicates:
-		return fmt.Sprintf("make %s (%s) unique", name, strings.Join(step.Index.To.Columns(), ", "))
+		return fmt.Sprintf("make %s (%s) unique", name, cmp.Or(step.Index.To.Expression, strings.Join(step.Index.To.Columns(), ", ")))
+	case Violations:
+		return fmt.Sprintf("add check %s to %s", step.Check.To.Name, name)
 	default:
 		key := step.ForeignKey.To
 		return fmt.Sprintf("add foreign key %s (%s) to %s", name, strings.Join(key.Columns, ", "), p.Label(Object{Parent: key.Target}))

@@ -44,7 +44,7 @@ func (p *Plan) diffIndexes(table Pair[catalog.Table], dropped map[tableIndex]boo
 				renamed.Name = to.Name
 				from = &renamed
 			}
-			return sameIndex(from, to) && !p.coversRemadeColumn(table.From, from) && (from.Where == "" || !retyped || from.HandMade)
+			return sameIndex(from, to) && !p.coversRemadeColumn(table.From, from) && (from.Where+from.Expression == "" || !retyped || from.HandMade)
 		})
 	needed := map[string]bool{}
 	for _, pair := range pairs {
@@ -57,6 +57,9 @@ func (p *Plan) diffIndexes(table Pair[catalog.Table], dropped map[tableIndex]boo
 				Kind: RenameIndex, Table: table, Index: pair, Old: catalog.Name{Name: pair.From.Name},
 				New: catalog.Name{Name: pair.To.Name},
 			})
+		}
+		if pair.From != nil && pair.To.Constraint && !pair.From.Constraint {
+			p.add(Step{Kind: AttachIndex, Table: table, Index: pair})
 		}
 	}
 	for _, index := range left {
@@ -104,7 +107,7 @@ func (p *Plan) indexStays(table Pair[catalog.Table], index *catalog.Index) bool 
 	stays := false
 	for _, name := range index.Columns() {
 		column := table.From.Column(name)
-		if table.To.Column(name) != nil || !column.Generated && !p.options.KeepRemoved {
+		if column == nil || table.To.Column(name) != nil || !column.Generated && !p.options.KeepRemoved {
 			continue
 		}
 		// The application no longer writes this column, so every new row would get the same default and break the unique index.
@@ -122,6 +125,10 @@ func sameIndex(from, to *catalog.Index) bool {
 		return false
 	}
 	if from.Primary != to.Primary || from.Unique != to.Unique || from.Where != to.Where {
+		return false
+	}
+	// A unique index can become a constraint's, but a constraint does not give its index back.
+	if from.Expression != to.Expression || from.Options != to.Options || from.Constraint && !to.Constraint {
 		return false
 	}
 	if from.UnknownMethod && to.Method == "" {

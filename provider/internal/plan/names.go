@@ -83,7 +83,7 @@ func (p *Plan) Label(object Object) string {
 	return object.Spellings()[0]
 }
 
-// Resolver returns a function that finds live tables and their columns and indexes, by the names
+// Resolver returns a function that finds live tables and their columns, indexes and policies, by the names
 // that they have either before or after the renames.
 func (p *Plan) Resolver(input string) func(spelling string) (Object, bool, error) {
 	d := directory{}
@@ -94,6 +94,12 @@ func (p *Plan) Resolver(input string) func(spelling string) (Object, bool, error
 		}
 		for _, index := range table.Indexes {
 			members = append(members, index.Name)
+		}
+		for _, policy := range table.Policies {
+			members = append(members, policy.Name)
+		}
+		if table.RowSecurity {
+			members = append(members, rowSecurityMember)
 		}
 		formers := append(p.formerNames(table.Name), table.OldName)
 		for _, member := range members {

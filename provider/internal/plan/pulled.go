@@ -162,7 +162,7 @@ func pulledAsRelation(table Pair[catalog.Table]) bool {
 // one @unique, and a pull writes the first by name.
 func uniqueOmittedByPull(index *catalog.Index, declared []Pair[catalog.Index]) bool {
 	single := func(i *catalog.Index) bool { return i != nil && i.Unique && !i.Primary && len(i.Keys) == 1 }
-	if !single(index) || index.Invalid || strings.HasPrefix(index.Name, HelperPrefix) {
+	if !single(index) || index.Invalid || index.Declared || strings.HasPrefix(index.Name, HelperPrefix) {
 		return false
 	}
 	return slices.ContainsFunc(declared, func(pair Pair[catalog.Index]) bool {

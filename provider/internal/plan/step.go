@@ -26,12 +26,17 @@ const (
 	RenameSequence
 	// DropForeignKey precedes the drop of the index or table that the key depends on.
 	DropForeignKey
+	DropPolicy
+	DropCheck
 	DropIndex
 	// DropTable and DropColumn free their names before anything is created.
 	DropTable
 	DropColumn
 	RenameIndex
+	// AttachIndex makes a unique index the index of a unique constraint, without building it again.
+	AttachIndex
 	RenameForeignKey
+	RenameCheck
 	// RenameOldEnum gives a temporary name to an enum whose name is needed, while columns still have its type.
 	RenameOldEnum
 	CreateEnum
@@ -44,6 +49,10 @@ const (
 	CreateIndex
 	// AddForeignKey needs the unique index of its target.
 	AddForeignKey
+	AddCheck
+	CreatePolicy
+	// SetRowSecurity is last, so that no earlier step has rows hidden from it.
+	SetRowSecurity
 )
 
 var kindNames = [...]string{
@@ -53,6 +62,8 @@ var kindNames = [...]string{
 	DropColumn: "drop column", RenameIndex: "rename index", RenameForeignKey: "rename foreign key", RenameOldEnum: "retire enum",
 	CreateEnum: "create enum", AddEnumValue: "add enum value", AlterColumn: "alter column", AddColumn: "add column",
 	CreateTable: "create table", DropEnum: "drop enum", CreateIndex: "create index", AddForeignKey: "add foreign key",
+	DropPolicy: "drop policy", DropCheck: "drop check", AttachIndex: "make unique constraint", RenameCheck: "rename check",
+	AddCheck: "add check", CreatePolicy: "create policy", SetRowSecurity: "set row-level security",
 }
 
 // String is part of a change's id, so saved plans depend on it.
@@ -75,6 +86,9 @@ type Step struct {
 	Column     Pair[catalog.Column]
 	Index      Pair[catalog.Index]
 	ForeignKey Pair[catalog.ForeignKey]
+	Check      Pair[catalog.Check]
+	// Policy has both sides where a policy is dropped to be replaced.
+	Policy Pair[catalog.Policy]
 	// Target is the table to which an added foreign key points.
 	Target Pair[catalog.Table]
 	// Conversion is how AlterColumn carries the values over.

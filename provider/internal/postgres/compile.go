@@ -65,6 +65,7 @@ func (d Dialect) compile(p *plan.Plan, recreate recreation, found serverFacts, f
 		add(stage, compile.Tables(stage.steps))
 	}
 	compiled := b.Finish(findings)
+	compiled.DroppedObjects = append(compiled.DroppedObjects, removedProtections(p)...)
 	compiled.Session = d.managing(p.Wanted.Namespaces).betweenUnits()
 	return compiled
 }

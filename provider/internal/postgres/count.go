@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -127,6 +128,8 @@ func (c counter) query(hazard plan.Hazard) string {
 		return where("num_nulls(" + quote(from.OldName) + ") = 1")
 	case plan.Duplicates:
 		return c.duplicates(step.Table, step.Index.To)
+	case plan.Violations:
+		return c.violations(step.Table, step.Check.To)
 	default:
 		return c.orphans(step)
 	}
@@ -159,20 +162,28 @@ func plainText(from catalog.Type) catalog.Type {
 }
 
 func (c counter) duplicates(table plan.Pair[catalog.Table], index *catalog.Index) string {
-	columns := index.Columns()
+	columns := slices.DeleteFunc(index.Columns(), func(name string) bool { return name == "" })
 	for _, column := range table.To.Columns {
 		if inPredicate(index, column) && !slices.Contains(columns, column.Name) {
 			columns = append(columns, column.Name)
 		}
 	}
-	rows, known := c.rowsAfterPush(table, columns, index.Where == "")
+	rows, known := c.rowsAfterPush(table, columns, index.Where+index.Expression == "")
 	if !known {
 		return zeroCount
 	}
-	keys := quoteAll(index.Columns())
+	keys := cmp.Or(index.Expression, quoteAll(index.Columns()))
 	return fmt.Sprintf("SELECT coalesce(sum(n), 0)::text FROM (SELECT count(*) AS n FROM %s t "+
 		"WHERE num_nulls(%s) = 0%s GROUP BY %s HAVING count(*) > 1) groups",
 		rows, keys, sqltext.If(index.Where != "", " AND ("+index.Where+")"), keys)
+}
+
+func (c counter) violations(table plan.Pair[catalog.Table], check *catalog.Check) string {
+	rows, known := c.rowsAfterPush(table, check.Columns, false)
+	if !known {
+		return zeroCount
+	}
+	return "SELECT count(*)::text FROM " + rows + " " + quote(table.To.Name.Name) + " WHERE (" + check.Expression + ") IS FALSE"
 }
 
 func (c counter) orphans(step plan.Step) string {
@@ -217,7 +228,7 @@ func (c counter) rowsAfterPush(table plan.Pair[catalog.Table], columns []string,
 			values[i] = c.cast(quote(from.OldName), from.Type, target)
 		case source == plan.StoredValue:
 			values[i] = quote(from.OldName) + sqltext.If(target != to.Type, "::"+c.Spell(target))
-		case source == plan.DefaultValue && (to.Constant || to.Default == now):
+		case source == plan.DefaultValue && (to.Constant || isNow(to.Default)):
 			values[i] = "(" + to.Default + ")::" + c.Spell(target)
 		case source == plan.NullValue:
 			values[i] = "NULL::" + c.Spell(target)

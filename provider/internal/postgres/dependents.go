@@ -16,7 +16,7 @@ type dependent struct {
 	id, kind, description string
 	// depth orders the dependents. Each is deeper than everything that it depends on.
 	depth int
-	// object is its table and its name there before the renames, if it is a column, an index or a constraint.
+	// object is its table and its name there before the renames, if it is a column, an index, a constraint or a policy.
 	object plan.Object
 	// automatic says that the server would drop it along with the changed object. direct says that it depends on that object itself.
 	automatic, direct bool

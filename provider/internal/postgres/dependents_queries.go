@@ -40,7 +40,7 @@ SELECT format('(%%s, %%s, %%s)', f.classid, f.objid, f.subid), f.depth::text, f.
     WHEN def.oid IS NOT NULL AND (SELECT relkind FROM pg_class WHERE oid = def.adrelid) = 'v' THEN 'view default'
     ELSE (pg_identify_object(f.classid, f.objid, f.subid)).type END,
   n.nspname::text, home.relname::text,
-  coalesce(k.conname, a.attname, (SELECT relname FROM pg_class WHERE oid = i.indexrelid),
+  coalesce(k.conname, a.attname, pol.polname, (SELECT relname FROM pg_class WHERE oid = i.indexrelid),
     (SELECT attname FROM pg_attribute WHERE attrelid = def.adrelid AND attnum = def.adnum))::text,
   pg_describe_object(f.classid, f.objid, f.subid), f.carried::text
 FROM found f
@@ -48,7 +48,8 @@ LEFT JOIN pg_constraint k ON f.classid = 'pg_constraint'::regclass AND k.oid = f
 LEFT JOIN pg_index i ON f.classid = 'pg_class'::regclass AND i.indexrelid = f.objid
 LEFT JOIN pg_attribute a ON f.classid = 'pg_class'::regclass AND a.attrelid = f.objid AND a.attnum = f.subid
 LEFT JOIN pg_attrdef def ON f.classid = 'pg_attrdef'::regclass AND def.oid = f.objid
-LEFT JOIN pg_class home ON home.oid = coalesce(k.conrelid, i.indrelid, a.attrelid, def.adrelid)
+LEFT JOIN pg_policy pol ON f.classid = 'pg_policy'::regclass AND pol.oid = f.objid
+LEFT JOIN pg_class home ON home.oid = coalesce(k.conrelid, i.indrelid, a.attrelid, def.adrelid, pol.polrelid)
 LEFT JOIN pg_namespace n ON n.oid = home.relnamespace
 WHERE NOT EXISTS (SELECT FROM pg_depend own WHERE own.classid = f.classid AND own.objid = f.objid
   AND own.objsubid = 0 AND f.subid = 0 AND own.deptype IN ('i', 'P'))

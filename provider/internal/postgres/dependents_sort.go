@@ -27,14 +27,14 @@ type dependentSorter struct {
 	seen       map[string]*dependent
 }
 
-// tableObject names a column, an index or a key. The flag is needed because a column may have the same name as one of the others.
+// tableObject names a column, a policy, an index or a constraint. The first two may have the same name as one of the others.
 type tableObject struct {
 	plan.Object
-	column bool
+	column, policy bool
 }
 
 func (d dependent) key() tableObject {
-	return tableObject{d.object, d.kind == "table column" || d.kind == "generated column" || d.kind == "default value"}
+	return tableObject{d.object, d.kind == "table column" || d.kind == "generated column" || d.kind == "default value", d.kind == "policy"}
 }
 
 func newDependentSorter(p *plan.Plan) *dependentSorter {
@@ -46,6 +46,12 @@ func newDependentSorter(p *plan.Plan) *dependentSorter {
 		for _, index := range table.Indexes {
 			t.declared[tableObject{Object: plan.Object{Parent: table.OldName, Member: index.Name}}] = !p.HandMade(index)
 		}
+		for _, check := range table.Checks {
+			t.declared[tableObject{Object: plan.Object{Parent: table.OldName, Member: check.Name}}] = check.Declared
+		}
+		for _, policy := range table.Policies {
+			t.declared[tableObject{Object: plan.Object{Parent: table.OldName, Member: policy.Name}, policy: true}] = policy.Declared
+		}
 	}
 	for _, step := range p.Steps {
 		table := step.Table.From
@@ -54,6 +60,10 @@ func newDependentSorter(p *plan.Plan) *dependentSorter {
 			t.dropped[table.OldName] = true
 		case step.Kind == plan.DropForeignKey:
 			t.planned[tableObject{Object: plan.Object{Parent: table.OldName, Member: step.ForeignKey.From.Name}}] = true
+		case step.Kind == plan.DropCheck:
+			t.planned[tableObject{Object: plan.Object{Parent: table.OldName, Member: step.Check.From.Name}}] = true
+		case step.Kind == plan.DropPolicy:
+			t.planned[tableObject{Object: plan.Object{Parent: table.OldName, Member: step.Policy.From.Name}, policy: true}] = true
 		case step.Kind == plan.DropIndex:
 			t.planned[tableObject{Object: plan.Object{Parent: table.OldName, Member: step.Index.From.Name}}] = true
 			// A declared index that is only being rebuilt with other settings is not a loss.
@@ -64,7 +74,7 @@ func newDependentSorter(p *plan.Plan) *dependentSorter {
 		case step.Kind == plan.DropColumn, step.Conversion != plan.Unchanged:
 			column := step.Column.From
 			// A generated column must still be dropped and added again if a column that it is computed from changes.
-			t.planned[tableObject{plan.Object{Parent: table.OldName, Member: column.OldName}, true}] = !column.Generated
+			t.planned[tableObject{plan.Object{Parent: table.OldName, Member: column.OldName}, true, false}] = !column.Generated
 			if step.Kind == plan.AlterColumn && columnDetails(column).domain != "" {
 				t.addLoss(plan.Object{Parent: table.Name, Member: column.Name}, "retype column", "its domain "+columnDetails(column).domain)
 			}
@@ -87,7 +97,8 @@ func (t *dependentSorter) noteLoss(root plan.Step, d dependent) {
 	ordinary := slices.Contains([]string{"default value", "sequence", "constraint n", "constraint f", "table column"}, d.kind) &&
 		!handMadeSequence(root, d)
 	// A partition is named once, not with each of its parts.
-	ofPartition := d.object.Parent.Name != "" && d.object.Parent != root.Table.From.OldName && root.Kind == plan.DropTable
+	ofPartition := d.kind != "policy" && d.object.Parent.Name != "" &&
+		d.object.Parent != root.Table.From.OldName && root.Kind == plan.DropTable
 	if !ordinary && !ofPartition && !t.planned[d.key()] && !t.declared[d.key()] {
 		t.addLoss(plan.Hazard{Step: root}.Object(), "drop", d.description)
 	}

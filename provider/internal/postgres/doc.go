@@ -16,5 +16,6 @@
 //  6. Package execute runs the program through server.go. lock_waits.go limits the waits for table locks, and classify.go
 //     says which errors are worth another try.
 //
+// The files that end in _rules are for a schema that also declares checks, policies and index expressions, as a contract does.
 // The history and split files are for versioned migrations. The driver is in package socket.
 package postgres

@@ -101,7 +101,7 @@ func className(sql string) (name string) {
 	return name
 }
 
-// inPredicate reports whether a partial index's predicate names the column.
+// inPredicate reports whether an index's predicate or expression names the column.
 func inPredicate(index *catalog.Index, column *catalog.Column) bool {
-	return routine.Names(sqlscan.PostgreSQL, index.Where, column.Name)
+	return routine.Names(sqlscan.PostgreSQL, index.Where+" "+index.Expression, column.Name)
 }

@@ -35,6 +35,11 @@ type inspection struct {
 
 // Inspect reads the managed namespaces in one round trip, however many tables they have.
 func (d Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalog.Database) (*catalog.Database, error) {
+	in, reads := d.inspection(wanted)
+	return in.Database, session.ReadAll(ctx, db, reads...)
+}
+
+func (d Dialect) inspection(wanted *catalog.Database) (inspection, []session.Read) {
 	in := inspection{
 		Database: &catalog.Database{Home: d.home(), OtherRelations: map[catalog.Name]string{}},
 		wanted:   map[catalog.Name]bool{}, tables: map[string]*catalog.Table{},
@@ -44,7 +49,7 @@ func (d Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalo
 	}
 	namespaces := sqltext.List(wanted.Namespaces, literal)
 	managed := func(query string) string { return fmt.Sprintf(query, namespaces) }
-	err := session.ReadAll(ctx, db,
+	return in, []session.Read{
 		session.Into(managed(namespacesQuery), in.addNamespace),
 		session.Into(extensionsQuery, in.addExtension),
 		session.Into(managed(relationsQuery), in.addRelation),
@@ -55,8 +60,8 @@ func (d Dialect) Inspect(ctx context.Context, db session.Session, wanted *catalo
 		session.Into(managed(foreignKeysQuery), in.addForeignKeyColumn),
 		session.Into(managed(inheritanceQuery), in.addInheritance),
 		session.Into(narrowSequencesQuery, in.addNarrowSequence),
-		session.Into(temporaryChecksQuery, in.addTemporaryCheck))
-	return in.Database, err
+		session.Into(temporaryChecksQuery, in.addTemporaryCheck),
+	}
 }
 
 func (in inspection) addNamespace(row struct{ Name string }) error {

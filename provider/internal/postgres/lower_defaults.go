@@ -15,6 +15,9 @@ import (
 
 const now = "CURRENT_TIMESTAMP"
 
+// isNow reports a default that is the same for every row of one transaction.
+func isNow(sql string) bool { return sql == now || sql == "now()" }
+
 var number = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
 
 func (l *lowering) setDefault(column *catalog.Column, field *psl.Field) {

@@ -42,6 +42,9 @@ func (d Dialect) tryLockWith(toolKeys ...int64) string {
 	for _, toolKey := range toolKeys {
 		tries = append(tries, fmt.Sprintf("pg_catalog.pg_try_advisory_xact_lock_shared(%d)", toolKey))
 	}
+	if d.ExclusiveKey != 0 {
+		tries = append(tries, fmt.Sprintf("pg_catalog.pg_try_advisory_xact_lock(%d)", d.ExclusiveKey))
+	}
 	for _, namespace := range d.managedNamespaces() {
 		// Pairs of keys are a space of their own. Schemas whose checksums collide only take turns.
 		key := int32(crc32.ChecksumIEEE([]byte(sqltext.Truncate(namespace, nameLimit))) >> 1)

@@ -20,6 +20,8 @@ var nowDefault = regexp.MustCompile(`^(now\(\)|transaction_timestamp\(\)|CURRENT
 type comparison struct {
 	live, wanted, from string
 	same               func()
+	// orRejected has same called also if the server cannot compare the two.
+	orRejected bool
 }
 
 // Reconcile makes the two catalogs agree where they mean the same. The server stores an expression in a spelling of its own, so
@@ -36,6 +38,10 @@ func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan
 		}
 		comparisons = append(comparisons, d.reconcileIndexes(table)...)
 	}
+	return compareOnServer(ctx, db, comparisons)
+}
+
+func compareOnServer(ctx context.Context, db session.Session, comparisons []comparison) error {
 	// Many columns have the same default, and one answer serves them all.
 	var queries []string
 	byQuery := map[string][]comparison{}
@@ -50,6 +56,11 @@ func (d Dialect) Reconcile(ctx context.Context, db session.Session, p *plan.Plan
 	for i, outcome := range outcomes {
 		// If the server rejects an expression, such as a function of an extension that is not installed yet, it cannot be the live one.
 		if outcome.rejected != nil {
+			for _, q := range byQuery[queries[i]] {
+				if q.orRejected {
+					q.same()
+				}
+			}
 			continue
 		}
 		var explained []struct{ Plan struct{ Output []string } }
@@ -120,19 +131,21 @@ func (d Dialect) reconcileIndexes(table plan.Pair[catalog.Table]) []comparison {
 					from.Keys[i].Class = key.Class
 				}
 			}
-			if from.Where == "" || to.Where == "" {
+			if from.Where == "" || to.Where == "" || from.Where == to.Where {
 				continue
 			}
-			// A subquery with the table's columns takes no lock on it. OFFSET 0 keeps the planner from folding its NULLs into the
-			// predicate.
-			columns := sqltext.List(table.From.Columns, func(c *catalog.Column) string {
-				return "NULL::" + d.Spell(c.Type) + " AS " + quote(c.Name)
-			})
 			comparisons = append(comparisons, comparison{
 				live: "(" + from.Where + ")", wanted: "(" + to.Where + ")", same: func() { from.Where = to.Where },
-				from: " FROM (SELECT " + columns + " OFFSET 0) " + quote(table.To.Name.Name),
+				from: d.fromStandIn(table.From),
 			})
 		}
 	}
 	return comparisons
+}
+
+// fromStandIn is a FROM clause with a live table's columns, which takes no lock on it. OFFSET 0 keeps the planner from folding
+// its NULLs into an expression.
+func (d Dialect) fromStandIn(table *catalog.Table) string {
+	columns := sqltext.List(table.Columns, func(c *catalog.Column) string { return "NULL::" + d.Spell(c.Type) + " AS " + quote(c.Name) })
+	return " FROM (SELECT " + columns + " OFFSET 0) " + quote(table.Name.Name)
 }

@@ -70,7 +70,7 @@ func (d Dialect) usesNewEnumValue(p *plan.Plan) bool {
 			case uses(step.Column.To),
 				step.Conversion == plan.Cast && step.Column.To.Type.Enum == added.Enum.To.Name,
 				step.Kind == plan.CreateTable && slices.ContainsFunc(step.Table.To.Columns, uses),
-				step.Kind == plan.CreateIndex && strings.Contains(step.Index.To.Where, value):
+				strings.Contains(expressionsOf(step), value):
 				return true
 			}
 		}
@@ -136,7 +136,7 @@ func (r *renderer) step(s plan.Step) {
 		r.emit("DROP TABLE %s", r.name(s.Table.From.Name))
 	case plan.RenameIndex:
 		r.emit("ALTER INDEX %s RENAME TO %s", r.indexName(s.Table.From, s.Old.Name), quote(s.New.Name))
-	case plan.RenameForeignKey:
+	case plan.RenameForeignKey, plan.RenameCheck:
 		r.emit("ALTER TABLE %s RENAME CONSTRAINT %s TO %s", r.name(s.Table.From.Name), quote(s.Old.Name), quote(s.New.Name))
 	case plan.RenameOldEnum:
 		r.move("TYPE", r.typeName, s.Enum.From.Name, s.New)
@@ -152,6 +152,8 @@ func (r *renderer) step(s plan.Step) {
 		r.createIndex(s.Table.To, s.Index.To)
 	case plan.AddForeignKey:
 		r.emitAll(r.addForeignKey(s.Table.To, s.ForeignKey.To))
+	default:
+		r.rule(s)
 	}
 }
 

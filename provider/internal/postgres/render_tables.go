@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -39,6 +40,10 @@ func (r *renderer) createIndex(table *catalog.Table, index *catalog.Index) {
 		r.emit("ALTER TABLE %s ADD %s", r.name(table.Name), primaryKey(index))
 		return
 	}
+	if index.Constraint {
+		r.emit("ALTER TABLE %s ADD CONSTRAINT %s UNIQUE (%s)", r.name(table.Name), quote(index.Name), quoteAll(index.Columns()))
+		return
+	}
 	r.emit("%s", createIndex("", r.name(table.Name), index))
 }
 
@@ -46,9 +51,9 @@ func createIndex(manner, table string, index *catalog.Index) string {
 	keys := sqltext.List(index.Keys, func(key catalog.Key) string {
 		return quote(key.Column) + sqltext.If(key.Class != "", " "+key.Class) + sqltext.If(key.Descending, " DESC")
 	})
-	return fmt.Sprintf("CREATE %sINDEX %s%s ON %s%s(%s)%s", sqltext.If(index.Unique, "UNIQUE "), manner, quote(index.Name), table,
-		sqltext.If(index.Method != "", " USING "+strings.ToUpper(index.Method)+" "), keys,
-		sqltext.If(index.Where != "", " WHERE ("+index.Where+")"))
+	return fmt.Sprintf("CREATE %sINDEX %s%s ON %s%s(%s)%s%s", sqltext.If(index.Unique, "UNIQUE "), manner, quote(index.Name), table,
+		sqltext.If(index.Method != "", " USING "+strings.ToUpper(index.Method)+" "), cmp.Or(index.Expression, keys),
+		sqltext.If(index.Options != "", " WITH ("+index.Options+")"), sqltext.If(index.Where != "", " WHERE ("+index.Where+")"))
 }
 
 func (d Dialect) addForeignKey(table *catalog.Table, key *catalog.ForeignKey) []string {

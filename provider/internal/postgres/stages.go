@@ -13,7 +13,7 @@ import (
 //
 //  1. What can be done on the tables as they are: concurrent index builds, and checks that a column has no NULL.
 //  2. The main transaction, in batches if it would overflow the server's lock table.
-//  3. The index builds that needed its columns, the foreign keys that need those indexes, and the validation of foreign keys.
+//  3. The index builds that needed its columns, the foreign keys that need those indexes, and the validation of keys and checks.
 //  4. The drops, so that anything that loses data commits last.
 //
 // All work on a small table stays in the main transaction. A plan with only small tables is that one transaction.
@@ -103,6 +103,10 @@ func (s *stager) assignStage(step plan.Step, splittable bool) {
 		s.buildFirst(step)
 	case step.Kind == plan.CreateIndex && online && splittable && !step.Index.To.Primary && !s.leavesUnenforced(step):
 		s.builds = append(s.builds, s.concurrently(step, step.Table.To.Name, step.Index.To))
+		if index := step.Index.To; index.Constraint {
+			attach := attachIndex(s.name(step.Table.To.Name), index.Name, index.Name)
+			s.builds = append(s.builds, transaction([]program.Statement{{SQL: attach}}, step))
+		}
 		s.builtLater[step.Table.From] = append(s.builtLater[step.Table.From], step.Index.To)
 		return
 	case becomesRequired(step) && online && !step.Column.From.Type.Raw && step.Conversion == plan.Unchanged:
@@ -110,6 +114,8 @@ func (s *stager) assignStage(step plan.Step, splittable bool) {
 	case step.Kind == plan.AddForeignKey && online && splittable && !step.ForeignKey.To.NotValid &&
 		len(withForcedRowSecurity(step.Table.From, step.Target.From)) == 0:
 		s.validateLater(step)
+	case step.Kind == plan.AddCheck && online && splittable:
+		s.validateCheckLater(step)
 	default:
 		s.noteStall(step)
 	}

@@ -15,7 +15,7 @@ import (
 const (
 	// temporaryPrefix starts the name of an index or a check that is needed only until the push ends.
 	temporaryPrefix = plan.NewHelperPrefix
-	// validationPendingComment starts the comment of a foreign key that has yet to be validated.
+	// validationPendingComment starts the comment of a foreign key or a check that has yet to be validated.
 	validationPendingComment = "dbmigrate has yet to validate this key. "
 )
 
@@ -80,7 +80,7 @@ func (s *stager) needsPath(index *catalog.Index) bool {
 
 // namesObjects reports whether an index may use a function, a type or an operator class.
 func namesObjects(index *catalog.Index) bool {
-	return index.Where != "" || slices.ContainsFunc(index.Keys, func(key catalog.Key) bool { return key.Class != "" })
+	return index.Where+index.Expression != "" || slices.ContainsFunc(index.Keys, func(key catalog.Key) bool { return key.Class != "" })
 }
 
 // buildable reports whether an index can be built before any other step, because its columns and all else that it uses already exist.
@@ -94,7 +94,7 @@ func (s *stager) buildable(step plan.Step) bool {
 		}
 	}
 	return !namesObjects(index) || !slices.ContainsFunc(s.plan.Steps, func(other plan.Step) bool {
-		return other.Extension.To != nil || index.Where != "" && other.Enum != plan.Pair[catalog.Enum]{}
+		return other.Extension.To != nil || index.Where+index.Expression != "" && other.Enum != plan.Pair[catalog.Enum]{}
 	})
 }
 
@@ -104,7 +104,9 @@ func (s *stager) buildFirst(step plan.Step) {
 	index := *wanted
 	index.Keys = slices.Clone(wanted.Keys)
 	for i, key := range index.Keys {
-		index.Keys[i].Column = table.Column(key.Column).OldName
+		if key.Column != "" {
+			index.Keys[i].Column = table.Column(key.Column).OldName
+		}
 	}
 	s.replacements[step] = nil
 	nameTaken := s.takenNames[catalog.Name{Namespace: table.Name.Namespace, Name: wanted.Name}]
@@ -115,6 +117,9 @@ func (s *stager) buildFirst(step plan.Step) {
 	if wanted.Primary {
 		s.replacements[step] = []string{fmt.Sprintf("ALTER TABLE %s ADD CONSTRAINT %s PRIMARY KEY USING INDEX %s",
 			s.name(table.Name), quote(wanted.Name), quote(index.Name))}
+	}
+	if wanted.Constraint {
+		s.replacements[step] = []string{attachIndex(s.name(table.Name), wanted.Name, index.Name)}
 	}
 	s.first = append(s.first, s.concurrently(step, table.OldName, &index))
 }
@@ -147,6 +152,19 @@ func (s *stager) validateLater(step plan.Step) {
 	details.comment = validationPendingComment + details.comment
 	key.NotValid, key.Details = true, details
 	s.replacements[step] = s.addForeignKey(step.Table.To, &key)
+}
+
+// validateCheckLater does the same for a check.
+func (s *stager) validateCheckLater(step plan.Step) {
+	table, check := s.name(step.Table.To.Name), step.Check.To
+	comment := "COMMENT ON CONSTRAINT " + quote(check.Name) + " ON " + table + " IS "
+	stage := validation(step, table, check.Name, "checking constraint "+check.Name)
+	stage.Statements = append(stage.Statements, program.Statement{SQL: comment + "NULL"})
+	if slices.ContainsFunc(s.stepsOn[step.Table.From], func(other plan.Step) bool { return other.Kind == plan.DropCheck }) {
+		stage.Undo = ""
+	}
+	s.checks = append(s.checks, stage)
+	s.replacements[step] = []string{addCheck(table, check) + " NOT VALID", comment + literal(validationPendingComment)}
 }
 
 func validation(step plan.Step, table, constraint, about string) stage {

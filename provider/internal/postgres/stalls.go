@@ -28,6 +28,10 @@ func blockingWork(step plan.Step) (change, effect string) {
 		return "unless it is approved, dropping column " + step.Column.From.Name, scans
 	case step.Kind == plan.CreateIndex:
 		return "building index " + step.Index.To.Name, "blocks writes"
+	case step.Kind == plan.AttachIndex && tableDetails(step.Table.From).partitioned:
+		return "building index " + step.Index.To.Name, scans
+	case step.Kind == plan.AddCheck:
+		return "checking constraint " + step.Check.To.Name, scans
 	case step.Kind == plan.AddForeignKey && !step.ForeignKey.To.NotValid:
 		return "checking foreign key " + step.ForeignKey.To.Name, "blocks writes"
 	}

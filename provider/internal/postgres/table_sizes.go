@@ -95,7 +95,7 @@ func rewrites(step plan.Step) bool {
 	from, to := step.Column.From, step.Column.To
 	switch {
 	case step.Kind == plan.AddColumn:
-		return to.Autoincrement || to.Default != "" && to.Default != now && !to.Constant
+		return to.Autoincrement || to.Default != "" && !isNow(to.Default) && !to.Constant
 	case step.Conversion != plan.Widening:
 		return step.Conversion != plan.Unchanged
 	case from.Type.Name == "DECIMAL" && to.Type.Size != "":

@@ -42,6 +42,11 @@ func (m *module) apply(function reference, arguments *list) (result value, known
 	switch function {
 	case "prisma/config.defineConfig", "@prisma/config.defineConfig", "Object.freeze":
 		return first, true
+	case "prisma/config.definePrismaConfig", "@prisma/cli-engine.definePrismaConfig", "@prisma/orm-postgres/config.defineConfig":
+		return first, true
+	case "@prisma/orm-postgres/config.prisma7Schema":
+		schema, known := first.(string)
+		return filepath.Join(filepath.Dir(schema), "contract.json"), known
 	case "console.log", "console.info", "console.warn", "console.error", "console.debug":
 		return nil, true
 	case "process.cwd":

@@ -1,10 +1,12 @@
 package prismaconfig
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 )
 
 // Certainty says how much is known of a setting.
@@ -86,6 +88,31 @@ func (c *Config) evaluate() {
 	c.Schema = path("schema", member(exported, "schema"))
 	c.Migrations = path("migrations", member(member(exported, "migrations"), "path"))
 	c.Tables, c.Enums = external("tables"), external("enums")
+	if top, ok := exported.(*object); ok && top.has("orm") {
+		orm := member(top, "orm")
+		c.Schema = path("contract", contractOf(orm))
+		c.Migrations = path("migrations", cmp.Or[value](member(member(orm, "migrations"), "dir"), "migrations"))
+	}
+}
+
+// contractOf is the path to push for the orm section of a Prisma 8 config: a schema that has its contract beside it, or the contract.
+func contractOf(orm value) value {
+	if output := member(orm, "output"); output != nil {
+		if folder, known := output.(string); known {
+			return filepath.Join(folder, "contract.json")
+		}
+		return output
+	}
+	source, known := member(orm, "contract").(string)
+	switch glob := strings.IndexAny(source, "*?{"); {
+	case !known:
+		return unknown{}
+	case glob >= 0:
+		return filepath.Join(filepath.Dir(source[:glob]+"_"), "contract.json")
+	case filepath.Ext(source) == ".prisma":
+		return source
+	}
+	return strings.TrimSuffix(source, filepath.Ext(source)) + ".json"
 }
 
 // packageSchema is where Prisma 5 and 6 let package.json say that the schema is. A package.json that is not JSON says nothing.

@@ -17,6 +17,8 @@ type Program struct {
 	DroppedObjects []DroppedObject `json:"droppedObjects,omitempty"`
 	// Obstacles are the reasons, other than rows, why the units cannot run.
 	Obstacles []string `json:"obstacles,omitempty"`
+	// Prohibition, if set, is the database's own rule against the program, which no approval gets past.
+	Prohibition error `json:"-"`
 	// Stalls say what will rewrite or block a large table.
 	Stalls []Stall `json:"stalls,omitempty"`
 	// Warnings name what may not work afterwards.
@@ -71,6 +73,8 @@ type Unit struct {
 	Before     []string    `json:"before,omitempty"`
 	Statements []Statement `json:"statements"`
 	After      []string    `json:"after,omitempty"`
+	// Record is bookkeeping that commits with the last unit of a program. It is too long to be listed with the statements.
+	Record []string `json:"-"`
 	// Undo removes what would be in the application's way if the server rejects the unit.
 	Undo string `json:"undo,omitempty"`
 	// Postcheck, if there is one, must hold once the statement has committed.

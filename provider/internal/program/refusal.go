@@ -14,6 +14,9 @@ import (
 // Refusal returns the error that stops the push, if any. A change that was not reviewed comes first, since the other
 // objections may be to that very change. What is impossible is next, since no approval would get past it.
 func (r *Review) Refusal() error {
+	if r.Prohibition != nil {
+		return r.Prohibition
+	}
 	unchanged := r.outcome("nothing was changed")
 	return cmp.Or(r.Limits.CheckChanges(r.Changes, unchanged), r.impossible(), r.forbidden(), r.Limits.CheckStalls(r.Stalls, unchanged))
 }
@@ -66,6 +69,8 @@ func diagnose(guard Guard, count int64) (finding string, hint advice.Text) {
 			"A new column can have a @default instead, but not uuid() or cuid(), which the database does not know.")
 	case guard.Risk == plan.Duplicates:
 		return Counted(count, "row") + " with duplicate values", advice.Plain("Remove the duplicates, then push again.")
+	case guard.Risk == plan.Violations:
+		return Counted(count, "row") + " would fail it", advice.Plain("Correct or remove the rows that fail the check, then push again.")
 	default:
 		return Counted(count, "row") + " with no parent", advice.Plain("Correct or remove the rows that have no parent, then push again.")
 	}

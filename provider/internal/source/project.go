@@ -21,7 +21,9 @@ func (s *Source) readSchema(given settings.Settings) error {
 	var config prismaconfig.Config
 	switch s.Path = given.SchemaPath; {
 	case s.Path == "":
-		s.files = []psl.File{{Name: "schemaText", Text: given.SchemaText}}
+		if err := s.readSchemaText(given); err != nil || s.Contract != nil {
+			return err
+		}
 		return s.takeExternal(prismaconfig.Nearest(workDir), given)
 	case prismaconfig.IsFile(s.Path):
 		config = prismaconfig.Read(absolute(workDir, s.Path))
@@ -32,7 +34,8 @@ func (s *Source) readSchema(given settings.Settings) error {
 	default:
 		config = prismaconfig.For(absolute(workDir, s.Path), workDir)
 	}
-	if s.files, err = psl.Read(s.Path); err != nil {
+	// A contract says itself what is external, and is always whole.
+	if prisma8, err := s.readSchemaFiles(given); err != nil || prisma8 {
 		return err
 	}
 	// Searching a folder takes time, and matters only to a plan that drops something.

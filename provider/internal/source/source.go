@@ -14,6 +14,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prisma8/contract"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/report"
@@ -25,7 +26,9 @@ import (
 type Source struct {
 	// Schema is nil under the prisma engine, whose schemas may say more than psl knows.
 	Schema *psl.Schema
-	Folder *history.Folder
+	// Contract stands in the place of Schema for Prisma 8.
+	Contract *contract.Contract
+	Folder   *history.Folder
 	// Provider is empty if the source does not say.
 	Provider psl.Provider
 	// Path is where the files were read, and ConfigFile the config that the settings gave in its place. A stored source has neither.
@@ -103,18 +106,21 @@ func (s *Source) readPin() error {
 
 func (s *Source) parse() (err error) {
 	if s.Folder != nil {
-		if s.Provider = s.Folder.Provider; len(s.files) == 0 {
+		if s.Provider = s.Folder.Provider; len(s.files) == 0 && s.Contract == nil {
 			return nil
 		}
 	}
-	if s.Schema, err = psl.Parse(s.files); err != nil {
-		return err
+	provider := psl.PostgreSQL
+	if s.Contract == nil {
+		if s.Schema, err = psl.Parse(s.files); err != nil {
+			return err
+		}
+		provider = s.Schema.Provider
 	}
-	if s.Provider != "" && s.Provider != s.Schema.Provider {
-		return failure.New(failure.Permanent, "P3019", "the schema's provider is %q, but the migrations are for %q",
-			s.Schema.Provider, s.Provider)
+	if s.Provider != "" && s.Provider != provider {
+		return failure.New(failure.Permanent, "P3019", "the schema's provider is %q, but the migrations are for %q", provider, s.Provider)
 	}
-	s.Provider = s.Schema.Provider
+	s.Provider = provider
 	return nil
 }
 
@@ -138,7 +144,7 @@ func (s *Source) mainHash() string {
 	switch {
 	case s.Folder == nil:
 		return s.schemaHash()
-	case len(s.files) == 0:
+	case len(s.files) == 0 && s.Contract == nil:
 		return s.Folder.Hash()
 	}
 	return hashOf("%s %s", s.Folder.Hash(), s.schemaHash())
@@ -146,6 +152,9 @@ func (s *Source) mainHash() string {
 
 // schemaHash covers the schema's external tables and enums too, if it has any.
 func (s *Source) schemaHash() string {
+	if s.Contract != nil {
+		return hashOf("%s", s.Contract.JSON)
+	}
 	tables, enums := slices.Sorted(slices.Values(s.lists.External.Tables)), slices.Sorted(slices.Values(s.lists.External.Enums))
 	if len(tables)+len(enums) == 0 {
 		return psl.Hash(s.files)

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prisma8/contract"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 )
 
@@ -24,6 +25,8 @@ const (
 	otherToolsFormat = "m2"
 	// projectFormat is used only where a schema's files do not say it all. A runner that would pass over the rest refuses it.
 	projectFormat = "p1"
+	// contractFormat is the text of a Prisma 8 contract.
+	contractFormat = "c1"
 	// filesFormat has the attached files, if there are any. It comes first, so that a version that would pass over them refuses the whole.
 	filesFormat = "f1"
 )
@@ -53,7 +56,7 @@ func (s *Source) Payload(limit int) string {
 	if s.Folder != nil {
 		folder = packStream(s.folderFormat(), s.Folder.WriteJSON, limit)
 	}
-	if s.Schema == nil {
+	if !s.HasSchema() {
 		return withFiles(s.attached, folder, "")
 	}
 	return withFiles(s.attached, folder, s.packSchema(storedProject{externalLists: s.lists, Unread: s.unread()}))
@@ -75,6 +78,9 @@ func withFiles(files map[string][]File, folder, schema string) string {
 }
 
 func (s *Source) packSchema(project storedProject) string {
+	if s.Contract != nil {
+		return pack(contractFormat, s.Contract.JSON)
+	}
 	if s.Schema == nil {
 		return ""
 	}
@@ -115,12 +121,19 @@ func packStream(format string, write func(io.Writer) error, limit int) string {
 // Open turns what Stored or Payload returned back into a Source.
 func Open(packed string) (*Source, error) {
 	source, project := newSource(), storedProject{}
+	var contractText string
 	contents := map[string]any{
 		schemaFormat: &project.Files, projectFormat: &project, migrationsFormat: &source.Folder, filesFormat: &source.attached,
-		otherToolsFormat: &source.Folder,
+		otherToolsFormat: &source.Folder, contractFormat: &contractText,
 	}
 	for part := range strings.SplitSeq(packed, " ") {
 		if err := unpack(part, contents); err != nil {
+			return nil, err
+		}
+	}
+	if contractText != "" {
+		var err error
+		if source.Contract, err = contract.Parse("the stored contract", contractText); err != nil {
 			return nil, err
 		}
 	}

@@ -3,6 +3,7 @@ import * as path from "node:path";
 import { type Config, configAt, refusal } from "./config/config";
 import { configFor, enclosing, migrationsPathOf, nearestConfig, schemaPathOf, within } from "./config/locate";
 import { isFile } from "./config/program";
+import { contractText, readContract } from "./contract";
 import { type Part, under } from "./paths";
 import type { DatabaseMigrationProps } from "./props";
 import { hasDatasource, readSchema, readText, schemaText } from "./schema";
@@ -24,11 +25,20 @@ export function readProject(props: DatabaseMigrationProps): Part[] {
 
 function schemaPart(props: DatabaseMigrationProps): Part {
   if (props.schemaPath === undefined) {
-    const files = filled(new Map([["schema.prisma", schemaText(props.schemaText ?? "")]]));
+    const text = schemaText(props.schemaText ?? "");
+    const contract = contractText(text);
+    if (contract) {
+      return contractPart(contract);
+    }
+    const files = filled(new Map([["schema.prisma", text]]));
     return { prop: "schemaPath", path: "schema", files: [...under("schema", files), ...externals(nearestConfig(), props)] };
   }
   const given = configAt(props.schemaPath);
   const schema = given ? schemaPathOf(given) : path.resolve(props.schemaPath);
+  const contract = readContract(schema);
+  if (contract) {
+    return contractPart(contract);
+  }
   const files = filled(readSchema(schema));
   const config = given ?? configFor(schema);
   const unread = fragments(schema);
@@ -38,6 +48,11 @@ function schemaPart(props: DatabaseMigrationProps): Part {
   // The function is shown that it has only a part of the schema, and so drops nothing that the rest declares.
   const parts = [...under("schema/read", files), ...under("schema/unread", unread)];
   return { prop: "schemaPath", path: "schema/read", files: [...parts, ...externals(config, props, "schema")] };
+}
+
+// A contract says itself what is external, and is always whole.
+function contractPart(files: Map<string, string>): Part {
+  return { prop: "schemaPath", path: "schema", files: under("schema", filled(files)) };
 }
 
 function filled(files: Map<string, string>): Map<string, string> {

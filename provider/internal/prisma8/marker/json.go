@@ -37,8 +37,8 @@ func CompareStrings(a, b string) int {
 	return cmp.Compare(len(a), len(b))
 }
 
-// compareKeys puts the keys that could index an array first and by their value, as a JavaScript object does whatever it is told.
-func compareKeys(a, b string) int {
+// CompareKeys puts the keys that could index an array first and by their value, as a JavaScript object does whatever it is told.
+func CompareKeys(a, b string) int {
 	return cmp.Or(cmp.Compare(arrayIndex(a), arrayIndex(b)), CompareStrings(a, b))
 }
 
@@ -63,7 +63,7 @@ func appendValue(out []byte, value any) []byte {
 		return append(out, ']')
 	case map[string]any:
 		out = append(out, '{')
-		for i, key := range slices.SortedFunc(maps.Keys(value), compareKeys) {
+		for i, key := range slices.SortedFunc(maps.Keys(value), CompareKeys) {
 			out = appendValue(append(appendString(appendComma(out, i), key), ':'), value[key])
 		}
 		return append(out, '}')

@@ -58,14 +58,32 @@ function read(root: string, file?: string): Config {
     setting(key, found, found && typeof found === "string" ? path.resolve(path.dirname(file ?? root), found) : undefined);
   const external = (key: string, found = member(member(exported, key), "external")): Setting<string[]> =>
     setting(key, found, stringsOf(found));
-  const schema = place("schema", member(exported, "schema"));
+  const orm = exported instanceof Fields && exported.has("orm") ? member(exported, "orm") : undefined;
+  const schema = orm ? place("contract", contractOf(orm)) : place("schema", member(exported, "schema"));
+  const migrations = orm ? member(member(orm, "migrations"), "dir") ?? "migrations" : member(member(exported, "migrations"), "path");
   return {
     root, file, unreadable,
     schema: schema.value || schema.doubt ? schema : { value: packageSchema(root) },
-    migrations: place("migrations", member(member(exported, "migrations"), "path")),
+    migrations: place("migrations", migrations),
     tables: external("tables"),
     enums: external("enums"),
   };
+}
+
+// The path to push for the orm section of a Prisma 8 config: a schema that has its contract beside it, or the contract.
+function contractOf(orm: Value): Value {
+  const [output, source] = [member(orm, "output"), member(orm, "contract")];
+  if (output) {
+    return typeof output === "string" ? path.join(output, "contract.json") : output;
+  }
+  if (typeof source !== "string") {
+    return UNKNOWN;
+  }
+  const glob = source.search(/[*?{]/);
+  if (glob >= 0) {
+    return path.join(path.dirname(`${source.slice(0, glob)}_`), "contract.json");
+  }
+  return source.endsWith(".prisma") ? source : `${source.slice(0, source.length - path.extname(source).length)}.json`;
 }
 
 // Prisma 5 and 6 let package.json say where the schema is. One that is absent, or is not JSON, says nothing.

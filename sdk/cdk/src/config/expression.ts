@@ -115,6 +115,10 @@ function apply(module: Module, name: string, values: List): Value {
   switch (name) {
     case "prisma/config.defineConfig": case "@prisma/config.defineConfig": case "Object.freeze":
       return first;
+    case "prisma/config.definePrismaConfig": case "@prisma/cli-engine.definePrismaConfig": case "@prisma/orm-postgres/config.defineConfig":
+      return first;
+    case "@prisma/orm-postgres/config.prisma7Schema":
+      return typeof first === "string" ? path.join(path.dirname(first), "contract.json") : UNKNOWN;
     case "console.log": case "console.info": case "console.warn": case "console.error": case "console.debug":
       return undefined;
     case "process.cwd":
