@@ -8,6 +8,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/backend"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/connection"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history/formats"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/locate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
@@ -90,7 +91,8 @@ func newPrisma(o Options) (Engine, error) {
 		AcceptDataLoss: o.Settings.AcceptDataLoss, Status: o.Report.Status, Mask: o.Report.Script,
 	}
 	if o.Source.Folder != nil {
-		options.SchemaPath, options.MigrationsPath = "", o.Source.Path
+		options.SchemaPath, options.Prisma8Folder = "", o.Source.Folder.Format == formats.Prisma8
+		options.MigrationsPath, options.Ref = formats.SplitRef(o.Source.Path)
 	}
 	cli, err := prismacli.New(options)
 	return prismaEngine{cli, o}, err

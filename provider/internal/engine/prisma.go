@@ -4,9 +4,11 @@ import (
 	"context"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/locate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/prismacli"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/psl"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
 )
 
@@ -22,6 +24,15 @@ func (e prismaEngine) Apply(ctx context.Context, attempt *retry.Attempt, databas
 		return Work{}, err
 	}
 	result, err := e.cli.Apply(ctx, url)
+	if failure.HasCode(err, failure.CodeNoDatabase) && e.options.Backend.Provider == psl.PostgreSQL {
+		// Prisma 8 does not create a database, as the earlier versions do.
+		db, refused := e.options.connectOrCreate(ctx, attempt, database, func() error { return nil })
+		if refused != nil {
+			return Work{}, refused
+		}
+		db.Close(ctx)
+		result, err = e.cli.Apply(ctx, url)
+	}
 	return Work{Result: program.Result{Warnings: advice.PlainAll(result.Warnings)}, Migrations: result.Migrations}, err
 }
 

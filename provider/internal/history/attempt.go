@@ -58,6 +58,9 @@ func (a *attempt) advance(ctx context.Context) (done bool, err error) {
 		if done = len(status.Pending) == 0; done {
 			return nil
 		}
+		if format, runsTogether := a.format.(OperationFormat); runsTogether {
+			return a.runTogether(ctx, format, status.Pending)
+		}
 		if s, err = a.start(status.Pending[0]); err != nil {
 			return err
 		}

@@ -45,6 +45,8 @@ type Deploy struct {
 	applied Result
 	// unanswered are the scripts of a chain whose connection was lost. Some of the first may have committed.
 	unanswered []*script
+	// commitBefore is the RecordID of a migration that cannot share a transaction with those before it.
+	commitBefore string
 	// callbacksRun has the RecordID of each callback that has run.
 	callbacksRun map[string]bool
 	// resolved has the migrations whose failed records this deploy has closed.
@@ -138,6 +140,9 @@ func (d *Deploy) Estimate(previous *Folder) Result {
 // stateAfter is the history that deploying a folder would have left. A script that was only saved in another form
 // since then counts as unchanged, whatever checksum the format has.
 func (d *Deploy) stateAfter(previous *Folder) State {
+	if ledger, predicts := d.ledger.(Predictor); predicts {
+		return ledger.StateAfter(previous)
+	}
 	checksums := make(map[[2]string]string, len(d.folder.Migrations))
 	for _, m := range d.folder.Migrations {
 		checksums[[2]string{m.Name, m.Content}] = m.Checksum

@@ -11,4 +11,5 @@
 // far a script got, and only such a statement can have an unknown outcome.
 //
 // To follow a deploy, read deploy.go, attempt.go and transaction.go. Scripts of several steps go on in steps.go and alone.go.
+// The migrations of an [OperationFormat] share one transaction instead: see together.go and operations.go.
 package history

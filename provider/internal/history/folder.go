@@ -24,6 +24,10 @@ type Folder struct {
 	Notices []string `json:"notices,omitempty"`
 	// Environment has the variables that the scripts ask for, as they were where the folder was read.
 	Environment map[string]string `json:"environment,omitempty"`
+	// Conf has what the folder says of its migrations as a whole, in the format's own terms.
+	Conf string `json:"conf,omitempty"`
+	// Attachments are the files, by name, that the format needs to run and record its scripts. An outline has none.
+	Attachments map[string]string `json:"attachments,omitempty"`
 	// Migrations must stay last, for WriteJSON.
 	Migrations []Migration `json:"migrations"`
 }
@@ -34,14 +38,14 @@ func (f *Folder) Hash() string {
 	for _, m := range f.Migrations {
 		all.WriteString(m.Name + "\x00" + m.Content + "\x00" + m.Version + m.Conf)
 	}
-	all.WriteString(strings.Join(f.Notices, "\x00"))
+	all.WriteString(strings.Join(f.Notices, "\x00") + f.Conf)
 	return checksum(all.String())
 }
 
 // Outline is the folder without its scripts. It can be planned, but not applied.
 func (f *Folder) Outline() *Folder {
 	outline := new(*f)
-	outline.Environment, outline.Migrations = nil, slices.Clone(f.Migrations)
+	outline.Environment, outline.Attachments, outline.Migrations = nil, nil, slices.Clone(f.Migrations)
 	for i, m := range outline.Migrations {
 		outline.Migrations[i].Script, outline.Migrations[i].listing = "", comment(m.Name)+"\n"
 	}

@@ -27,6 +27,12 @@ type Ledger interface {
 	Resolve(state State, unfinished []Record, applied *Migration) []string
 }
 
+// Predictor is a ledger for which deploying a folder does not mean that each of its migrations is applied.
+type Predictor interface {
+	// StateAfter is the state that deploying a folder would have left. An estimate passes it to Compare.
+	StateAfter(previous *Folder) State
+}
+
 // Table describes a ledger's table in one database.
 type Table struct {
 	Name catalog.Name
@@ -139,4 +145,6 @@ type Entry struct {
 	Exists bool
 	// Started is when this attempt took up the script.
 	Started time.Time
+	// Skipped has the places of the migration's operations that had nothing to do.
+	Skipped []int
 }

@@ -10,6 +10,10 @@ import (
 
 // Resolve records a migration as applied, or a failed one as rolled back. It runs no script.
 func (d *Deploy) Resolve(ctx context.Context, db session.Session, name string, asApplied bool) (err error) {
+	if _, allOrNothing := d.format.(OperationFormat); allOrNothing {
+		return failure.New(failure.Permanent, "", "resolve does not apply to the format %s, whose deploys are all or nothing", d.folder.Format).
+			WithHint("To record the contract that the database already has, run `prisma db sign`.")
+	}
 	name = d.folder.FullName(name)
 	var applied *Migration
 	if asApplied {

@@ -7,6 +7,7 @@ var (
 		Description: "The tool that the folder of `migrationsPath` was written for. By default that is told from its files.",
 		Values: []Value{
 			{"prisma", "Prisma 5 to 7."},
+			{"prisma8", "Prisma 8, on PostgreSQL."},
 			{"drizzle", "Drizzle 0.x or 1.0."},
 			{"flyway", "Flyway's SQL migrations and callbacks."},
 			{"golang-migrate", "golang-migrate."},
@@ -15,7 +16,7 @@ var (
 		},
 		Flag: Flag{
 			Placeholder: "NAME", Commands: folderCommands, Group: folderGroup,
-			Help: "prisma, drizzle, flyway, golang-migrate, goose or dbmate. Default: told from the files.",
+			Help: "prisma, prisma8, drizzle, flyway, golang-migrate, goose or dbmate. Default: told from the files.",
 		},
 	})
 	HistoryTable = declare(Input{

@@ -13,11 +13,13 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
 )
 
-var installHint = advice.New("Install Prisma 5, 6 or 7 in the project, as with `npm install --save-dev prisma@7`, or name it with %s. "+
+var installHint = advice.New("Install Prisma 5, 6, 7 or 8 in the project, as with `npm install --save-dev prisma@7`, or name it with %s. "+
 	"It is never downloaded for you.", input.PrismaCommand)
 
 // reservedFlags would choose another database or schema, or lose data behind acceptDataLoss's back.
-var reservedFlags = []string{"--url", "--schema", "--config", "--force-reset", "--accept-data-loss"}
+var reservedFlags = []string{
+	"--url", "--schema", "--config", "--force-reset", "--accept-data-loss", "--db", "--to", "--delete", "--permit-policy-change",
+}
 
 // findCommand checks the user's command, or else looks in and above each folder for an installed CLI.
 func findCommand(given []string, folders ...string) ([]string, error) {

@@ -17,6 +17,9 @@ type Options struct {
 	// Command starts the CLI. The default is the nearest node_modules/.bin/prisma.
 	Command                                []string
 	SchemaPath, SchemaText, MigrationsPath string
+	// Prisma8Folder says that the migrations are in that format. Ref, if set, is the one of its refs to arrive at.
+	Prisma8Folder bool
+	Ref           string
 	// ConfigFile is the absolute path of the project's config. The default is the nearest.
 	ConfigFile     string
 	AcceptDataLoss bool
@@ -62,8 +65,8 @@ func New(o Options) (*Engine, error) {
 	return &Engine{options: o, project: p, command: command}, nil
 }
 
-// Apply runs `db push` or `migrate deploy` once on the database at url. Its error is a
-// *failure.Error, which may repeat a password that Prisma printed: see Secrets.
+// Apply runs `db push` or `migrate deploy`, or their successors in Prisma 8, once on the database at url.
+// Its error is a *failure.Error, which may repeat a password that Prisma printed: see Secrets.
 func (e *Engine) Apply(ctx context.Context, url string) (Result, error) {
 	result, err := e.apply(ctx, url)
 	if err != nil {
@@ -90,6 +93,12 @@ func (e *Engine) apply(ctx context.Context, url string) (Result, error) {
 		return Result{}, err
 	}
 	defer os.RemoveAll(dir)
+	if e.version.atLeast(8, 0) {
+		return e.apply8(ctx, url, dir)
+	} else if e.options.Prisma8Folder || e.project.isContract() {
+		return Result{}, failure.New(failure.Permanent, "", "these files are Prisma 8's, but the CLI is Prisma %s", e.version).
+			WithHint("%s", installHint)
+	}
 	flags, err := e.project.stage(dir, e.version, url)
 	if err != nil {
 		return Result{}, err

@@ -26,6 +26,8 @@ type project struct {
 	// variables are the names under which the schema expects its URL.
 	variables []string
 	config    userConfig
+	// config8 is the path of the config for Prisma 8, if there is one.
+	config8 string
 }
 
 func readProject(o Options) (*project, error) {
@@ -46,7 +48,9 @@ func readProject(o Options) (*project, error) {
 	default:
 		p.schema = []psl.File{{Name: "schema.prisma", Text: o.SchemaText}}
 	}
-	if err == nil && p.schema != nil {
+	p.config8 = findConfig8(o.ConfigFile, p.dir, workDir)
+	// A schema of Prisma 8 has no datasource.
+	if err == nil && p.schema != nil && !p.isContract() && (p.config8 == "" || slices.ContainsFunc(p.schema, psl.HasDatasource)) {
 		_, p.variables, err = psl.Repoint(p.schema, "")
 	}
 	if err == nil {

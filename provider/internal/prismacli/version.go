@@ -38,9 +38,9 @@ func (e *Engine) askVersion(ctx context.Context, url string) (version, error) {
 	case found == version{}:
 		return found, failure.New(failure.Permanent, "", "%s did not answer --version as the Prisma CLI does: %s",
 			e.command[0], cmp.Or(out.report(), fmt.Sprint(cmp.Or[any](err, "it printed nothing")))).WithHint("%s", installHint)
-	case found.major > 7:
-		return found, failure.New(failure.Permanent, "", "Prisma %s is not supported: from version 8 it has no `db push`", found).
-			WithHint("Name a Prisma 5, 6 or 7 with %s, or use the builtin engine, which needs no CLI.", input.PrismaCommand)
+	case found.major > 8:
+		return found, failure.New(failure.Permanent, "", "Prisma %s is not supported: it is too new", found).
+			WithHint("Name a Prisma 5, 6, 7 or 8 with %s, or use the builtin engine, which needs no CLI.", input.PrismaCommand)
 	case found.major < 5:
 		return found, failure.New(failure.Permanent, "", "Prisma %s is not supported: it is too old", found).WithHint("%s", installHint)
 	}

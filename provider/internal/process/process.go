@@ -30,6 +30,8 @@ type Command struct {
 	Mask func(string) string
 	// Stdout and Stderr are given each line that is not blank, on the goroutine that called Run.
 	Stdout, Stderr func(line string)
+	// Unmasked, if set, also gets standard output as it is, for an answer that is longer than a line may be.
+	Unmasked io.Writer
 }
 
 // chunk is what one read of a pipe gave.
@@ -67,7 +69,7 @@ func (c Command) Run(ctx context.Context) (tail []string, err error) {
 	}
 	defer running.release()
 
-	stdout, stderr := &stream{mask: c.Mask, onLine: c.Stdout}, &stream{mask: c.Mask, onLine: c.Stderr}
+	stdout, stderr := &stream{mask: c.Mask, onLine: c.Stdout, whole: c.Unmasked}, &stream{mask: c.Mask, onLine: c.Stderr}
 	reading, stopReading := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopReading()
 	ended := make(chan error, 1)

@@ -2,6 +2,7 @@ package process
 
 import (
 	"bytes"
+	"io"
 	"regexp"
 	"strings"
 )
@@ -26,11 +27,17 @@ var (
 type stream struct {
 	mask   func(string) string
 	onLine func(string)
-	line   []byte
-	tail   []string
+	// whole may be nil.
+	whole io.Writer
+	line  []byte
+	tail  []string
 }
 
 func (s *stream) write(data []byte) {
+	if s.whole != nil {
+		// The writer's owner knows of its errors.
+		_, _ = s.whole.Write(data)
+	}
 	for part := range bytes.Lines(data) {
 		s.line = append(s.line, part[:min(len(part), maxReadBytes-len(s.line))]...)
 		if part[len(part)-1] == '\n' {

@@ -79,6 +79,7 @@ type AWS struct {
 // The values of migrationsFormat.
 const (
 	MigrationsFormatPrisma        = "prisma"
+	MigrationsFormatPrisma8       = "prisma8"
 	MigrationsFormatDrizzle       = "drizzle"
 	MigrationsFormatFlyway        = "flyway"
 	MigrationsFormatGolangMigrate = "golang-migrate"

@@ -7,7 +7,7 @@ import { contractText, readContract } from "./contract";
 import { type Part, under } from "./paths";
 import type { DatabaseMigrationProps } from "./props";
 import { hasDatasource, readSchema, readText, schemaText } from "./schema";
-import { readMigrations } from "./scripts";
+import { readMigrations, splitRef } from "./scripts";
 
 // A schema may lie at the top of a whole disk.
 const MAX_SEARCHED = 20_000;
@@ -17,8 +17,9 @@ export function readProject(props: DatabaseMigrationProps): Part[] {
   const parts = (props.schemaPath ?? props.schemaText) === undefined ? [] : [schemaPart(props)];
   if (props.migrationsPath !== undefined) {
     const config = configAt(props.migrationsPath);
-    const folder = config ? migrationsPathOf(config) : props.migrationsPath;
-    parts.push({ prop: "migrationsPath", path: "migrations", files: under("migrations", readMigrations(folder, props.migrationsFormat)) });
+    const [folder, ref] = splitRef(config ? migrationsPathOf(config) : props.migrationsPath);
+    const files = under("migrations", readMigrations(folder, props.migrationsFormat));
+    parts.push({ prop: "migrationsPath", path: path.posix.join("migrations", ref), files });
   }
   return parts;
 }

@@ -70,8 +70,8 @@ export interface MigrationOptions {
   /** Take a snapshot of the cluster before an approved loss. Default false. */
   readonly snapshotBeforeDataLoss?: boolean;
   /**
-   * The tool that the folder of `migrationsPath` was written for. By default that is told from its files. One of `prisma`, `drizzle`,
-   * `flyway`, `golang-migrate`, `goose`, `dbmate`.
+   * The tool that the folder of `migrationsPath` was written for. By default that is told from its files. One of `prisma`, `prisma8`,
+   * `drizzle`, `flyway`, `golang-migrate`, `goose`, `dbmate`.
    */
   readonly migrationsFormat?: string;
   /** The table that records the migrations, as `table` or `schema.table`. Default the format's own. */

@@ -4,6 +4,8 @@ import * as path from "node:path";
 // The function decides which tool a folder is for. It gets all that any of them reads, and the bare names of migrations in code.
 const READ = /\.sql|\.(up|down)\.[^/]+$|^meta\/_journal\.json$|^flyway\.(conf|toml)$/i;
 const NAMED = /\.(go|java|class|kt|groovy|scala)$|^flyway\.(conf|toml)$/;
+const OPERATIONS = /^([^/]+\/){1,2}ops\.json$/;
+const GRAPH = /^[^/]+\/([^/]+\/(migration|ops)|refs\/.+)\.json$|^snapshots\/[^/]+\/contract\.json$/;
 const MAX_DEPTH = 16;
 
 /** Reads a migrations folder, by the names within it. Scripts keep their bytes, since the history holds their checksums. */
@@ -12,6 +14,9 @@ export function readMigrations(folder: string, format?: string): Map<string, Buf
     throw new Error(`migrationsPath: there is no folder at ${path.resolve(folder)}`);
   }
   const names = list(folder, "");
+  if (format === "prisma8" || !format && names.some((name) => OPERATIONS.test(name))) {
+    return readGraph(folder, names, format === undefined);
+  }
   const inFolders = format === "prisma" || (!format || format === "drizzle") && !names.includes("meta/_journal.json") &&
     (names.some((name) => /^[^/]+\/migration\.sql$/.test(name)) || !names.some((name) => READ.test(name)));
   const files = inFolders ? readFolders(folder, names) : new Map(names.filter((name) => READ.test(name) || NAMED.test(name))
@@ -19,6 +24,30 @@ export function readMigrations(folder: string, format?: string): Map<string, Buf
   if (![...files.keys()].some((name) => READ.test(name))) {
     throw new Error(`migrationsPath: the folder ${path.resolve(folder)} holds no migration`);
   }
+  return files;
+}
+
+/** Takes the path of a ref in a Prisma 8 folder apart, into the folder and the name within it. For any other path, that name is empty. */
+export function splitRef(given: string): [folder: string, ref: string] {
+  const [, folder, ref] = /^(.*)\/(app\/refs\/.+\.json)$/.exec(path.resolve(given).split(path.sep).join("/")) ?? [];
+  if (ref && !fs.statSync(given, { throwIfNoEntry: false })?.isFile()) {
+    throw new Error(`migrationsPath: there is no ref at ${path.resolve(given)}`);
+  }
+  return ref ? [folder, ref] : [given, ""];
+}
+
+// This is Prisma 8's layout. A migration's source is needed only where it has no operations, to tell whether it is unfinished.
+function readGraph(folder: string, names: string[], guessed: boolean): Map<string, Buffer> {
+  const files = new Map(names.filter((name) => GRAPH.test(name)).map((name) => [name, fs.readFileSync(path.join(folder, name))]));
+  const operations = [...files].filter(([name]) => OPERATIONS.test(name));
+  if (operations.length === 0) {
+    throw new Error(`migrationsPath: the folder ${path.resolve(folder)} holds no migration at app/NAME/ops.json`);
+  }
+  if (guessed && names.some((name) => /^[^/]+\/migration\.sql$/.test(name))) {
+    throw new Error(`migrationsPath: the folder ${path.resolve(folder)} has migrations of two versions of Prisma: set migrationsFormat`);
+  }
+  const sources = operations.filter(([, text]) => !text.includes("{")).map(([name]) => name.replace(/ops\.json$/, "migration.ts"));
+  sources.filter((name) => names.includes(name)).forEach((name) => files.set(name, fs.readFileSync(path.join(folder, name))));
   return files;
 }
 

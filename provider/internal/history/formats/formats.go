@@ -38,6 +38,7 @@ type tool struct {
 const prismaName = "prisma"
 
 var tools = []tool{
+	{Prisma8, "marker", isPrisma8, readPrisma8, newPrisma8},
 	{prismaName, prismaTable, isPrisma, readPrisma, newPrisma},
 	{drizzleName, drizzleTable, isDrizzle, readDrizzle, newDrizzle},
 	{"flyway", flywayTable, isFlyway, readFlyway, newFlyway},
@@ -58,10 +59,15 @@ func toolNamed(name string) (tool, error) {
 func Read(dir string) (*history.Folder, error) { return ReadAs(dir, "") }
 
 // ReadAs loads a folder in the named format, or does as Read if the name is empty.
+// The path may also be that of a ref in a Prisma 8 folder.
 func ReadAs(dir, name string) (*history.Folder, error) {
+	dir, ref := SplitRef(dir)
 	files, err := list(dir)
 	if err != nil {
 		return nil, err
+	}
+	if ref != "" && cmp.Or(name, Prisma8) == Prisma8 {
+		return readPrisma8To(files, ref)
 	}
 	candidates := []string{name}
 	if name == "" {
@@ -152,6 +158,11 @@ func NewDeployWith(dialect history.Dialect, folder *history.Folder, options hist
 	if len(settings.Placeholders) > 0 && known.name != "flyway" && known.name != "goose" {
 		return nil, failure.New(failure.Permanent, "", "the migrations are in the format %s, which has no placeholders", known.name).
 			WithHint("Remove %s.", input.Placeholders)
+	}
+	if known.name == Prisma8 {
+		if err := refuseForPrisma8(folder, options, settings); err != nil {
+			return nil, err
+		}
 	}
 	folder = new(*folder)
 	folder.Migrations = slices.Clone(folder.Migrations)
