@@ -1,6 +1,7 @@
 package migrate_test
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path"
@@ -92,6 +93,27 @@ func TestAPrisma8FolderIsDeployedAsPrismaDoesAndEitherTakesOver(t *testing.T) {
 	wanted = dumpWithoutTimes(t, deploy("", nil, prisma))
 	assert.Contains(t, wanted, "postcheck_pre_satisfied")
 	assert.Equal(t, wanted, dumpWithoutTimes(t, whole))
+}
+
+func TestAContractBesideAPrisma8FolderIsItsTarget(t *testing.T) {
+	t.Parallel()
+	dir, url := t.TempDir(), dbtest.Postgres(t).NewDatabase(t)
+	require.NoError(t, os.CopyFS(dir, prisma8test.Sample()))
+	var manifest struct{ To string }
+	text, err := os.ReadFile(filepath.Join(dir, "migrations", prisma8test.Init, "migration.json"))
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(text, &manifest))
+	for _, step := range [][]string{
+		{"migrations/snapshots/" + manifest.To + "/contract.json", prisma8test.Extension, prisma8test.Init},
+		{"contract.json", prisma8test.Names, prisma8test.Tags},
+	} {
+		seen := &reporter{}
+		given := settings.Settings{DatabaseURL: url, MigrationsPath: filepath.Join(dir, "migrations"), SchemaPath: filepath.Join(dir, step[0])}
+		outcome, err := applyLoaded(t, given, seen)
+		require.NoError(t, err)
+		assert.Equal(t, step[1:], outcome.Migrations)
+		assert.NotContains(t, strings.Join(seen.warnings, " "), "schema")
+	}
 }
 
 func TestRealPrisma8MigratesThroughAColdStart(t *testing.T) {
