@@ -73,3 +73,9 @@ func TestADrizzleHistoryOfOnlyItsLatestRowIsABaseline(t *testing.T) {
 	assert.Equal(t, []string{"0003_step"}, result.Migrations)
 	assert.Regexp(t, `(?s)taken as applied.*0001_step`, warnings(result))
 }
+
+func TestAMigrationThatDrizzleWouldSkipForAStrangeRowIsRefused(t *testing.T) {
+	f := onPostgres(t)
+	f.apply(layouts["drizzle 0"].folder(create, "", insert(3)))
+	require.ErrorContains(t, f.try(layouts["drizzle 0"].folder(create, insert(2))), "later ones have, so nothing was run\n  0002_step")
+}

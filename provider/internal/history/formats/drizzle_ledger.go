@@ -84,8 +84,8 @@ func (l *drizzleLedger) ReadRecords(ctx context.Context, db session.Session) (re
 			l.unmatched = append(l.unmatched, "created_at "+createdAt+", hash "+row.Hash)
 		} else if l.named && row.Name == "" {
 			// On SQLite, the ids of 0.x are all NULL.
-			l.upgrade = append(l.upgrade, fmt.Sprintf("UPDATE %s SET name = %s, applied_at = NULL WHERE name IS NULL AND hash = %s "+
-				"AND coalesce(created_at, 0) = %s", l.qualified(), l.Literal(name), l.Literal(row.Hash), createdAt))
+			l.upgrade = append(l.upgrade, fmt.Sprintf("UPDATE %s SET name = %s, applied_at = NULL WHERE coalesce(name, '') = '' "+
+				"AND hash = %s AND coalesce(created_at, 0) = %s", l.qualified(), l.Literal(name), l.Literal(row.Hash), createdAt))
 		}
 		name = cmp.Or(name, createdAt)
 		records = append(records, history.Record{ID: name, Name: name, Version: createdAt, Checksum: row.Hash, Outcome: history.Applied})
@@ -128,7 +128,7 @@ func (l *drizzleLedger) nameRows(rows []drizzleRow) []string {
 
 func (l *drizzleLedger) Compare(state history.State, baseline string) history.Status {
 	var warnings []advice.Text
-	if !l.named {
+	if !l.named && len(state.Records) > 0 {
 		state, warnings = l.withAssumedRecords(state)
 	}
 	status := l.compare(state, baseline)
@@ -142,6 +142,7 @@ func (l *drizzleLedger) Compare(state history.State, baseline string) history.St
 			"so nothing was run%s", program.Bulleted(l.unmatched)).WithHint("Restore those migrations, or delete their rows.")
 	case !l.named:
 		// Drizzle 0.x would pass over such a migration, so someone may since have made its change in another way.
+		markOlderThanStrangers(&status)
 		l.requireOrder(&status)
 	}
 	if l.Syntax == sqlscan.PostgreSQL && l.name.Name != "" && !l.SchemaAssumed && l.Schema != "public" && l.settings.HistoryTable == "" {
@@ -151,6 +152,23 @@ func (l *drizzleLedger) Compare(state history.State, baseline string) history.St
 	return status
 }
 
+// markOlderThanStrangers finds the pending migrations that are older than a row which matches no migration. Such a row is named
+// by its time.
+func markOlderThanStrangers(status *history.Status) {
+	var latest int64
+	for _, difference := range status.Differences {
+		if at, err := strconv.ParseInt(difference.Name, 10, 64); err == nil && difference.Kind == history.NotInFolder {
+			latest = max(latest, at)
+		}
+	}
+	for _, next := range status.Pending {
+		late := history.Difference{Name: next.Name, Kind: history.OutOfOrder}
+		if at, _ := drizzleTime(next.Migration); at < latest && !slices.Contains(status.Differences, late) {
+			status.Differences = append(status.Differences, late)
+		}
+	}
+}
+
 // withAssumedRecords takes the migrations before the first recorded one as applied. Drizzle 0.x looks only at the latest row, so
 // people baseline a database by writing that one row.
 func (l *drizzleLedger) withAssumedRecords(state history.State) (history.State, []advice.Text) {
@@ -158,10 +176,7 @@ func (l *drizzleLedger) withAssumedRecords(state history.State) (history.State, 
 	for _, record := range state.Records {
 		recorded[record.Name] = true
 	}
-	var first int64
-	if len(state.Records) > 0 {
-		first, _ = strconv.ParseInt(state.Records[0].Version, 10, 64) // Every record's version is a time.
-	}
+	first, _ := strconv.ParseInt(state.Records[0].Version, 10, 64) // Every record's version is a time.
 	var names []string
 	state.Records = slices.Clone(state.Records)
 	for _, m := range l.folder.Migrations {

@@ -13,6 +13,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/history"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/input"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
 
 // variable matches what goose's ENVSUB expands: an escaped dollar, $NAME, ${NAME}, and ${NAME} with an operator and a word.
@@ -53,15 +54,20 @@ func missingValue(kind, name, hint string) error {
 		WithHint(hint, input.Placeholders.Is(map[string]string{name: "VALUE"}))
 }
 
-// withoutEnvironment puts the variables' names back in place of their values in all that is shown, since any may be a secret.
-// Short values stay, as they would also match other words.
-func withoutEnvironment(folder *history.Folder, scrub func(string) string) func(string) string {
+// withoutValues puts names back in place of the values that may be secrets, in all that is shown. Those are the environment's, and
+// those of placeholders that are named as a secret would be. Short values stay, as they would also match other words.
+func withoutValues(folder *history.Folder, settings Settings, scrub func(string) string) func(string) string {
 	const shortest = 6
+	hidden := map[string]string{}
+	maps.Copy(hidden, folder.Environment)
+	for name, value := range settings.Placeholders {
+		if slices.ContainsFunc([]string{"pass", "pw", "secret", "token", "key"}, func(word string) bool { return sqlscan.Mentions(name, word) }) {
+			hidden[name] = value
+		}
+	}
 	var pairs []string
-	for _, name := range slices.SortedFunc(maps.Keys(folder.Environment), func(a, b string) int {
-		return cmp.Compare(len(folder.Environment[b]), len(folder.Environment[a]))
-	}) {
-		if value := folder.Environment[name]; len(value) >= shortest {
+	for _, name := range slices.SortedFunc(maps.Keys(hidden), func(a, b string) int { return cmp.Compare(len(hidden[b]), len(hidden[a])) }) {
+		if value := hidden[name]; len(value) >= shortest {
 			pairs = append(pairs, value, "${"+name+"}")
 		}
 	}

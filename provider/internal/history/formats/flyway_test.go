@@ -80,3 +80,11 @@ func TestAPlaceholdersValueIsPinnedAndNotShown(t *testing.T) {
 	f.settings.Placeholders["word"] = "other"
 	require.ErrorContains(t, f.try(all), "not in the plan")
 }
+
+func TestAPlaceholderThatIsNamedAsASecretIsNotQuoted(t *testing.T) {
+	f := onPostgres(t)
+	f.settings.Placeholders = map[string]string{"apiToken": "Kq7-Zw2-Lp9"}
+	err := f.try(files{"V1__a.sql": "SELECT '${apiToken}'::int"})
+	require.ErrorContains(t, err, `type integer: "${apiToken}"`)
+	assert.NotContains(t, err.Error(), "Kq7")
+}

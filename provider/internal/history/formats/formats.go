@@ -171,6 +171,7 @@ func NewDeployWith(dialect history.Dialect, folder *history.Folder, options hist
 	for name, outcome := range options.Resolve {
 		resolve[folder.FullName(name)] = outcome
 	}
-	options.Baseline, options.Resolve, options.Scrub = folder.FullName(options.Baseline), resolve, withoutEnvironment(folder, options.Scrub)
+	options.Baseline, options.Resolve = folder.FullName(options.Baseline), resolve
+	options.Scrub = withoutValues(folder, settings, options.Scrub)
 	return history.New(dialect, format, folder, options)
 }
