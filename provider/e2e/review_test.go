@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/lambdatest"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -65,10 +64,7 @@ func TestPulumisOwnPlanPinsTheChanges(t *testing.T) {
 func TestASavedPlanAndAMendedScriptThroughARunner(t *testing.T) {
 	s := newStack(t)
 	url, _ := database(t)
-	cloud := awstest.New(t)
-	runner := lambdatest.Start(t, lambdatest.Binary(t), t.TempDir(), append(cloud.Env(), `DBMIGRATE_SETTINGS={"databaseUrl": "`+url+`"}`))
-	cloud.Mount("lambda", lambdatest.Handler(map[string]*lambdatest.Function{"runner": runner}))
-	s.Env = cloud.Env()
+	runner := s.withRunner(url)
 	review := func() {
 		plan := exec.Command("go", "run", "../cmd/dbmigrate", "plan", "--runner-function", lambdatest.ARN("runner"),
 			"--migrations", filepath.Join(s.Dir, "migrations"), "--out", filepath.Join(s.Dir, "plan.json"))

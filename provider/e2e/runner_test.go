@@ -10,15 +10,20 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/lambdatest"
 )
 
+// withRunner starts a function named "runner". Only it knows where the database is.
+func (s *stack) withRunner(url string) *lambdatest.Function {
+	cloud := awstest.New(s.t)
+	runner := lambdatest.Start(s.t, lambdatest.Binary(s.t), s.t.TempDir(),
+		append(cloud.Env(), `DBMIGRATE_SETTINGS={"databaseUrl": "`+url+`"}`))
+	cloud.Mount("lambda", lambdatest.Handler(map[string]*lambdatest.Function{"runner": runner}))
+	s.Env = cloud.Env()
+	return runner
+}
+
 func TestARunnerFunctionDoesTheWork(t *testing.T) {
 	s := newStack(t)
 	url, proxy := database(t)
-	cloud := awstest.New(t)
-	// Only the function knows where the database is.
-	runner := lambdatest.Start(t, lambdatest.Binary(t), t.TempDir(),
-		append(cloud.Env(), `DBMIGRATE_SETTINGS={"databaseUrl": "`+proxy.URL+`"}`))
-	cloud.Mount("lambda", lambdatest.Handler(map[string]*lambdatest.Function{"runner": runner}))
-	s.Env = cloud.Env()
+	runner := s.withRunner(proxy.URL)
 	declare := func(schema string, retry object) {
 		s.declare(object{"schemaText": schema, "aws": object{"runnerFunction": lambdatest.ARN("runner")}, "retry": retry})
 	}
