@@ -75,6 +75,10 @@ func (a *attempt) judge(ctx context.Context, state State, pending []Pending) (*s
 	if err != nil {
 		return nil, first, err
 	}
+	if options.OneTransaction && len(review.Result().Stalls) > 0 {
+		review.Warnings = append(review.Warnings, advice.Plain("The pending migrations run in one transaction, so a later migration "+
+			"spares a lock only if it is in a later deploy, and neither COMMIT nor CONCURRENTLY can be used."))
+	}
 	if review.Failure != nil {
 		review.Warnings = append(review.Warnings, advice.New("The pending migrations were not checked against the rows: %s",
 			a.mask.message(failure.From(review.Failure).Reason())))
@@ -86,9 +90,10 @@ func (a *attempt) judge(ctx context.Context, state State, pending []Pending) (*s
 }
 
 func (d *Deploy) reviewOptions() scriptreview.Options {
+	_, oneTransaction := d.format.(OperationFormat)
 	return scriptreview.Options{
 		Guard: d.options.Guard, AcceptDataLoss: d.options.AcceptDataLoss, AcceptDataLossFor: d.options.AcceptDataLossFor,
-		ForbidBlocking: d.options.Limits.ForbidBlocking,
+		ForbidBlocking: d.options.Limits.ForbidBlocking, OneTransaction: oneTransaction,
 	}
 }
 

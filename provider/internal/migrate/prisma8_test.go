@@ -133,7 +133,9 @@ func TestRealPrisma8UpdatesAndRefusesALoss(t *testing.T) {
 	t.Parallel()
 	p, server := prisma8test.New(t), dbtest.Postgres(t)
 	url := server.URL(server.NewName())
-	given := settings.Settings{Engine: settings.EnginePrisma, PrismaCommand: p.Command, DatabaseURL: url, SchemaPath: p.Path("prisma.config.ts")}
+	given := settings.Settings{
+		Engine: settings.EnginePrisma, PrismaCommand: p.Command, DatabaseURL: url, SchemaPath: p.Path("prisma.config.ts"),
+	}
 	p.Write("contract.prisma", "// use prisma-8\nmodel User {\n id Int @id\n name String\n}\n")
 	_, err := applyLoaded(t, given, &reporter{})
 	require.NoError(t, err, "the database %s is created", path.Base(url))

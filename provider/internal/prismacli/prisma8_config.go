@@ -24,6 +24,9 @@ const { orm } = user;
 if (!orm) throw new Error("it has no orm section");
 const own = (path) => resolve(given.root, path);
 if (given.schema && orm.contract.source.format !== "psl") throw new Error("its contract does not come from a .prisma file");
+if (given.oneFile && orm.contract.source.inputs.some((input, i) => i > 0 || /[*?{]/.test(input))) {
+  throw new Error("its contract may have several files, and Prisma would drop the rest. Give their folder, or contract.json");
+}
 const source = { ...orm.contract.source, inputs: given.schema ? [given.schema] : orm.contract.source.inputs?.map(own) };
 const contract = { ...orm.contract, source, output: given.contract ?? own(orm.contract.output) };
 const migrations = own(orm.migrations?.dir ?? "migrations");
@@ -70,6 +73,7 @@ func (e *Engine) stage8(dir string) (config string, emits bool, err error) {
 		given["contract"], files["contract.json"] = filepath.Join(dir, "contract.json"), []byte(p.schema[0].Text)
 	default:
 		emits, given["contract"], given["schema"] = true, filepath.Join(dir, "contract.json"), filepath.Join(dir, p.schema[0].Name)
+		given["oneFile"] = filepath.Ext(e.options.SchemaPath) == ".prisma"
 		if len(p.schema) > 1 {
 			given["schema"] = filepath.ToSlash(dir) + "/**/*.prisma"
 		}

@@ -33,7 +33,8 @@ func TestPrisma8sErrorsAreSortedByTheirState(t *testing.T) {
 		{"CLI.UNEXPECTED", "", "no such value: connection refused", failure.Permanent, "CLI.UNEXPECTED"},
 		{"MIGRATION.CHANGE_POLICY_FORBIDS", "", "only migrations", failure.Forbidden, "MIGRATION.CHANGE_POLICY_FORBIDS"},
 	} {
-		printed := "a config's line\n" + `{"kind":"result","envelope":{"error":{"code":"` + c.code + `","why":"` + c.why + `","meta":{` + c.meta + "}}}}"
+		printed := "a config's line\n" +
+			`{"kind":"result","envelope":{"error":{"code":"` + c.code + `","why":"` + c.why + `","meta":{` + c.meta + "}}}}"
 		problem := readOutcome([]byte(printed)).Error.classify(strings.TrimSpace)
 		assert.Equal(t, []any{c.kind, c.sorted}, []any{problem.Kind, problem.Code}, c.why)
 		assert.Contains(t, problem.Message, c.why)
@@ -45,7 +46,8 @@ func TestPrisma8GetsTheURLOnlyInItsEnvironmentAndMayAnswerAtLength(t *testing.T)
 	config, record := filepath.Join(dir, "prisma.config.ts"), filepath.Join(dir, "record")
 	require.NoError(t, os.WriteFile(config, []byte("export default { orm: {} }"), 0o600))
 	answer := `{"kind":"result","envelope":{"result":{"plan":"` + strings.Repeat("x", 50_000) + `","dataLoss":[{"text":"User.nick"}]}}}`
-	script := `for last; do :; done; { echo "$@"; cat "$last"; } >>'` + record + `'; echo "$DBMIGRATE_PRISMA_URL" >'` + record + ".url'; echo '" + answer + "'"
+	script := `for last; do :; done; { echo "$@"; cat "$last"; } >>'` + record +
+		`'; echo "$DBMIGRATE_PRISMA_URL" >'` + record + ".url'; echo '" + answer + "'"
 	engine, err := New(Options{Command: prismatest.Fake(t, "8.0.0", script), SchemaText: "{}", ConfigFile: config, AcceptDataLoss: true})
 	require.NoError(t, err)
 	const url = "postgresql://app:hunter2@127.0.0.1/app"

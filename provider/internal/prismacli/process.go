@@ -40,7 +40,8 @@ func (p *project) environment(url string) []string {
 	for _, name := range append([]string{urlVariable, "DATABASE_URL"}, p.variables...) {
 		env = append(env, name+"="+url)
 	}
-	return append(env, "NO_COLOR=1", "CHECKPOINT_DISABLE=1", "PRISMA_HIDE_UPDATE_MESSAGE=1", "PRISMA_DISABLE_TELEMETRY=1", "NO_UPDATE_NOTIFIER=1",
+	return append(env, "NO_COLOR=1", "CHECKPOINT_DISABLE=1", "PRISMA_HIDE_UPDATE_MESSAGE=1",
+		"PRISMA_DISABLE_TELEMETRY=1", "NO_UPDATE_NOTIFIER=1",
 		// Without a terminal, npx installs a missing package unasked.
 		"npm_config_yes=false", "npm_config_offline=true")
 }

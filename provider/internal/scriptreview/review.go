@@ -19,6 +19,8 @@ type Options struct {
 	ForbidBlocking    bool
 	// Empty says that the runner has found no table in the database's home namespace.
 	Empty bool
+	// OneTransaction says that the scripts commit together, so that each keeps the locks of those before it.
+	OneTransaction bool
 }
 
 // Review is what some scripts would discard and block. Its guards are in the order of its findings.

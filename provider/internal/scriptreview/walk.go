@@ -69,7 +69,7 @@ func walkThrough(dialect Dialect, options Options, live *Catalog, scripts []Scri
 	for _, script := range scripts {
 		w.afterTransaction = w.afterScript
 		for i, statement := range script.Statements {
-			if i == 0 || statement.Transaction != script.Statements[i-1].Transaction {
+			if i == 0 && !options.OneTransaction || i > 0 && statement.Transaction != script.Statements[i-1].Transaction {
 				w.beginTransaction()
 			}
 			w.at = place{script.Name, statement.Index, statement.Line}

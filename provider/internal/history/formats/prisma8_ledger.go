@@ -51,7 +51,8 @@ func (l *prisma8Ledger) ReadRecords(ctx context.Context, db session.Session) ([]
 	var records []history.Record
 	if l.hasAllTables = results[1].Value() == "true"; l.hasAllTables {
 		runs := runCounter{}
-		err = session.ReadAll(ctx, db, session.Into("SELECT space || '/' || migration_name, migration_hash FROM prisma_contract.ledger ORDER BY id",
+		const query = "SELECT space || '/' || migration_name, migration_hash FROM prisma_contract.ledger ORDER BY id"
+		err = session.ReadAll(ctx, db, session.Into(query,
 			func(row struct{ Name, Hash string }) error {
 				records = append(records, history.Record{ID: runs.next(row.Name), Name: row.Name, Checksum: row.Hash, Outcome: history.Applied})
 				return nil
@@ -96,7 +97,9 @@ func (l *prisma8Ledger) Write(entry history.Entry) []string {
 	if contract := l.snapshots[edge.To]; contract != nil {
 		row.Contract = contract.JSON
 	}
-	to := marker.Marker{Space: row.Space, StorageHash: edge.To, ProfileHash: l.profileHash(before[row.Space], edge.To), Invariants: edge.Invariants}
+	to := marker.Marker{
+		Space: row.Space, StorageHash: edge.To, ProfileHash: l.profileHash(before[row.Space], edge.To), Invariants: edge.Invariants,
+	}
 	return append([]string{before.Move(to)}, row.Record()...)
 }
 

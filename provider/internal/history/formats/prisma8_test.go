@@ -114,6 +114,16 @@ func TestPrisma8ParametersStayValues(t *testing.T) {
 	assert.Equal(t, `\'); DROP TABLE t; --|6|t|{"a\"\\",NULL}|{"k": 1}||$1$2`, f.values("TABLE t"))
 }
 
+func TestPrisma8CountsTheLocksOfEarlierMigrationsAsHeld(t *testing.T) {
+	f := onPostgres(t)
+	first := edge(t, "1_empty_a", op("CREATE TABLE t AS SELECT generate_series(1, 120000) n; ANALYZE t"))
+	f.apply(first)
+	plan := f.plan(first.with(edge(t, "2_a_b", op("ALTER TABLE t ADD CONSTRAINT c CHECK (n > 0) NOT VALID"))).
+		with(edge(t, "3_b_c", op("ALTER TABLE t VALIDATE CONSTRAINT c"))))
+	assert.Len(t, plan.Stalls, 1)
+	assert.Contains(t, warnings(plan), "in a later deploy")
+}
+
 func TestPrisma8CommitsANewEnumValueBeforeItIsUsed(t *testing.T) {
 	f := onPostgres(t)
 	first := edge(t, "1_empty_a", op("CREATE TYPE e AS ENUM ('a')"))
@@ -197,10 +207,12 @@ func TestPrisma8RefusesDamagedFilesAndInputsThatDoNotApply(t *testing.T) {
 		return good.with(files{name: strings.Replace(good[name], from, to, 1)})
 	}
 	for wanted, folder := range map[string]files{
-		"does not have the hash":   edited("app/1_empty_a/ops.json", "SELECT 1", "SELECT 2"),
-		"unknown field":            edited("app/1_empty_a/migration.json", "{", `{"version": 2,`),
-		"its schemaVersion is":     edited("snapshots/a/contract.json", `"1"`, `"2"`),
-		"lacks snapshots/a":        {"app/x/ops.json": good["app/1_empty_a/ops.json"], "app/x/migration.json": good["app/1_empty_a/migration.json"]},
+		"does not have the hash": edited("app/1_empty_a/ops.json", "SELECT 1", "SELECT 2"),
+		"unknown field":          edited("app/1_empty_a/migration.json", "{", `{"version": 2,`),
+		"its schemaVersion is":   edited("snapshots/a/contract.json", `"1"`, `"2"`),
+		"lacks snapshots/a": {
+			"app/x/ops.json": good["app/1_empty_a/ops.json"], "app/x/migration.json": good["app/1_empty_a/migration.json"],
+		},
 		"only one contract space":  {"x/ops.json": "[]", "x/migration.json": "{}"},
 		"still has a placeholder":  edge(t, "1_empty_a").with(files{"app/1_empty_a/migration.ts": "run: () => placeholder('User.name:run')"}),
 		"formats prisma8 and pris": good.with(files{"0_init/migration.sql": "SELECT 1"}),

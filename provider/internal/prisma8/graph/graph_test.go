@@ -15,7 +15,9 @@ import (
 func of(edges string) graph.Graph {
 	var all []graph.Edge
 	for i, name := range strings.Fields(edges) {
-		all = append(all, graph.Edge{Name: name, From: name[:1], To: name[1:2], Invariants: strings.Split(name[2:], ""), CreatedAt: fmt.Sprint(i)})
+		all = append(all, graph.Edge{
+			Name: name, From: name[:1], To: name[1:2], Invariants: strings.Split(name[2:], ""), CreatedAt: fmt.Sprint(i),
+		})
 	}
 	return graph.New(all)
 }

@@ -28,7 +28,8 @@ func TestWritesJSONAsJavaScriptDoes(t *testing.T) {
 
 func TestHashesAsPrismaDoes(t *testing.T) {
 	p := prisma8test.New(t)
-	p.Write("contract.prisma", "// use prisma-8\nmodel User {\n id Int @id\n on Boolean @default(false)\n b String? @unique\n @@index([on])\n}\n")
+	p.Write("contract.prisma",
+		"// use prisma-8\nmodel User {\n id Int @id\n on Boolean @default(false)\n b String? @unique\n @@index([on])\n}\n")
 	p.Run("", "contract", "emit")
 	p.Run("", "migration", "plan", "--name", "init")
 	read := func(pattern string, value any) {
