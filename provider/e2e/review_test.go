@@ -61,27 +61,29 @@ func TestPulumisOwnPlanPinsTheChanges(t *testing.T) {
 	assert.Equal(t, []string{"User.id", "User.name"}, columns(t, url))
 }
 
+// savePlan has the command line plan the folder "migrations" through the runner function, into plan.json.
+func (s *stack) savePlan() {
+	plan := exec.Command("go", "run", "../cmd/dbmigrate", "plan", "--runner-function", lambdatest.ARN("runner"),
+		"--migrations", filepath.Join(s.Dir, "migrations"), "--out", filepath.Join(s.Dir, "plan.json"))
+	plan.Env = append(os.Environ(), s.Env...)
+	output, _ := plan.CombinedOutput()
+	require.Contains(s.t, string(output), "A deploy would run")
+}
+
 func TestASavedPlanAndAMendedScriptThroughARunner(t *testing.T) {
 	s := newStack(t)
 	url, _ := database(t)
 	runner := s.withRunner(url)
-	review := func() {
-		plan := exec.Command("go", "run", "../cmd/dbmigrate", "plan", "--runner-function", lambdatest.ARN("runner"),
-			"--migrations", filepath.Join(s.Dir, "migrations"), "--out", filepath.Join(s.Dir, "plan.json"))
-		plan.Env = append(os.Environ(), s.Env...)
-		output, _ := plan.CombinedOutput()
-		require.Contains(t, string(output), "A deploy would run")
-	}
 	inputs := object{
 		"migrationsPath": "migrations", "schemaText": users("name String?"), "planPath": "plan.json",
 		"aws": object{"runnerFunction": lambdatest.ARN("runner")}, "retry": object{"previewWait": "1m"},
 	}
 	s.declare(inputs)
 	s.write("migrations/1/migration.sql", `BEGIN; CREATE TABLE "User" (id int PRIMARY KEY); COMMIT; SELECT nope`)
-	review()
+	s.savePlan()
 	s.write("migrations/2/migration.sql", `SELECT 2`)
 	assert.Regexp(t, `not in the saved plan, so nothing was changed\s+run migration 2`, s.fails(up...))
-	review()
+	s.savePlan()
 	assert.Contains(t, s.fails(up...), `resolve: {"1": "applied"}`)
 
 	inputs["resolve"] = object{"1": "applied"}

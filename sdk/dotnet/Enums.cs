@@ -132,6 +132,10 @@ namespace Pulumi.Dbmigrate
         /// </summary>
         public static MigrationsFormat Prisma { get; } = new MigrationsFormat("prisma");
         /// <summary>
+        /// Prisma 8, on PostgreSQL.
+        /// </summary>
+        public static MigrationsFormat Prisma8 { get; } = new MigrationsFormat("prisma8");
+        /// <summary>
         /// Drizzle 0.x or 1.0.
         /// </summary>
         public static MigrationsFormat Drizzle { get; } = new MigrationsFormat("drizzle");

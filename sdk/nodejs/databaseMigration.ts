@@ -287,7 +287,7 @@ export interface DatabaseMigrationArgs {
      */
     retry?: pulumi.Input<inputs.RetryArgs | undefined>;
     /**
-     * A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
+     * A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. For Prisma 8, it is `contract.json`, or the schema beside it. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
      */
     schemaPath?: pulumi.Input<string | undefined>;
     /**

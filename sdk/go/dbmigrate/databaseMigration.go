@@ -158,7 +158,7 @@ type databaseMigrationArgs struct {
 	Resolve map[string]string `pulumi:"resolve"`
 	// Limits on waiting for a database that is asleep or busy.
 	Retry *Retry `pulumi:"retry"`
-	// A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
+	// A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. For Prisma 8, it is `contract.json`, or the schema beside it. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
 	SchemaPath *string `pulumi:"schemaPath"`
 	// The Prisma schema itself. It is stored as a secret, as it may hold a URL.
 	SchemaText *string `pulumi:"schemaText"`
@@ -224,7 +224,7 @@ type DatabaseMigrationArgs struct {
 	Resolve pulumi.StringMapInput
 	// Limits on waiting for a database that is asleep or busy.
 	Retry RetryPtrInput
-	// A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
+	// A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. For Prisma 8, it is `contract.json`, or the schema beside it. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
 	SchemaPath pulumi.StringPtrInput
 	// The Prisma schema itself. It is stored as a secret, as it may hold a URL.
 	SchemaText pulumi.StringPtrInput

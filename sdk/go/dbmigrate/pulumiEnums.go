@@ -446,6 +446,8 @@ type MigrationsFormat string
 const (
 	// Prisma 5 to 7.
 	MigrationsFormatPrisma = MigrationsFormat("prisma")
+	// Prisma 8, on PostgreSQL.
+	MigrationsFormatPrisma8 = MigrationsFormat("prisma8")
 	// Drizzle 0.x or 1.0.
 	MigrationsFormatDrizzle = MigrationsFormat("drizzle")
 	// Flyway's SQL migrations and callbacks.
@@ -581,6 +583,7 @@ func (o MigrationsFormatPtrOutput) ToStringPtrOutputWithContext(ctx context.Cont
 // A concrete instance of `MigrationsFormatInput` can be one of the following:
 //
 //	MigrationsFormatPrisma
+//	MigrationsFormatPrisma8
 //	MigrationsFormatDrizzle
 //	MigrationsFormatFlyway
 //	MigrationsFormatGolangMigrate

@@ -67,6 +67,10 @@ class MigrationsFormat(_builtins.str, Enum):
     """
     Prisma 5 to 7.
     """
+    PRISMA8 = "prisma8"
+    """
+    Prisma 8, on PostgreSQL.
+    """
     DRIZZLE = "drizzle"
     """
     Drizzle 0.x or 1.0.

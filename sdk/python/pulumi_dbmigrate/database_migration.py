@@ -83,7 +83,7 @@ class DatabaseMigrationArgs:
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] renames: Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] resolve: Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.
         :param pulumi.Input['RetryArgs'] retry: Limits on waiting for a database that is asleep or busy.
-        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
+        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. For Prisma 8, it is `contract.json`, or the schema beside it. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
         :param pulumi.Input[_builtins.str] schema_text: The Prisma schema itself. It is stored as a secret, as it may hold a URL.
         :param Any triggers: Any values, usually as a list. A change runs the migration again.
         """
@@ -490,7 +490,7 @@ class DatabaseMigrationArgs:
     @pulumi.getter(name="schemaPath")
     def schema_path(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
+        A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. For Prisma 8, it is `contract.json`, or the schema beside it. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
         """
         return pulumi.get(self, "schema_path")
 
@@ -608,7 +608,7 @@ class DatabaseMigration(pulumi.CustomResource):
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] renames: Old database names to new ones, for tables, columns and enum values, such as `User.fullName` to `User.name`. A rename keeps the data, and runs only while the old name exists and the new one does not.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] resolve: Failed migrations by name, each with what you have made of it: `applied` if you finished it by hand, or `rolledBack` if you undid it, so that it runs again. An entry acts only while its migration is recorded as failed.
         :param pulumi.Input[Union['RetryArgs', 'RetryArgsDict']] retry: Limits on waiting for a database that is asleep or busy.
-        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
+        :param pulumi.Input[_builtins.str] schema_path: A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program's folder. For Prisma 8, it is `contract.json`, or the schema beside it. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
         :param pulumi.Input[_builtins.str] schema_text: The Prisma schema itself. It is stored as a secret, as it may hold a URL.
         :param Any triggers: Any values, usually as a list. A change runs the migration again.
         """

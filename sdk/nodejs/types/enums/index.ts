@@ -55,6 +55,10 @@ export const MigrationsFormat = {
      */
     Prisma: "prisma",
     /**
+     * Prisma 8, on PostgreSQL.
+     */
+    Prisma8: "prisma8",
+    /**
      * Drizzle 0.x or 1.0.
      */
     Drizzle: "drizzle",

@@ -447,14 +447,14 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
     }
 
     /**
-     * A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
+     * A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. For Prisma 8, it is `contract.json`, or the schema beside it. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
      * 
      */
     @Import(name="schemaPath")
     private @Nullable Output<String> schemaPath;
 
     /**
-     * @return A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
+     * @return A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. For Prisma 8, it is `contract.json`, or the schema beside it. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
      * 
      */
     public Optional<Output<String>> schemaPath() {
@@ -1184,7 +1184,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param schemaPath A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
+         * @param schemaPath A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. For Prisma 8, it is `contract.json`, or the schema beside it. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
          * 
          * @return builder
          * 
@@ -1195,7 +1195,7 @@ public final class DatabaseMigrationArgs extends com.pulumi.resources.ResourceAr
         }
 
         /**
-         * @param schemaPath A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
+         * @param schemaPath A `.prisma` file, a folder of them, or the `prisma.config.ts` that names one, relative to the program&#39;s folder. For Prisma 8, it is `contract.json`, or the schema beside it. Editing the content is a change, unless `ignoreChanges` names `schemaHash`; any other update still pushes the current content. Moving it is a change only with a relative `file:` URL, which starts there. With `migrationsPath`, it is what the migrations should arrive at: it is compared with the database, and never pushed.
          * 
          * @return builder
          * 

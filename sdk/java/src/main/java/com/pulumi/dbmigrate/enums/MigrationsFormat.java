@@ -16,6 +16,11 @@ import java.util.StringJoiner;
          */
         Prisma("prisma"),
         /**
+         * Prisma 8, on PostgreSQL.
+         * 
+         */
+        Prisma8("prisma8"),
+        /**
          * Drizzle 0.x or 1.0.
          * 
          */

@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
@@ -33,4 +34,23 @@ func TestAContractThroughARunnerAndARefresh(t *testing.T) {
 	emit("grown")
 	assert.Regexp(t, `does not explain.*\s+drop table hotfix\s+The edit explains`, s.ok("up", "--yes"))
 	assert.NotEqual(t, first, signed())
+}
+
+func TestPrisma8MigrationsUnderASavedPlanThroughARunner(t *testing.T) {
+	s := newStack(t)
+	url, _ := database(t)
+	s.withRunner(url)
+	require.NoError(t, os.CopyFS(s.Dir, os.DirFS("../internal/prisma8/prisma8test/testdata/blog")))
+	s.declare(object{"migrationsPath": "migrations", "planPath": "plan.json", "aws": object{"runnerFunction": lambdatest.ARN("runner")}})
+	latest, aside := filepath.Join(s.Dir, "migrations/app/20261229T1518_tags"), filepath.Join(s.Dir, "aside")
+	require.NoError(t, os.Rename(latest, aside))
+	s.savePlan()
+	require.NoError(t, os.Rename(aside, latest))
+	assert.Regexp(t, `not in the saved plan, so nothing was changed\s+run migration \S*_tags`, s.fails(up...))
+
+	s.savePlan()
+	s.ok(up...)
+	assert.Len(t, s.app().Outputs.AppliedMigrations, 4)
+	s.ok(refresh...)
+	assert.Empty(t, s.app().Outputs.Drift)
 }
