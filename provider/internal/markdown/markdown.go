@@ -36,6 +36,8 @@ func Comment(plan migrate.Summary) string {
 		approval := "**not approved**"
 		if loss.Approved {
 			approval = "approved"
+		} else if len(plan.PendingMigrations) > 0 && plan.Error == nil && !loss.Uncounted {
+			approval = "**runs without approval**"
 		}
 		return fmt.Sprintf("%s: %s, %s", span(loss.Change), span(loss.Extent), approval)
 	}))

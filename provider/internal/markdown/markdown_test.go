@@ -38,3 +38,8 @@ func TestAnyPlanFitsInAComment(t *testing.T) {
 		assert.Contains(t, comment, "more, left out")
 	}
 }
+
+func TestALossThatNothingGuardsSaysSo(t *testing.T) {
+	plan := migrate.Summary{PendingMigrations: []string{"1_a"}, Losses: []program.Loss{{Change: "drop table a", Extent: "1 row"}}}
+	assert.Contains(t, markdown.Comment(plan), "- `drop table a`: `1 row`, **runs without approval**\n")
+}
