@@ -30,9 +30,9 @@ func prismaMigrate(t *testing.T, url, project, verb string) string {
 
 func ourDeploy(t *testing.T, url, project string) history.Result {
 	t.Helper()
-	folder, err := formats.Read(filepath.Join(project, "migrations"))
+	folder, err := formats.Read(filepath.Join(project, "migrations"), "")
 	require.NoError(t, err)
-	deploy, err := formats.NewDeploy(postgres.Dialect{}, folder, history.Options{})
+	deploy, err := formats.NewDeploy(postgres.Dialect{}, folder, history.Options{}, formats.Settings{})
 	require.NoError(t, err)
 	result, err := deploy.Apply(t.Context(), pushtest.OpenPostgres(t, url))
 	require.NoError(t, err)

@@ -31,7 +31,7 @@ func newDeploy(o Options) (Engine, error) {
 			options.Resolve[name] = outcome
 		}
 	}
-	deploy, err := formats.NewDeployWith(o.dialect(), o.Source.Folder, options, o.folderSettings())
+	deploy, err := formats.NewDeploy(o.dialect(), o.Source.Folder, options, o.folderSettings())
 	if err != nil {
 		return nil, err
 	}

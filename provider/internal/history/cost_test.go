@@ -144,9 +144,9 @@ func TestAScriptIsHeldOnlyOnce(t *testing.T) {
 			var before, after runtime.MemStats
 			idle := liveHeap()
 			runtime.ReadMemStats(&before)
-			read, err := formats.Read(dir)
+			read, err := formats.Read(dir, "")
 			require.NoError(t, err)
-			deploy, err := formats.NewDeploy(f.Dialect.(history.Dialect), read, history.Options{})
+			deploy, err := formats.NewDeploy(f.Dialect.(history.Dialect), read, history.Options{}, formats.Settings{})
 			require.NoError(t, err)
 			result, err := deploy.Apply(t.Context(), db)
 			require.NoError(t, err)
@@ -176,7 +176,7 @@ func TestAFolderPastTheLimitIsRefusedUnread(t *testing.T) {
 	writeScript(t, dir, "2", ";")
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	_, err := formats.Read(dir)
+	_, err := formats.Read(dir, "")
 	runtime.ReadMemStats(&after)
 	require.ErrorContains(t, err, "limit of 256 MiB")
 	assert.Less(t, int(after.TotalAlloc-before.TotalAlloc), 1<<20)

@@ -65,7 +65,7 @@ func overBoth(t *testing.T, test func(*testing.T, *fixture)) {
 }
 
 func (f *fixture) deploy(migrations *history.Folder) *history.Deploy {
-	d, err := formats.NewDeploy(f.dialect, migrations, f.options)
+	d, err := formats.NewDeploy(f.dialect, migrations, f.options, formats.Settings{})
 	require.NoError(f.t, err)
 	return d
 }

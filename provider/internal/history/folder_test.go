@@ -19,7 +19,7 @@ import (
 
 func TestRead(t *testing.T) {
 	dir := t.TempDir()
-	_, err := formats.Read(dir)
+	_, err := formats.Read(dir, "")
 	require.ErrorContains(t, err, "holds no migration")
 	require.NoError(t, os.CopyFS(dir, fstest.MapFS{
 		"2_b/migration.sql":   {Data: []byte("caf\xe9")},
@@ -27,7 +27,7 @@ func TestRead(t *testing.T) {
 		".idea/notes":         {},
 		"migration_lock.toml": {Data: []byte("\uFEFF# note\r\nprovider = \"postgresql\"\r\n")},
 	}))
-	read, err := formats.Read(dir)
+	read, err := formats.Read(dir, "")
 	require.NoError(t, err)
 	assert.Equal(t, psl.PostgreSQL, read.Provider)
 	require.Len(t, read.Migrations, 2)
@@ -40,7 +40,7 @@ func TestRead(t *testing.T) {
 	assert.Equal(t, *read, decoded)
 
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "3_c"), 0o750))
-	_, err = formats.Read(dir)
+	_, err = formats.Read(dir, "")
 	requireCode(t, err, "P3015", "3_c")
 }
 
@@ -51,7 +51,7 @@ func TestReadSortsAsPrismaDoes(t *testing.T) {
 		files[name+"/migration.sql"] = &fstest.MapFile{}
 	}
 	require.NoError(t, os.CopyFS(dir, files))
-	read, err := formats.Read(dir)
+	read, err := formats.Read(dir, "")
 	require.NoError(t, err)
 	var names []string
 	for _, m := range read.Migrations {
@@ -66,13 +66,13 @@ func TestHashIsOfContent(t *testing.T) {
 }
 
 func TestEstimate(t *testing.T) {
-	d, err := formats.NewDeploy(postgres.Dialect{}, folder("a\r\n", "b", "c;"), history.Options{})
+	d, err := formats.NewDeploy(postgres.Dialect{}, folder("a\r\n", "b", "c;"), history.Options{}, formats.Settings{})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"m1", "m2", "m3"}, d.Estimate(nil).Migrations)
 	result := d.Estimate(folder("a\n", "other").Outline())
 	assert.Equal(t, []string{"-- m3\nc"}, result.Statements)
 	assert.Len(t, result.Warnings, 1)
 
-	_, err = formats.NewDeploy(postgres.Dialect{}, folder("a"), history.Options{Baseline: "m2"})
+	_, err = formats.NewDeploy(postgres.Dialect{}, folder("a"), history.Options{Baseline: "m2"}, formats.Settings{})
 	requireCode(t, err, "P3017", "m2")
 }

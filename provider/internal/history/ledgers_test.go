@@ -170,7 +170,7 @@ func TestAScriptAndItsRecordAreOneCall(t *testing.T) {
 }
 
 func TestAFolderOfALaterFormatIsRefused(t *testing.T) {
-	_, err := formats.NewDeploy(nil, &history.Folder{Format: "later"}, history.Options{})
+	_, err := formats.NewDeploy(nil, &history.Folder{Format: "later"}, history.Options{}, formats.Settings{})
 	require.ErrorContains(t, err, `"later"`)
 	assert.Equal(t, failure.Permanent, failure.From(err).Kind)
 }

@@ -105,7 +105,8 @@ func TestMySQLScriptGivesWayToAReader(t *testing.T) {
 	overMySQL(t, func(t *testing.T, f *fixture) {
 		dbtest.Exec(t, f.mysql.URL(""), "GRANT PROCESS ON *.* TO "+path.Base(f.URL))
 		attempt := func(scripts ...string) error {
-			deploy, err := formats.NewDeploy(mysql.Dialect{LockTimeout: impatience}, folder(append([]string{table}, scripts...)...), f.options)
+			deploy, err := formats.NewDeploy(mysql.Dialect{LockTimeout: impatience}, folder(append([]string{table}, scripts...)...),
+				f.options, formats.Settings{})
 			require.NoError(t, err)
 			return f.attempt(deploy)
 		}
@@ -128,7 +129,7 @@ func TestMySQLScriptThatSetSomethingKeepsItsOwnLimit(t *testing.T) {
 		f := onMySQL(t, server)
 		deploy, err := formats.NewDeploy(mysql.Dialect{LockTimeout: impatience}, folder("CREATE TABLE a SELECT @@lock_wait_timeout AS n",
 			"SET lock_wait_timeout = 7; CREATE TABLE b SELECT @@lock_wait_timeout AS n",
-			"CREATE TABLE c SELECT @@lock_wait_timeout AS n"), f.options)
+			"CREATE TABLE c SELECT @@lock_wait_timeout AS n"), f.options, formats.Settings{})
 		require.NoError(t, err)
 		require.NoError(t, f.attempt(deploy))
 		assert.Equal(t, [][]string{{"1", "7", "7"}}, f.Query(t, "SELECT * FROM a, b, c"))

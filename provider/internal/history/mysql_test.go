@@ -41,7 +41,7 @@ func overMySQL(t *testing.T, test func(*testing.T, *fixture)) {
 }
 
 func (f *fixture) mysqlDeploy(scripts ...string) *history.Deploy {
-	d, err := formats.NewDeploy(mysql.Dialect{}, folder(scripts...), f.options)
+	d, err := formats.NewDeploy(mysql.Dialect{}, folder(scripts...), f.options, formats.Settings{})
 	require.NoError(f.t, err)
 	return d
 }

@@ -20,7 +20,7 @@ import (
 func onSQLite(t *testing.T) *fixture { return &fixture{Database: pushtest.SQLite(t), t: t} }
 
 func (f *fixture) sqliteDeploy(scripts ...string) *history.Deploy {
-	d, err := formats.NewDeploy(sqlite.Dialect{}, folder(scripts...), f.options)
+	d, err := formats.NewDeploy(sqlite.Dialect{}, folder(scripts...), f.options, formats.Settings{})
 	require.NoError(f.t, err)
 	return d
 }

@@ -37,7 +37,8 @@ func waits(t *testing.T, run func(ctx context.Context, status func(string)) erro
 
 func (f *fixture) deployWaits(namespace, script string) bool {
 	return waits(f.t, func(ctx context.Context, status func(string)) error {
-		deploy, err := formats.NewDeploy(postgres.Dialect{Namespace: namespace}, folder(script), history.Options{Status: status})
+		deploy, err := formats.NewDeploy(postgres.Dialect{Namespace: namespace}, folder(script), history.Options{Status: status},
+			formats.Settings{})
 		require.NoError(f.t, err)
 		_, err = deploy.Apply(ctx, f.Open(f.t))
 		return err

@@ -48,7 +48,7 @@ func TestServerThatRequiresPrimaryKeys(t *testing.T) {
 	server := dbtest.OracleMySQL.Private(t, dbtest.Options{})
 	d := pushtest.OnMySQL(t, server)
 	db := openWith(t, server, d, map[string]string{"sql_require_primary_key": "ON"})
-	deploy, err := formats.NewDeploy(mysql.Dialect{}, &history.Folder{}, history.Options{})
+	deploy, err := formats.NewDeploy(mysql.Dialect{}, &history.Folder{}, history.Options{}, formats.Settings{})
 	require.NoError(t, err)
 	_, err = deploy.Apply(t.Context(), db)
 	require.NoError(t, err, "the history's table has a primary key")

@@ -47,7 +47,7 @@ func (f fixture) deploy(scripts string, options history.Options) *history.Deploy
 	for script := range strings.FieldsFuncSeq(scripts, func(r rune) bool { return r == '|' }) {
 		folder.Migrations = append(folder.Migrations, history.NewMigration(fmt.Sprint("m", len(folder.Migrations)), script))
 	}
-	d, err := formats.NewDeploy(f.Dialect.(history.Dialect), folder, options)
+	d, err := formats.NewDeploy(f.Dialect.(history.Dialect), folder, options, formats.Settings{})
 	require.NoError(f.t, err)
 	return d
 }

@@ -88,7 +88,7 @@ func load(given settings.Settings) (*Source, error) {
 
 func (s *Source) readMigrations(given settings.Settings) (err error) {
 	if s.Path, err = migrationsFolder(given.MigrationsPath); err == nil {
-		s.Folder, err = formats.ReadAs(s.Path, given.MigrationsFormat)
+		s.Folder, err = formats.Read(s.Path, given.MigrationsFormat)
 	}
 	if err == nil && s.Contract != nil {
 		formats.ArriveAt(s.Folder, s.Contract.StorageHash)

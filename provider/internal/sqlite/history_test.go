@@ -36,7 +36,7 @@ func TestScriptsGetTheForeignKeysThatTheyAskFor(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := pushtest.SQLite(t)
 			folder := &history.Folder{Migrations: []history.Migration{history.NewMigration("1", family), history.NewMigration("2", c.script)}}
-			deploy, err := formats.NewDeploy(sqlite.Dialect{}, folder, history.Options{})
+			deploy, err := formats.NewDeploy(sqlite.Dialect{}, folder, history.Options{}, formats.Settings{})
 			require.NoError(t, err)
 			finished := "2"
 			if _, err = deploy.Apply(t.Context(), d.Open(t)); c.failure != "" {

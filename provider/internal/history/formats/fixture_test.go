@@ -129,7 +129,7 @@ func overDataAPI(t testing.TB) pushtest.Database {
 func (f *fixture) run(
 	folder files, do func(*history.Deploy, context.Context, session.Session) (history.Result, error),
 ) (history.Result, error) {
-	read, err := formats.Read(folder.write(f.t))
+	read, err := formats.Read(folder.write(f.t), "")
 	if err != nil {
 		return history.Result{}, err
 	}
@@ -137,7 +137,7 @@ func (f *fixture) run(
 	var received history.Folder
 	require.NoError(f.t, read.WriteJSON(&sent))
 	require.NoError(f.t, json.Unmarshal(sent.Bytes(), &received))
-	deploy, err := formats.NewDeployWith(f.Dialect.(history.Dialect), &received, f.options, f.settings)
+	deploy, err := formats.NewDeploy(f.Dialect.(history.Dialect), &received, f.options, f.settings)
 	if err != nil {
 		return history.Result{}, err
 	}

@@ -55,12 +55,9 @@ func toolNamed(name string) (tool, error) {
 		WithHint("Use the version of dbmigrate that read them, or a later one.")
 }
 
-// Read loads a folder in the format that its files show.
-func Read(dir string) (*history.Folder, error) { return ReadAs(dir, "") }
-
-// ReadAs loads a folder in the named format, or does as Read if the name is empty.
+// Read loads a folder in the named format or, if the name is empty, in the one that its files show.
 // The path may also be that of a ref in a Prisma 8 folder.
-func ReadAs(dir, name string) (*history.Folder, error) {
+func Read(dir, name string) (*history.Folder, error) {
 	dir, ref := SplitRef(dir)
 	files, err := list(dir)
 	if err != nil {
@@ -144,13 +141,8 @@ func HistoryTable(folder *history.Folder, settings Settings) string {
 	return settings.table(catalog.Name{Name: known.table}).Name
 }
 
-// NewDeploy is NewDeployWith the default settings.
-func NewDeploy(dialect history.Dialect, folder *history.Folder, options history.Options) (*history.Deploy, error) {
-	return NewDeployWith(dialect, folder, options, Settings{})
-}
-
-// NewDeployWith is [history.New] with the format that read the folder.
-func NewDeployWith(dialect history.Dialect, folder *history.Folder, options history.Options, settings Settings) (*history.Deploy, error) {
+// NewDeploy is [history.New] with the format that read the folder.
+func NewDeploy(dialect history.Dialect, folder *history.Folder, options history.Options, settings Settings) (*history.Deploy, error) {
 	known, err := toolNamed(folder.Format)
 	if err != nil {
 		return nil, err

@@ -59,7 +59,7 @@ func TestABaselineAndAnotherHistoryTable(t *testing.T) {
 		onEachServer(t, func(t *testing.T, f *fixture) {
 			f.Query(t, create)
 			all := l.folder(create, insert(2), insert(3))
-			read, err := formats.Read(all.write(t))
+			read, err := formats.Read(all.write(t), "")
 			require.NoError(t, err)
 			f.options.Baseline, f.settings.HistoryTable = read.Migrations[1].Name, "my history"
 			assert.Len(t, f.apply(all).Migrations, 1)
@@ -79,7 +79,7 @@ func TestAnOlderFileAddedLaterIsRunOrNamed(t *testing.T) {
 		case "golang-migrate":
 			assert.Contains(t, warnings(f.apply(late)), "002_step.up.sql seems never to have run")
 			var err error
-			f.settings.Previous, err = formats.Read(l.folder(create, "", insert(3)).write(t))
+			f.settings.Previous, err = formats.Read(l.folder(create, "", insert(3)).write(t), "")
 			require.NoError(t, err)
 			assert.Contains(t, warnings(f.apply(l.folder(create, insert(2), insert(3)))), "002_step.up.sql was added after version 3")
 			return
@@ -118,7 +118,7 @@ func TestAScriptThatRanInPartIsResolved(t *testing.T) {
 	eachLayout(t, func(t *testing.T, name string, l layout) {
 		f, half := onPostgres(t), l.folder(create, "BEGIN;\n"+insert(2)+"\nCOMMIT;\nSELECT nope;", insert(3))
 		require.ErrorContains(t, f.try(half), "were committed")
-		read, err := formats.Read(half.write(t))
+		read, err := formats.Read(half.write(t), "")
 		require.NoError(t, err)
 		failed := read.Migrations[1].Name
 		if name == "flyway" || name == "golang-migrate" {
@@ -145,10 +145,10 @@ func TestTheFormatIsToldFromTheFiles(t *testing.T) {
 		"outside the folder":                             {"meta/_journal.json": `{"entries": [{"tag": "../a"}]}`},
 		"line 2 of V1__a.sql.conf":                       {"V1__a.sql": "", "V1__a.sql.conf": "# why\nencoding=ISO-8859-1"},
 	} {
-		_, err := formats.Read(folder.write(t))
+		_, err := formats.Read(folder.write(t), "")
 		assert.ErrorContains(t, err, want)
 	}
-	chosen, err := formats.ReadAs(files{"V1__a.sql": "", "1_a.up.sql": ""}.write(t), "flyway")
+	chosen, err := formats.Read(files{"V1__a.sql": "", "1_a.up.sql": ""}.write(t), "flyway")
 	require.NoError(t, err)
 	assert.Contains(t, chosen.Notices[0], "1_a.up.sql is not run")
 }

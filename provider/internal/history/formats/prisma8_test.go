@@ -50,13 +50,13 @@ func TestPrisma8DeploysPreviewsAndGuards(t *testing.T) {
 }
 
 func (f *fixture) deployOf(folder *history.Folder) *history.Deploy {
-	deploy, err := formats.NewDeploy(f.Dialect.(history.Dialect), folder, f.options)
+	deploy, err := formats.NewDeploy(f.Dialect.(history.Dialect), folder, f.options, formats.Settings{})
 	require.NoError(f.t, err)
 	return deploy
 }
 
 func mustRead(t *testing.T, folder files, within ...string) *history.Folder {
-	read, err := formats.Read(filepath.Join(append([]string{folder.write(t)}, within...)...))
+	read, err := formats.Read(filepath.Join(append([]string{folder.write(t)}, within...)...), "")
 	require.NoError(t, err)
 	return read
 }
