@@ -81,9 +81,10 @@ func (b backfiller) Try(ctx context.Context, db session.Session, table *catalog.
 func (b backfiller) Batches(table *catalog.Table) program.Unit {
 	unit := program.Unit{
 		Batches: &program.Batches{Replicas: replicaGauges},
-		// A batch that a crash takes back is found unfilled again, so its commit need not wait for the disk.
+		// A batch that a crash takes back is found unfilled again, so its commit need not wait for the disk. Its pages go to the disk
+		// steadily, since they would otherwise pile up in the kernel, and hold everyone up when a checkpoint syncs them all at once.
 		Before: []string{"SELECT set_config('" + fillingSetting + "', 'on', true), set_config('row_security', 'off', true), " +
-			"set_config('synchronous_commit', 'off', true)"},
+			"set_config('synchronous_commit', 'off', true), set_config('backend_flush_after', '256kB', true)"},
 	}
 	if tableDetails(table).forcesRowSecurity {
 		unit.Before = append(unit.Before, liftRowSecurity(b.name(table.Name)))
