@@ -110,7 +110,7 @@ generate:
 
 # Also needs psql, MySQL with its clients, GNU time, a JDK and Maven. ONLY is a pattern of the benchmarks to run.
 bench: build tools prisma prisma8 $(PEERS)/installed
-	DBMIGRATE_BENCH_PEERS=$(PEERS) go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 20m ./provider/bench
+	DBMIGRATE_BENCH_PEERS=$(PEERS) go test -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 60m ./provider/bench
 
 install: build $(PULUMI)
 	$(PULUMI) plugin install resource dbmigrate $(VERSION) --reinstall --file bin/pulumi-resource-dbmigrate

@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -38,28 +40,16 @@ const leftovers = `SELECT name FROM (SELECT attname FROM pg_attribute UNION ALL 
 	UNION ALL SELECT tgname FROM pg_trigger UNION ALL SELECT proname FROM pg_proc UNION ALL SELECT conname FROM pg_constraint
 	UNION ALL SELECT typname FROM pg_type) objects (name) WHERE name LIKE '%dbmigrate%'`
 
-func BenchmarkTypeChange(b *testing.B) {
+func orderCount(b *testing.B) int {
 	rows, err := strconv.Atoi(cmp.Or(os.Getenv("DBMIGRATE_BENCH_ROWS"), "2000000"))
 	require.NoError(b, err)
-	server := durable(b)
-	usual := compareWidenings(b, server, rows, 3)
-	if os.Getenv("DBMIGRATE_BENCH_TENFOLD") == "" {
-		return
-	}
-	tenfold := compareWidenings(b, server, 10*rows, 1)
-	heading("The online change at ten times the rows", "The longest write", "Total time")
-	row("%.2f times | %.2f times", tenfold.stall.median()/usual.stall.median(), tenfold.total.median()/usual.total.median())
+	return rows
 }
 
-// widening is what is measured of one way to change the key.
-type widening struct {
-	stall, total   samples
-	writes, failed int
-}
-
-func compareWidenings(b *testing.B, server *dbtest.Server, rows, runs int) (online widening) {
-	var plain widening
-	for range runs {
+func BenchmarkTypeChange(b *testing.B) {
+	server, rows := durable(b), orderCount(b)
+	var online, plain widening
+	for range 3 {
 		online.measure(b, newOrders(b, server, rows), rows)
 		plain.measure(b, newOrders(b, server, rows), rows, "--no-online-type-change")
 	}
@@ -69,7 +59,43 @@ func compareWidenings(b *testing.B, server *dbtest.Server, rows, runs int) (onli
 	row("Total time | %.2f s | %.2f s | %.2f", total, plain.total.median(), total/plain.total.median())
 	row("Failed writes | %d of %d | %d of %d | ", online.failed, online.writes, plain.failed, plain.writes)
 	assert.Zero(b, online.failed)
-	return online
+}
+
+// BenchmarkTenfold tells the stall that the change causes from that of the disk, for which a writer of a larger table waits more.
+func BenchmarkTenfold(b *testing.B) {
+	if os.Getenv("DBMIGRATE_BENCH_TENFOLD") == "" {
+		b.Skip("set DBMIGRATE_BENCH_TENFOLD=1; it takes about 15 minutes")
+	}
+	rows := orderCount(b)
+	heading("The online change at ten times the rows",
+		"Server", "Rows", "The longest write", "The longest wait for a lock", "Total time", "Its ratio to loading the rows")
+	grow := func(name string, server *dbtest.Server) {
+		for _, size := range []struct{ rows, runs int }{{rows, 3}, {10 * rows, 1}} {
+			var online widening
+			// The load is linear, and shows how fast the machine is at the time.
+			var toLoad samples
+			for run := range size.runs {
+				start := time.Now()
+				database := newOrders(b, server, size.rows)
+				load := time.Since(start).Seconds()
+				online.measure(b, database, size.rows)
+				toLoad.add(online.total[run] / load)
+			}
+			row("%s | %d | %.3f s | %.3f s | %.1f s | %.2f",
+				name, size.rows, online.stall.median(), online.lockWait.median(), online.total.median(), toLoad.median())
+			assert.Zero(b, online.failed)
+		}
+	}
+	// An order takes about 300 bytes, with its refund, its second version and its index entries.
+	cache := fmt.Sprintf("shared_buffers=%dkB", 10*rows*300/1024)
+	grow("Tables in memory, no `fsync`", dbtest.PrivatePostgres(b, dbtest.Options{Settings: []string{cache}}))
+	grow("Default settings", durable(b))
+}
+
+// widening is what is measured of one way to change the key.
+type widening struct {
+	stall, lockWait, total samples
+	writes, failed         int
 }
 
 func newOrders(b *testing.B, server *dbtest.Server, rows int) string {
@@ -91,14 +117,16 @@ func (w *widening) measure(b *testing.B, database string, rows int, flags ...str
 	writer := connect(b, database)
 	// A wait for the disk is not a wait for a lock.
 	require.NoError(b, writer.Exec(b.Context(), "SET synchronous_commit = off").Close())
-	done := make(chan orderWrites, 1)
+	done, waited, watcher, backend := make(chan orderWrites, 1), make(chan float64, 1), connect(b, database), writer.PID()
+	go func() { waited <- longestLockWait(running, b, watcher, backend) }()
 	go func() {
 		done <- writeOrders(running, rows, func(sql string) error { return writer.Exec(b.Context(), sql).Close() })
 	}()
 	w.total.add(append(ours(schema), flags...).seconds(b, database))
 	stop()
 	written := <-done
-	require.NoError(b, writer.Close(b.Context()))
+	w.lockWait.add(<-waited)
+	require.NoError(b, errors.Join(writer.Close(b.Context()), watcher.Close(b.Context())))
 	w.stall.add(written.longest.Seconds())
 	w.writes, w.failed = w.writes+written.tried, w.failed+len(written.errors)
 	if len(written.errors) > 0 {
@@ -110,6 +138,21 @@ func (w *widening) measure(b *testing.B, database string, rows int, flags ...str
 	require.Empty(b, dbtest.Query(b, database, leftovers))
 	require.Contains(b, prisma(b, schema).output(b, database), "already in sync")
 	dbtest.Exec(b, database, `DROP TABLE "Refund", "Order"`)
+}
+
+// longestLockWait looks at a backend every 5 ms, and returns seconds.
+func longestLockWait(running context.Context, b *testing.B, watcher *pgconn.PgConn, backend uint32) (longest float64) {
+	query := fmt.Sprintf("SELECT coalesce(max(extract(epoch FROM clock_timestamp() - waitstart)), 0) FROM pg_locks WHERE pid = %d", backend)
+	for ; running.Err() == nil; time.Sleep(5 * time.Millisecond) {
+		results, err := watcher.Exec(b.Context(), query).ReadAll()
+		if !assert.NoError(b, err) {
+			break
+		}
+		wait, err := strconv.ParseFloat(string(results[0].Rows[0][0]), 64)
+		assert.NoError(b, err)
+		longest = max(longest, wait)
+	}
+	return longest
 }
 
 // orderWrites is a writer's own account of what it did.
