@@ -36,11 +36,14 @@ func (e *expansion) addColumn(table *catalog.Table, column catalog.Column) {
 // alterColumn gives a column whatever either application needs of it: the wider type, NULL, and a default.
 func (e *expansion) alterColumn(table *catalog.Table, step Step) {
 	from, column := step.Column.From, *step.Column.To
-	name := e.Label(Object{table.Name, from.Name})
+	name, key := e.Label(Object{table.Name, from.Name}), table.PrimaryKey()
 	switch {
 	case len(from.RenamedValues) > 0:
 		e.refuse("rename values of column %s: keep the database's names with @map", name)
 		return
+	case e.Wanted.RowidKeys && step.Conversion == Widening && key != nil && slices.Equal(key.Columns(), []string{from.Name}):
+		// A rowid has room for the wider values already, and would stop numbering the old application's rows under another type.
+		column.Type = from.Type
 	case step.Conversion <= Widening, from.Type == column.Type:
 	case from.Type.Inline != "" && column.Type.Inline != "":
 		column.Type = from.Type.WithValues(append(from.Type.Values(), missing(column.Type.Values(), from.Type.Values())...))
@@ -57,7 +60,7 @@ func (e *expansion) alterColumn(table *catalog.Table, step Step) {
 		return
 	}
 	column.Required = column.Required && (from.Required || column.Autoincrement)
-	if key := table.PrimaryKey(); key != nil && slices.Contains(key.Columns(), from.Name) {
+	if key != nil && slices.Contains(key.Columns(), from.Name) {
 		column.Required = from.Required
 	}
 	if from.Filled() && !column.Filled() || e.backfilled[Object{table.Name, from.Name}] && !from.Required {

@@ -4,13 +4,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/push/pushtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 func TestBothApplicationsWorkBetweenThePhases(t *testing.T) {
@@ -170,6 +171,19 @@ func TestOnSQLiteAKeyCannotNumberItselfBeforeItHasNarrowed(t *testing.T) {
 		counted := strings.Replace(before, "@id", "@id @default(autoincrement())", 1)
 		assert.Contains(t, s.refused(counted, options(plan.Expand, nil)), "leave out its autoincrement() in this release")
 		s.push(before, options(plan.Expand, nil))
+	})
+}
+
+func TestOnSQLiteAKeyNumbersItselfUntilTheContractWidensIt(t *testing.T) {
+	on(t, map[string]opener{"sqlite": pushtest.SQLite}, func(t *testing.T, s site) {
+		const keyType = `SELECT type FROM pragma_table_info('Person') WHERE name = 'id'`
+		wide := strings.NewReplacer("id Int @id", "id BigInt @id @default(autoincrement())", "name String", "name String?").Replace(before)
+		s.push(wide, options(plan.Expand, nil))
+		assert.Equal(t, "3", s.sql(`INSERT INTO "Person" (name) VALUES ('old') RETURNING id`))
+		assert.Equal(t, "5000000000", s.sql(`INSERT INTO "Person" (id) VALUES (5000000000) RETURNING id`))
+		s.push(wide, options(plan.Contract, nil))
+		assert.Equal(t, "BIGINT", s.sql(keyType))
+		assert.Equal(t, "1,2,3,5000000000", s.sql(`SELECT id FROM "Person" ORDER BY id`))
 	})
 }
 
