@@ -85,14 +85,32 @@ func (r *reader) kind() Kind {
 	return Kind(strings.ToLower(r.take("VIEW", "MATERIALIZED VIEW", "FUNCTION", "PROCEDURE", "AGGREGATE", "TRIGGER", "POLICY", "INDEX")))
 }
 
-func (r *reader) create(o *Object) bool {
-	r.take("OR REPLACE")
-	heading := r.tokens
+// heading reads what stands between CREATE [OR REPLACE] and the name.
+func (r *reader) heading() Kind {
 	r.take("RECURSIVE", "CONSTRAINT", "UNIQUE")
 	if r.syntax == sqlscan.MySQL && sqlscan.Starts(r.tokens, "ALGORITHM", "DEFINER", "SQL SECURITY") {
 		r.skip(sqlscan.Index(r.tokens, "VIEW", "FUNCTION", "PROCEDURE", "TRIGGER", "EVENT"))
 	}
-	if o.Kind = r.kind(); o.Kind == "" || o.Kind == Index && sqlscan.Starts(r.tokens, "ON", "CONCURRENTLY") {
+	return r.kind()
+}
+
+// KindOf tells the kind of object that a statement creates, drops or grants. It is empty for any other statement.
+func KindOf(syntax sqlscan.Dialect, sql string) (kind Kind, dropped bool) {
+	r := &reader{sql: sql, syntax: syntax, tokens: syntax.List(sql)}
+	switch verb := r.take("CREATE OR REPLACE", "CREATE", "DROP", "GRANT", "REVOKE"); verb {
+	case "":
+		return "", false
+	case "GRANT", "REVOKE":
+		return Grant, false
+	default:
+		return r.heading(), verb == "DROP"
+	}
+}
+
+func (r *reader) create(o *Object) bool {
+	r.take("OR REPLACE")
+	heading := r.tokens
+	if o.Kind = r.heading(); o.Kind == "" || o.Kind == Index && sqlscan.Starts(r.tokens, "ON", "CONCURRENTLY") {
 		return false
 	}
 	o.heading = sqlscan.Span(r.sql, heading[:len(heading)-len(r.tokens)])

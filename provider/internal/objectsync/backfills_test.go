@@ -64,3 +64,18 @@ func TestAViewOfAllColumnsHasBothNamesUntilTheContract(t *testing.T) {
 		assert.Equal(t, step[1], p.value("SELECT to_json(docs) FROM docs"))
 	}
 }
+
+func TestAViewOfAllColumnsLetsAContractFillItsLastRows(t *testing.T) {
+	t.Parallel()
+	const view = "CREATE VIEW docs AS SELECT * FROM doc"
+	p := newProject(t, pushtest.Postgres(t))
+	p.edit("title String", view).converge()
+	p.exec("CREATE SCHEMA other; CREATE TABLE other.ranks (id int, rank int)")
+	p.edit("heading String; rank Int", view).given.Renames = map[string]string{"doc.title": "doc.heading"}
+	p.given.Phase, p.given.Backfill = "expand", map[string]string{"doc.rank": "(SELECT r.rank FROM other.ranks r WHERE r.id = doc.id)"}
+	require.NoError(t, p.apply())
+	p.exec("INSERT INTO doc (id, title) VALUES (1, 'a'); INSERT INTO other.ranks VALUES (1, 7)")
+	p.given.Phase = "contract"
+	require.NoError(t, p.apply())
+	assert.JSONEq(t, `{"id":1,"heading":"a","rank":7}`, p.value("SELECT to_json(docs) FROM docs"))
+}

@@ -10,7 +10,6 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/compile"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqltext"
 )
 
@@ -38,9 +37,17 @@ func (d *drafting) finish(ctx context.Context) (*program.Program, error) {
 	// The changes are those of the whole, so that their ids do not depend on the backfill.
 	restate(compiled, whole.Changes)
 	d.addTriggers(compiled)
-	d.dropSecondNames(compiled)
+	// A view may read the second names, and is not made again until the rows are filled. So they go as late as they can.
+	inTheWay := slices.ContainsFunc(first.Steps, disturbsSecondNames)
+	if inTheWay {
+		d.dropSecondNames(compiled)
+	}
 	d.addFills(compiled, fills)
 	compiled.Units[len(compiled.Units)-1].Replan = true
+	if later := (&program.Program{Changes: compiled.Changes}); !inTheWay {
+		d.dropSecondNames(later)
+		compiled.Changes, compiled.Units = later.Changes, append(compiled.Units, later.Units...)
+	}
 	d.addRest(compiled, whole, compiled, rest)
 	compiled.Stalls, compiled.Warnings = append(compiled.Stalls, whole.Stalls...), whole.Warnings
 	return compiled, nil
@@ -71,29 +78,10 @@ func (d *drafting) contractAhead(ctx context.Context, expand, contract *plan.Pla
 	return shown, nil
 }
 
-// objectStatements returns the statements for views, routines and the like that the whole has, and its first part lacks. A program
-// that is made without a database cannot know them.
-func objectStatements(whole, first *program.Program) (drops, creates []program.Statement) {
-	done := program.SQL(first.Units...)
-	for _, sql := range program.SQL(whole.Units...) {
-		head := sqlscan.PostgreSQL.List(program.Clipped(sql, 60))
-		ofObject := sqlscan.Starts(head, "GRANT", "REVOKE") || sqlscan.Starts(head, "CREATE", "DROP") &&
-			sqlscan.Index(head[:min(len(head), 4)], "VIEW", "FUNCTION", "PROCEDURE", "AGGREGATE", "TRIGGER", "POLICY") > 0
-		switch {
-		case !ofObject || slices.Contains(done, sql):
-		case head[0].Is("DROP"):
-			drops = append(drops, program.Statement{SQL: sql})
-		default:
-			creates = append(creates, program.Statement{SQL: sql})
-		}
-	}
-	return drops, creates
-}
-
 // addRest appends the units that follow the backfills, as far as they can be known, and all that stands against them.
 func (d *drafting) addRest(compiled, whole, first *program.Program, rest *plan.Plan) {
 	later := d.Dialect.CompileOffline(rest)
-	drops, creates := objectStatements(whole, &program.Program{Units: slices.Concat(first.Units, later.Units)})
+	drops, creates := d.objectStatements(whole, &program.Program{Units: slices.Concat(first.Units, later.Units)})
 	later.Units = slices.DeleteFunc(slices.Concat(
 		[]program.Unit{{Mode: program.Transaction, Statements: drops}}, later.Units,
 		[]program.Unit{{Mode: program.Transaction, Statements: creates}},

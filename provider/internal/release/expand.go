@@ -89,9 +89,10 @@ const manyRows = 20_000
 
 func (d *drafting) addFills(compiled *program.Program, fills []fill) {
 	for _, fill := range fills {
+		missing, _ := fill.Triggers(false)
 		for _, unit := range fill.Fill(d.Phase, fill.rows) {
 			// A contract only catches up with the rows that its expand's trigger could not fill, which is no change of its own.
-			if missing, _ := fill.Triggers(false); d.Phase != plan.Contract || len(missing) > 0 {
+			if d.Phase != plan.Contract || len(missing) > 0 {
 				unit.Changes = addChanges(compiled, fill.Changes())
 			}
 			if len(unit.Batches.Key.Columns) == 0 && fill.rows >= manyRows {

@@ -260,3 +260,24 @@ func TestOtherServersRefuseARenameByName(t *testing.T) {
 			`rename column Person.note to memo: keep the database's name with @map("note")`)
 	})
 }
+
+func TestBackfillsBothWaysStandInForARefusedRename(t *testing.T) {
+	byEveryWay(t, func(t *testing.T, s site) {
+		unique := strings.Replace(before, "name String", "name String @unique", 1)
+		s.push(unique, push.Options{})
+		renamed, entries := strings.Replace(unique, "name", "title", 1), map[string]string{"Person.title": "name", "Person.name": "title"}
+		s.push(renamed, options(plan.Expand, entries))
+		for _, write := range []string{
+			`INSERT INTO "Person" (id, name) VALUES (3, 'old')`, `INSERT INTO "Person" (id, title) VALUES (4, 'new')`,
+			`UPDATE "Person" SET title = 'Ada' WHERE id = 1`, `UPDATE "Person" SET name = 'Alan' WHERE id = 2`,
+			`UPDATE "Person" SET title = 'newer' WHERE name = 'old'`, `UPDATE "Person" SET name = 'older' WHERE title = 'new'`,
+		} {
+			s.sql(write)
+		}
+		const rows = "1|Ada,2|Alan,3|newer,4|older"
+		assert.Equal(t, rows, s.sql(`SELECT id, name FROM "Person" ORDER BY id`))
+		s.push(renamed, options(plan.Contract, entries, "Person.name"))
+		assert.Equal(t, rows, s.sql(`SELECT id, title FROM "Person" ORDER BY id`))
+		assert.Empty(t, s.helpers())
+	})
+}

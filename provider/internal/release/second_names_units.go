@@ -55,7 +55,7 @@ func (d *drafting) addCopiesAndViews(ctx context.Context, dialect Copier, compil
 		before, after := r.handOver(dialect)
 		first.Statements = slices.Concat(before.statements, first.Statements)
 		// A view with SELECT * takes the names that the copies have when it is created.
-		place := slices.IndexFunc(last.Statements, func(s program.Statement) bool { return isViewStatement(s, "CREATE") })
+		place := slices.IndexFunc(last.Statements, d.createsView)
 		if place < 0 {
 			place = len(last.Statements)
 		}

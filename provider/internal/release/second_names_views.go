@@ -5,22 +5,18 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/program"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/sqlscan"
 )
-
-func isViewStatement(statement program.Statement, verb string) bool {
-	head := sqlscan.PostgreSQL.List(program.Clipped(statement.SQL, 60))
-	return sqlscan.Starts(head, verb) && sqlscan.Index(head[:min(len(head), 5)], "VIEW") > 0
-}
 
 // dropCopiesAfterViews ends the second names in the transaction that makes views again, since a view with SELECT * reads the copies.
 // The views are dropped after the renames, so the copies first give up their names. It reports false where there is no such case.
 func (d *drafting) dropCopiesAfterViews(dialect Copier, compiled *program.Program) bool {
-	dropsView := func(s program.Statement) bool { return isViewStatement(s, "DROP") }
-	at := slices.IndexFunc(compiled.Units, func(unit program.Unit) bool { return slices.ContainsFunc(unit.Statements, dropsView) })
 	isCopy := func(second catalog.SecondName) bool { return second.Column != "" }
 	renamings := d.renamings()
-	if at < 0 || !slices.ContainsFunc(renamings, func(r renaming) bool { return slices.ContainsFunc(r.table.SecondNames, isCopy) }) {
+	if !slices.ContainsFunc(renamings, func(r renaming) bool { return slices.ContainsFunc(r.table.SecondNames, isCopy) }) {
+		return false
+	}
+	at := slices.IndexFunc(compiled.Units, func(unit program.Unit) bool { return slices.ContainsFunc(unit.Statements, d.dropsView) })
+	if at < 0 {
 		return false
 	}
 	var first, later helpers
@@ -40,7 +36,7 @@ func (d *drafting) dropCopiesAfterViews(dialect Copier, compiled *program.Progra
 	}
 	unit, end := &compiled.Units[at], 0
 	for i, statement := range unit.Statements {
-		if dropsView(statement) {
+		if d.dropsView(statement) {
 			end = i + 1
 		}
 	}
