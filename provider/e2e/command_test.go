@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,22 +35,16 @@ func revision(number int, sql string) string {
 	return fmt.Sprintf(text, number, number-1, sql)
 }
 
-var buildCLI = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-o", "../../bin/", "../cmd/dbmigrate").CombinedOutput()
-})
-
 // deploy runs the built dbmigrate, which must end with that exit code, and returns all that it printed.
 func (s *stack) deploy(ctx context.Context, exit int, output *e2e.Transcript, url string, words []string) string {
 	s.t.Helper()
-	built, err := buildCLI()
-	require.NoError(s.t, err, string(built))
 	args := []string{"deploy", "--engine", "command"}
 	for _, word := range words {
 		args = append(args, "--command", word)
 	}
 	cmd := s.Program(ctx, filepath.Join(s.Bin, "dbmigrate"), args...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, "DATABASE_URL="+url), output, output
-	err = cmd.Run()
+	err := cmd.Run()
 	require.Equal(s.t, exit, cmd.ProcessState.ExitCode(), "%v\n%s", err, output)
 	require.NotContains(s.t, output.String(), dbtest.Password)
 	return output.String()

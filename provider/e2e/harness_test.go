@@ -3,12 +3,9 @@ package e2e_test
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -17,6 +14,7 @@ import (
 	_ "github.com/pulumidbmigrate/pulumi-dbmigrate/provider"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/e2e"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/built"
 )
 
 const resourceType = "dbmigrate:index:DatabaseMigration"
@@ -24,18 +22,6 @@ const resourceType = "dbmigrate:index:DatabaseMigration"
 type object = map[string]any
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
-
-// binDir builds the plugin into bin/, which costs nothing after `make build`, and returns that folder.
-var binDir = sync.OnceValues(func() (string, error) {
-	bin, err := filepath.Abs("../../bin")
-	if err != nil {
-		return "", err
-	}
-	if output, err := exec.Command("go", "build", "-o", bin+"/", "../cmd/pulumi-resource-dbmigrate").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, output)
-	}
-	return bin, nil
-})
 
 // stack is a Pulumi project with one stack. Every run of the CLI is searched for the password.
 type stack struct {
@@ -47,8 +33,7 @@ type stack struct {
 func newWorkspace(t *testing.T) e2e.Workspace {
 	t.Helper()
 	t.Parallel()
-	bin, err := binDir()
-	require.NoError(t, err)
+	bin := built.Dir(t)
 	if _, err := os.Stat(filepath.Join(bin, "pulumi")); err != nil {
 		dbtest.Missing(t, "no Pulumi CLI: run `make tools`")
 	}

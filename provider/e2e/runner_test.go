@@ -7,13 +7,14 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/built"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/lambdatest"
 )
 
 // withRunner starts a function named "runner". Only it knows where the database is.
 func (s *stack) withRunner(url string) *lambdatest.Function {
 	cloud := awstest.New(s.t)
-	runner := lambdatest.Start(s.t, lambdatest.Binary(s.t), s.t.TempDir(),
+	runner := lambdatest.Start(s.t, built.Lambda(s.t), s.t.TempDir(),
 		append(cloud.Env(), `DBMIGRATE_SETTINGS={"databaseUrl": "`+url+`"}`))
 	cloud.Mount("lambda", lambdatest.Handler(map[string]*lambdatest.Function{"runner": runner}))
 	s.Env = cloud.Env()

@@ -17,6 +17,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/migrate"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/retry"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/built"
 )
 
 // kind is a way to disturb a run.
@@ -144,12 +145,7 @@ func (react onReadOnly) Retry(notice retry.Notice) {
 	}
 }
 
-// buildCLI costs nothing after `make build`.
-var buildCLI = sync.OnceValues(exec.Command("go", "build", "-o", "../../bin/", "../cmd/dbmigrate").CombinedOutput)
-
 var kill = kind{"kill", func(t *testing.T, f *fault) {
-	output, err := buildCLI()
-	require.NoError(t, err, "%s", output)
 	given, schema := f.steps[f.step].Settings, filepath.Join(t.TempDir(), "schema.prisma")
 	require.NoError(t, os.WriteFile(schema, []byte(given.SchemaText), 0o600))
 	args := []string{"push", "--schema", schema}
@@ -166,14 +162,14 @@ var kill = kind{"kill", func(t *testing.T, f *fault) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "../../bin/dbmigrate", args...)
+	cmd := exec.CommandContext(ctx, built.CLI(t), args...)
 	cmd.Env = []string{"DATABASE_URL=" + f.way.DatabaseURL}
 	dead := make(chan struct{})
 	f.meanwhile(func() {
 		cancel()
 		<-dead
 	})
-	output, err = cmd.CombinedOutput()
+	output, err := cmd.CombinedOutput()
 	close(dead)
 	now := f.settled(t)
 	if f.struck {

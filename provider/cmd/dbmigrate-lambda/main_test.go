@@ -14,6 +14,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/built"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/lambdatest"
 )
 
@@ -36,7 +37,7 @@ func decode(t *testing.T, text string) (decoded object) {
 }
 
 func TestItLinksNeitherPulumiNorSQLite(t *testing.T) {
-	modules, err := exec.Command("go", "version", "-m", lambdatest.Binary(t)).Output()
+	modules, err := exec.Command("go", "version", "-m", built.Lambda(t)).Output()
 	require.NoError(t, err)
 	assert.Contains(t, string(modules), "github.com/aws/aws-lambda-go")
 	assert.NotContains(t, string(modules), "github.com/pulumi/")
@@ -49,7 +50,7 @@ func TestAManualCallWaitsForTheDatabaseAndLogsJSON(t *testing.T) {
 	cloud.Host(t, proxy.URL)
 	proxy.Sleep(dbtest.Starting)
 	settings := `{"schemaPath": "schema.prisma", "aws": {"clusterArn": "` + awstest.ClusterARN + `"}, "retry": {"initialDelay": "1m"}}`
-	f := lambdatest.Start(t, lambdatest.Binary(t), filepath.Dir(writeSchema(t, "")), append(cloud.Env(), "DBMIGRATE_SETTINGS="+settings))
+	f := lambdatest.Start(t, built.Lambda(t), filepath.Dir(writeSchema(t, "")), append(cloud.Env(), "DBMIGRATE_SETTINGS="+settings))
 	go func() {
 		defer proxy.Wake()
 		assert.Eventually(t, func() bool { return strings.Contains(f.Logs(), "delayMs") }, time.Minute, 10*time.Millisecond)

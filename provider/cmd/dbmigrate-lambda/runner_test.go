@@ -21,6 +21,7 @@ import (
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/settings"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/source"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/built"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/lambdatest"
 )
 
@@ -43,7 +44,7 @@ func newRunner(t *testing.T) runner {
 	r := runner{t: t, cloud: awstest.New(t), url: dbtest.Postgres(t).NewDatabase(t)}
 	r.proxy = dbtest.NewProxy(t, r.url)
 	settings := `DBMIGRATE_SETTINGS={"databaseUrl": "` + r.proxy.URL + `", "acceptDataLoss": true}`
-	r.Function = lambdatest.Start(t, lambdatest.Binary(t), t.TempDir(), append(r.cloud.Env(), settings))
+	r.Function = lambdatest.Start(t, built.Lambda(t), t.TempDir(), append(r.cloud.Env(), settings))
 	r.cloud.Mount("lambda", lambdatest.Handler(map[string]*lambdatest.Function{"runner": r.Function}))
 	r.cloud.Setenv(t)
 	t.Cleanup(func() { assert.NotContains(t, r.Logs(), dbtest.Password) })

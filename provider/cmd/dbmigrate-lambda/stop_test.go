@@ -7,9 +7,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -19,10 +17,9 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/built"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/lambdatest"
 )
-
-var buildCLI = sync.OnceValues(exec.Command("go", "build", "-o", "../../../bin/", "../dbmigrate").CombinedOutput)
 
 // deployment is the built CLI, deploying one migration through the real function.
 type deployment struct {
@@ -34,13 +31,11 @@ type deployment struct {
 }
 
 func newDeployment(t *testing.T, url, script string, flags ...string) *deployment {
-	built, err := buildCLI()
-	require.NoError(t, err, "%s", built)
 	d, folder := &deployment{t: t, cloud: awstest.New(t)}, t.TempDir()
-	d.Function = lambdatest.Start(t, lambdatest.Binary(t), t.TempDir(), d.cloud.Env())
+	d.Function = lambdatest.Start(t, built.Lambda(t), t.TempDir(), d.cloud.Env())
 	d.cloud.Mount("lambda", d.handler())
 	require.NoError(t, os.CopyFS(folder, fstest.MapFS{"1_first/migration.sql": {Data: []byte(script)}}))
-	d.cmd = exec.CommandContext(t.Context(), filepath.Join("..", "..", "..", "bin", "dbmigrate"),
+	d.cmd = exec.CommandContext(t.Context(), built.CLI(t),
 		append([]string{"deploy", "--json", "--migrations", folder, "--url", url, "--runner-function", lambdatest.ARN("runner")}, flags...)...)
 	d.cmd.Env, d.cmd.Stdout, d.cmd.Stderr = d.cloud.Env(), &d.output, &d.output
 	return d

@@ -20,6 +20,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/built"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/lambdatest"
 )
 
@@ -99,7 +100,7 @@ func (s *stack) install(t *testing.T, version string) {
 		for key, value := range function.Env {
 			env = append(env, key+"="+value)
 		}
-		functions[name] = lambdatest.Start(t, lambdatest.Binary(t), dir, env)
+		functions[name] = lambdatest.Start(t, built.Lambda(t), dir, env)
 	}
 	s.handler = functions["isComplete"]
 	s.cloud.Mount("lambda", lambdatest.Handler(functions))

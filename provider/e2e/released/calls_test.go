@@ -18,6 +18,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/awstest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/built"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/lambdatest"
 )
 
@@ -111,7 +112,7 @@ func TestCallsGetTheAnswersOfTheFirstRelease(t *testing.T) {
 	for _, name := range []string{"push", "deploy", "cloudformation", "jobs"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newSite(t, today(t))
+			s := newSite(t, built.Dir(t))
 			for line := range strings.Lines(read(t, written, name+".jsonl")) {
 				old := decode[call](t, line)
 				now, what := s.answer(old), old.Args+encode(t, old.Event)
@@ -123,7 +124,7 @@ func TestCallsGetTheAnswersOfTheFirstRelease(t *testing.T) {
 }
 
 func TestEachCommandKeepsItsFlags(t *testing.T) {
-	s := newSite(t, today(t))
+	s := newSite(t, built.Dir(t))
 	for command, flags := range decode[map[string][]string](t, read(t, written, "flags.json")) {
 		require.NotEmpty(t, flags)
 		assert.Subset(t, s.flags(command), flags, command)
@@ -132,7 +133,7 @@ func TestEachCommandKeepsItsFlags(t *testing.T) {
 
 // A runner function is deployed apart from its callers, and that of the first release refuses a setting that it does not know.
 func TestAFunctionOfTheFirstReleaseStillServes(t *testing.T) {
-	s := newSite(t, today(t))
+	s := newSite(t, built.Dir(t))
 	jobs := strings.Split(read(t, written, "jobs.jsonl"), "\n")
 	for i, line := range strings.Split(strings.TrimSpace(read(t, written, "callers.jsonl")), "\n") {
 		old, exchange := decode[call](t, line), decode[call](t, jobs[i])

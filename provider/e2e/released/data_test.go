@@ -3,9 +3,7 @@ package released_test
 import (
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,17 +19,6 @@ import (
 func TestMain(m *testing.M) { dbtest.Main(m) }
 
 type object = map[string]any
-
-var build = sync.OnceValues(exec.Command("go", "build", "-o", "../../../bin/", "../../cmd/...").CombinedOutput)
-
-// today is the folder of this checkout's programs.
-func today(t *testing.T) string {
-	output, err := build()
-	require.NoError(t, err, "%s", output)
-	bin, err := filepath.Abs("../../../bin")
-	require.NoError(t, err)
-	return bin
-}
 
 // project makes a copy of testdata/project.
 func project(t *testing.T) string {

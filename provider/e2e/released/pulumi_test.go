@@ -12,6 +12,7 @@ import (
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/e2e"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/built"
 )
 
 const checkpoint = ".pulumi/stacks/released/dev.json"
@@ -89,7 +90,7 @@ func (s *stack) state() map[string]stored {
 }
 
 func restoredStack(t *testing.T) *stack {
-	s := newStack(t, today(t))
+	s := newStack(t, built.Dir(t))
 	write(t, "version: 1\n", s.Home, ".pulumi/meta.yaml")
 	write(t, s.withPorts(read(t, written, "state.json")), s.Home, checkpoint)
 	write(t, read(t, written, "Pulumi.dev.yaml"), s.Dir, "Pulumi.dev.yaml")

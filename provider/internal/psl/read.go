@@ -1,13 +1,15 @@
 package psl
 
 import (
+	"path/filepath"
+
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/textfile"
 )
 
 // Read loads a schema file, or every *.prisma file below a folder, in sorted order.
 func Read(path string) ([]File, error) {
-	names, err := textfile.Find(path, ".prisma")
+	names, err := textfile.Find(path, func(name string, isFolder bool) bool { return isFolder || filepath.Ext(name) == ".prisma" })
 	if err != nil {
 		return nil, unreadable(err)
 	}

@@ -35,7 +35,7 @@ func forCommand(path string) (*Source, error) {
 }
 
 func checksums(path string) ([]File, error) {
-	names, err := textfile.FindFunc(path, func(name string, isFolder bool) bool { return !generated(name, isFolder) })
+	names, err := textfile.Find(path, func(name string, isFolder bool) bool { return !generated(name, isFolder) })
 	if err != nil {
 		return nil, err
 	}

@@ -84,7 +84,7 @@ func readFiles(path, suffix string) ([]File, error) {
 			return nil, errors.New("it is a folder")
 		}
 	}
-	names, err := textfile.FindFunc(path, func(name string, isFolder bool) bool { return isFolder || textfile.HasExtension(name, suffix) })
+	names, err := textfile.Find(path, func(name string, isFolder bool) bool { return isFolder || textfile.HasExtension(name, suffix) })
 	if err != nil {
 		return nil, err
 	}

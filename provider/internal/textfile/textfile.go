@@ -14,13 +14,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Find returns the path itself if it is a file's, or else the sorted paths of the files below it that have the suffix.
-func Find(path, suffix string) ([]string, error) {
-	return FindFunc(path, func(name string, isFolder bool) bool { return isFolder || filepath.Ext(name) == suffix })
-}
-
-// FindFunc is Find, for the files and the folders below the path that are wanted.
-func FindFunc(path string, wanted func(name string, isFolder bool) bool) ([]string, error) {
+// Find returns the path itself if it is a file's, or else the sorted paths of the wanted files in the wanted folders below it.
+func Find(path string, wanted func(name string, isFolder bool) bool) ([]string, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err

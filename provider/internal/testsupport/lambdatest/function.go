@@ -1,7 +1,7 @@
 // Package lambdatest is a loopback stand-in for AWS Lambda. It runs a real binary under the runtime
 // API, and serves the calls with which clients invoke it.
 //
-//	function := lambdatest.Start(t, lambdatest.Binary(t), dir, cloud.Env())
+//	function := lambdatest.Start(t, built.Lambda(t), dir, cloud.Env())
 //	result := function.Invoke([]byte(`{"command": "plan"}`))
 //	cloud.Mount("lambda", lambdatest.Handler(map[string]*lambdatest.Function{"migrator": function}))
 package lambdatest
