@@ -112,7 +112,7 @@ func (t Table) value(e entry, as catalog.Type) string {
 
 // valueIn is value for a trigger's row, which is NEW, OLD or the table's name. The entry's own column is NULL there, as it is in a batch.
 func (t Table) valueIn(row string, e entry) string {
-	quote, own := t.syntax.Quote, t.column(e.Column)
+	quote, own := t.syntax.Quote, t.whileFilled(e.Column)
 	columns := append(sqltext.Each(t.sources(e), func(c *catalog.Column) string { return row + "." + quote(c.Name) + " AS " + quote(c.Name) }),
 		t.syntax.Cast("NULL", own.Type)+" AS "+quote(own.Name))
 	return fmt.Sprintf("(SELECT %s FROM (SELECT %s) %s)", t.value(e, own.Type), strings.Join(columns, ", "), quote(t.Live.Name.Name))

@@ -38,7 +38,7 @@ func (t Table) Fill(phase plan.Phase, rows int64) (units []program.Unit) {
 func (t Table) update(entries []entry, rows int64) program.Unit {
 	var labels, assignments, unfinished, fillable []string
 	for _, e := range entries {
-		name, value := t.syntax.Quote(e.Column), t.value(e, t.column(e.Column).Type)
+		name, value := t.syntax.Quote(e.Column), t.value(e, t.whileFilled(e.Column).Type)
 		labels, assignments = append(labels, t.label(e.Column)), append(assignments, fmt.Sprintf("%[1]s = COALESCE(%[1]s, %s)", name, value))
 		// A row that may stay NULL is not written if it would.
 		unfinished = append(unfinished, name+" IS NULL")

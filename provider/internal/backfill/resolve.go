@@ -68,7 +68,7 @@ func Resolve(d Dialect, p *plan.Plan, given map[string]string, phase plan.Phase,
 			return work, err
 		}
 		if len(table.entries)+len(live.Helpers) > 0 {
-			work.Tables = append(work.Tables, table)
+			work.Tables, work.Warnings = append(work.Tables, table), append(work.Warnings, table.castWarnings()...)
 		}
 	}
 	return work, nil

@@ -42,7 +42,7 @@ func (t Table) Survey(ctx context.Context, db session.Session, phase plan.Phase,
 }
 
 func (t Table) survey(ctx context.Context, db session.Session, e entry, callsDeclared bool, s *Survey) error {
-	empty, value := t.syntax.Quote(e.Column)+" IS NULL", t.value(e, t.typeToday(t.column(e.Column)))
+	empty, value := t.syntax.Quote(e.Column)+" IS NULL", t.value(e, t.typeToday(t.whileFilled(e.Column)))
 	// Values that the plan has yet to add are read as NULL, so the rows can say nothing of an expression that uses them.
 	// Nor can they of one that calls a function which may be about to change.
 	foreseeable := !callsDeclared && !slices.ContainsFunc(t.sources(e), func(c *catalog.Column) bool { return t.Live.Column(c.Name) == nil })
@@ -141,17 +141,6 @@ func (t Table) rowsToday() string {
 		return t.syntax.Quote(c.OldName) + " AS " + t.syntax.Quote(c.Name)
 	})
 	return fmt.Sprintf("(SELECT %s FROM %s) %s", columns, t.syntax.Table(t.Live.OldName), t.syntax.Quote(t.Live.Name.Name))
-}
-
-// typeToday is text for a type that the plan may have yet to create or extend.
-func (t Table) typeToday(c *catalog.Column) catalog.Type {
-	if slices.ContainsFunc(t.plan.Steps, func(step plan.Step) bool {
-		ofEnum := step.Enum.To != nil && step.Enum.To.Name == c.Type.Enum || step.Kind == plan.RenameEnum && step.New == c.Type.Enum
-		return ofEnum || step.Kind == plan.CreateExtension && t.Live.Column(c.Name) == nil && (c.Type.Raw || c.Type.Name == "CITEXT")
-	}) {
-		return catalog.Type{Name: "TEXT", List: c.Type.List}
-	}
-	return c.Type
 }
 
 // namesWhatIsToCome reports whether the expression may use something that the plan creates or renames outside the table.

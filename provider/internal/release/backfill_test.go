@@ -176,3 +176,29 @@ func TestABackfillThatHasBegunFollowsARename(t *testing.T) {
 		assert.Empty(t, s.helpers())
 	})
 }
+
+func TestAColumnIsFilledInItsWiderType(t *testing.T) {
+	on(t, map[string]opener{"postgres": pushtest.Postgres, "mysql": pushtest.MySQL}, func(t *testing.T, s site) {
+		with := func(fields string) string { return strings.Replace(before, "note String?", fields, 1) }
+		entries := map[string]string{"Person.rate": "1.2345", "Person.total": "5000000000"}
+		for _, phases := range [][]plan.Phase{{""}, {plan.Expand, plan.Contract}} {
+			s.Converge(t, s.db, with(""), push.Options{AcceptDataLoss: true})
+			s.push(with("rate Decimal? @db.Decimal(10, 2)\n total Int?"), options("", nil))
+			for _, phase := range phases {
+				s.push(with("rate Decimal @db.Decimal(14, 4)\n total BigInt"), options(phase, entries))
+				if phase == plan.Expand {
+					s.sql(`INSERT INTO "Person" (id, name) VALUES (3, 'Grace Hopper')`)
+				}
+			}
+			assert.Equal(t, "1.2345|5000000000", s.sql(`SELECT DISTINCT rate, total FROM "Person"`))
+		}
+	})
+}
+
+func TestThePlanSaysThatAColumnIsFilledBeforeItsCast(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, pushtest.Postgres)
+	planned, err := s.plan(strings.Replace(before, "note String?", "note Int", 1), options("", map[string]string{"Person.note": "id"}))
+	require.NoError(t, err)
+	assert.Contains(t, fmt.Sprint(planned.Warnings), "Person.note is filled as TEXT, and becomes INTEGER afterwards")
+}
