@@ -19,16 +19,18 @@ func (d Dialect) Functions() (names []string) {
 	return names
 }
 
-// forBackfills narrows the objects, in a plan that only prepares backfills, to the functions that those call and the bodies that its
-// renames would break. Any other object may need a table or a column that comes only after the rows are filled.
+// forBackfills narrows the objects, in a plan that only prepares backfills, to the functions that those call, the bodies that its
+// renames would break, and the views that read a copy which it drops. Any other object may need a table or a column that comes
+// only after the rows are filled.
 func (d Dialect) forBackfills(p *plan.Plan) Dialect {
 	if len(p.Backfills) == 0 {
 		return d
 	}
 	needed, texts := map[string]bool{}, slices.Clone(p.Backfills)
+	holding := d.viewsOfCopies(p)
 	for _, o := range d.Wanted {
 		renamed := func(step plan.Step) bool { return step.Kind.Renames() && mentions(o.SQL, step.New.Name) }
-		if d.keptAsText(o) && slices.ContainsFunc(p.Steps, renamed) {
+		if holding[o] || d.keptAsText(o) && slices.ContainsFunc(p.Steps, renamed) {
 			needed[o.Key()], texts = true, append(texts, o.SQL)
 		}
 	}
@@ -42,6 +44,23 @@ func (d Dialect) forBackfills(p *plan.Plan) Dialect {
 	unneeded := func(o *objects.Object) bool { return !needed[o.Key()] && o.Kind != objects.Schema }
 	d.Wanted, d.Previous = slices.DeleteFunc(slices.Clone(d.Wanted), unneeded), slices.DeleteFunc(slices.Clone(d.Previous), unneeded)
 	return d
+}
+
+// viewsOfCopies finds the live views whose SELECT * has a copy that the plan drops, from its table or from another such view.
+func (d Dialect) viewsOfCopies(p *plan.Plan) map[*objects.Object]bool {
+	var relations []string
+	for table := range endedCopies(p) {
+		relations = append(relations, table.Name.Name)
+	}
+	views := map[*objects.Object]bool{}
+	for ; len(relations) > 0; relations = relations[1:] {
+		for _, o := range d.Wanted {
+			if o.Kind.IsView() && !views[o] && p.Live.OtherRelations[o.Name] != "" && o.SelectsAll() && o.Names()(relations[0]) {
+				views[o], relations = true, append(relations, o.Name.Name)
+			}
+		}
+	}
+	return views
 }
 
 func mentions(sql, name string) bool {

@@ -45,37 +45,30 @@ func TestATriggerFollowsARenameBeforeTheRowsAreFilled(t *testing.T) {
 
 func TestAViewOfAllColumnsFollowsOneThatIsMadeAnew(t *testing.T) {
 	t.Parallel()
-	const view = "CREATE VIEW docs AS SELECT * FROM doc"
 	p := newProject(t, pushtest.MySQL(t))
-	p.edit("at Int?; title String", view).converge()
-	assert.Contains(t, p.edit("at DateTime?; title String", view).converge(), "replace view docs")
+	p.edit("at Int?; title String", allColumns).converge()
+	assert.Contains(t, p.edit("at DateTime?; title String", allColumns).converge(), "replace view docs")
 }
 
-func TestAViewOfAllColumnsHasBothNamesUntilTheContract(t *testing.T) {
+func TestAViewOfAllColumnsHasNotDriftedByAnOnlineChange(t *testing.T) {
 	t.Parallel()
-	const view = "CREATE VIEW docs AS SELECT * FROM doc"
 	p := newProject(t, pushtest.Postgres(t))
-	p.edit("title String", view).converge()
-	p.exec("INSERT INTO doc VALUES (1, 'a')")
-	p.edit("heading String", view).given.Renames = map[string]string{"doc.title": "doc.heading"}
-	for _, step := range [][2]string{{"expand", `{"id":1,"heading":"a","title":"a"}`}, {"contract", `{"id":1,"heading":"a"}`}} {
-		p.given.Phase = step[0]
-		require.NoError(t, p.apply())
-		assert.Equal(t, step[1], p.value("SELECT to_json(docs) FROM docs"))
+	p.given.OnDrift = "fail"
+	p.edit("views Int; title String", allColumns).converge()
+	p.exec("INSERT INTO doc SELECT n, n, repeat('x', 1000) FROM generate_series(1, 5000) n")
+	p.edit("views BigInt; title String", allColumns).converge()
+	assert.Equal(t, "id,title,views", p.value("SELECT string_agg(attname, ',' ORDER BY attnum) FROM pg_attribute WHERE attrelid = 'docs'::regclass"))
+}
+
+func TestAViewOfAllColumnsHasNotDriftedByABackfill(t *testing.T) {
+	t.Parallel()
+	for _, database := range []func(testing.TB) pushtest.Database{pushtest.Postgres, pushtest.MySQL} {
+		p := newProject(t, database(t))
+		p.given.OnDrift = "fail"
+		p.edit("title String", allColumns).converge()
+		p.exec("INSERT INTO doc VALUES (1, 'A')")
+		p.given.Backfill = map[string]string{"doc.slug": "lower(title)"}
+		p.edit("title String; slug String", allColumns).converge()
+		assert.Equal(t, "a", p.value("SELECT slug FROM docs"))
 	}
-}
-
-func TestAViewOfAllColumnsLetsAContractFillItsLastRows(t *testing.T) {
-	t.Parallel()
-	const view = "CREATE VIEW docs AS SELECT * FROM doc"
-	p := newProject(t, pushtest.Postgres(t))
-	p.edit("title String", view).converge()
-	p.exec("CREATE SCHEMA other; CREATE TABLE other.ranks (id int, rank int)")
-	p.edit("heading String; rank Int", view).given.Renames = map[string]string{"doc.title": "doc.heading"}
-	p.given.Phase, p.given.Backfill = "expand", map[string]string{"doc.rank": "(SELECT r.rank FROM other.ranks r WHERE r.id = doc.id)"}
-	require.NoError(t, p.apply())
-	p.exec("INSERT INTO doc (id, title) VALUES (1, 'a'); INSERT INTO other.ranks VALUES (1, 7)")
-	p.given.Phase = "contract"
-	require.NoError(t, p.apply())
-	assert.JSONEq(t, `{"id":1,"heading":"a","rank":7}`, p.value("SELECT to_json(docs) FROM docs"))
 }

@@ -2,6 +2,7 @@ package objectsync
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/advice"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/failure"
@@ -38,10 +39,17 @@ func (d Dialect) decide(p *plan.Plan, found objects.Edits) (decided decision, er
 			"create a temporary copy of them. Each counts as changed, unless it is known that its statement is not:%s",
 			program.Bulleted(uncompared))
 	}
-	affected := followChanges(p, found, edited)
+	// An earlier part of the push, or an attempt that was cut off, may have changed the tables and left their objects for later.
+	byEdit := sync.OnceValue(func() map[*objects.Object]bool {
+		if p.Edit == nil {
+			return nil
+		}
+		return followChanges(p, p.Edit(), slices.Clone(found), edited)
+	})
+	affected := followChanges(p, p.Steps, found, edited)
 	var drift []program.Change
 	for _, edit := range found {
-		drifted := edit.Action != objects.Keep && !edited[edit.Object] && !affected[edit.Object]
+		drifted := edit.Action != objects.Keep && !edited[edit.Object] && !affected[edit.Object] && !byEdit()[edit.Object]
 		if drifted {
 			drift = append(drift, change(edit))
 		}

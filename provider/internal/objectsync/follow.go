@@ -1,8 +1,10 @@
 package objectsync
 
 import (
+	"iter"
 	"slices"
 
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/catalog"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/objects"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/plan"
 )
@@ -10,12 +12,12 @@ import (
 // followChanges finds the objects that the run's other changes affect, and has those made again that would otherwise be out of
 // step afterwards. They were compared with the tables as they are now: a SELECT * may come to mean other columns, and the server
 // would carry a rename into an object whose file still has the old name.
-func followChanges(p *plan.Plan, edits objects.Edits, edited map[*objects.Object]bool) (affected map[*objects.Object]bool) {
+func followChanges(p *plan.Plan, steps []plan.Step, edits objects.Edits, edited map[*objects.Object]bool) map[*objects.Object]bool {
 	var reshaped, created []string
 	var renamed [][2]string
 	// grown has the words of GRANT ... ON ALL that come to mean more objects, each with its schema.
 	grown := map[[2]string]bool{}
-	for _, step := range p.Steps {
+	for _, step := range steps {
 		if step.Kind == plan.CreateTable || step.Column.To != nil && step.Column.To.Autoincrement {
 			grown[[2]string{"TABLES", step.Table.To.Name.Namespace}], grown[[2]string{"SEQUENCES", step.Table.To.Name.Namespace}] = true, true
 		}
@@ -37,18 +39,13 @@ func followChanges(p *plan.Plan, edits objects.Edits, edited map[*objects.Object
 			renamed = append(renamed, [2]string{step.Old.Name, step.Old.Name})
 		}
 	}
-	// Anything but an expand drops the copies that have kept the old names of columns.
-	for _, table := range p.Live.Tables {
-		for _, second := range table.SecondNames {
-			if second.Column != "" && p.Phase != plan.Expand && !table.Unmanaged {
-				reshaped = append(reshaped, table.Name.Name)
-				if table.Column(second.Name.Name) == nil {
-					renamed = append(renamed, [2]string{table.Name.Name, second.Name.Name})
-				}
-			}
+	for table, copied := range endedCopies(p) {
+		reshaped = append(reshaped, table.Name.Name)
+		if table.Column(copied) == nil {
+			renamed = append(renamed, [2]string{table.Name.Name, copied})
 		}
 	}
-	affected = map[*objects.Object]bool{}
+	affected := map[*objects.Object]bool{}
 	var ordered, settings []*objects.Edit
 	for i, edit := range edits {
 		if edit.Action != objects.Drop && edit.Kind.IsSetting() {
@@ -84,6 +81,20 @@ func followChanges(p *plan.Plan, edits objects.Edits, edited map[*objects.Object
 		}
 	}
 	return affected
+}
+
+// endedCopies yields the old names of columns whose copies are dropped before the plan runs, each with its table.
+func endedCopies(p *plan.Plan) iter.Seq2[*catalog.Table, string] {
+	ends := p.EndsSecondNames()
+	return func(yield func(*catalog.Table, string) bool) {
+		for _, table := range p.Live.Tables {
+			for _, second := range table.SecondNames {
+				if ends && second.Column != "" && !table.Unmanaged && !yield(table, second.Name.Name) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // plurals are the words by which GRANT ... ON ALL takes in each kind.

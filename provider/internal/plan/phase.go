@@ -69,7 +69,7 @@ func (e *expansion) halves() (expand, contract *Plan) {
 // replan starts another plan under the same rules and options.
 func (p *Plan) replan(live, wanted *catalog.Database, phase Phase) *Plan {
 	other := &Plan{
-		Live: live, Wanted: wanted, Phase: phase, Approved: p.Approved, rules: p.rules, options: p.options,
+		Live: live, Wanted: wanted, Phase: phase, Approved: p.Approved, Edit: p.Edit, rules: p.rules, options: p.options,
 		conversions: map[*catalog.Column]Conversion{}, redefined: map[*catalog.Column]bool{},
 	}
 	other.pairTables()

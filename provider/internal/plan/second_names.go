@@ -29,6 +29,19 @@ func (p *Plan) undoRenames(members bool) {
 	}
 }
 
+// EndsSecondNames reports whether the second names are dropped before the steps run. An expand keeps them, and a plan that only
+// prepares backfills does so unless they are in its way.
+func (p *Plan) EndsSecondNames() bool {
+	return p.Phase != Expand || len(p.Backfills) > 0 && slices.ContainsFunc(p.Steps, disturbsSecondNames)
+}
+
+// disturbsSecondNames reports whether a step may take a second name, or change what one stands for.
+func disturbsSecondNames(step Step) bool {
+	return step.Kind.Renames() || step.Table.From != nil && slices.ContainsFunc(step.Table.From.SecondNames, func(s catalog.SecondName) bool {
+		return step.Column.To != nil && (step.Column.To.Name == s.Name.Name || step.Column.To.Name == s.Column)
+	})
+}
+
 // BreakingRenames are the renames of tables and columns after which the old application needs a second name.
 func (p *Plan) BreakingRenames() []Step {
 	return slices.DeleteFunc(slices.Clone(p.Steps), func(step Step) bool {

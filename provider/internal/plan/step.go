@@ -150,6 +150,8 @@ type Plan struct {
 	Backfills []string
 	// Approved, if set, reports whether the loss of that name may happen.
 	Approved func(name string) bool
+	// Edit, if set, lists the steps from the schema that was pushed last to the wanted one, whichever of them have been made.
+	Edit func() []Step
 	// Objects are the declared views, routines and the like, which the dialect orders with the steps.
 	Objects objects.Edits
 

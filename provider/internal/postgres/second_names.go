@@ -85,9 +85,9 @@ func (in inspection) addSecondName(row secondNameRow) error {
 	return nil
 }
 
-// goesWithSecondName reports whether a dependent is one of the objects that are dropped before any plan but an expand runs.
+// goesWithSecondName reports whether a dependent is one of the objects that are dropped before the plan runs.
 func goesWithSecondName(p *plan.Plan, d dependent) bool {
-	return p.Phase != plan.Expand && slices.ContainsFunc(p.Live.Tables, func(table *catalog.Table) bool {
+	return p.EndsSecondNames() && slices.ContainsFunc(p.Live.Tables, func(table *catalog.Table) bool {
 		return !table.Unmanaged && slices.ContainsFunc(table.SecondNames, func(second catalog.SecondName) bool {
 			return second.Details == d.id || second.Column != "" && d.object.Parent == table.OldName &&
 				(d.object.Member == second.Name.Name || strings.HasPrefix(d.object.Member, release.SecondNamePrefix))

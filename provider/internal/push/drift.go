@@ -68,18 +68,35 @@ func (p *Push) settleDrift(all *plan.Plan, approvals program.Approvals) (*plan.P
 }
 
 func (p *Push) withoutDrift(all *plan.Plan, approvals program.Approvals) (explained *plan.Plan, conflicts []string, err error) {
-	previous, err := p.options.Drift.Previous()
-	if err != nil {
-		return nil, nil, err
-	}
-	options := p.options.Options
-	options.CheckDrops = nil
-	edit, err := p.planFrom(previous, options)
+	edit, err := p.edit()
 	if err != nil {
 		return nil, nil, err
 	}
 	explained, conflicts = all.WithoutDrift(edit, func(object plan.Object) bool { return approvals.Name(all.Label(object)) })
 	return explained, conflicts, nil
+}
+
+// edit plans the way from the catalog that was pushed last.
+func (p *Push) edit() (*plan.Plan, error) {
+	previous, err := p.options.Drift.Previous()
+	if err != nil {
+		return nil, err
+	}
+	options := p.options.Options
+	options.CheckDrops = nil
+	return p.planFrom(previous, options)
+}
+
+// editSteps has none where the edit is not known, so that it explains nothing.
+func (p *Push) editSteps() []plan.Step {
+	if p.options.Drift.Previous == nil {
+		return nil
+	}
+	edit, err := p.edit()
+	if err != nil {
+		return nil
+	}
+	return edit.Steps
 }
 
 func (p *Push) noteDrift(warning advice.Text, edit []program.Change) {

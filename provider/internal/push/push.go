@@ -73,7 +73,7 @@ func (p *Push) draft(ctx context.Context, db session.Session) (*program.Review, 
 	if err != nil {
 		return nil, err
 	}
-	changes.Approved = approvals.Covers
+	changes.Approved, changes.Edit = approvals.Covers, p.editSteps
 	if changes, err = p.settleDrift(changes, approvals); err != nil {
 		return nil, err
 	}

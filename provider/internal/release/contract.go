@@ -37,17 +37,18 @@ func (d *drafting) finish(ctx context.Context) (*program.Program, error) {
 	// The changes are those of the whole, so that their ids do not depend on the backfill.
 	restate(compiled, whole.Changes)
 	d.addTriggers(compiled)
-	// A view may read the second names, and is not made again until the rows are filled. So they go as late as they can.
-	inTheWay := slices.ContainsFunc(first.Steps, disturbsSecondNames)
-	if inTheWay {
-		d.dropSecondNames(compiled)
+	// A view that reads the second names is made again when they go, and its new text may need what comes after the fills.
+	// So they go as late as they can.
+	later := &program.Program{}
+	ending := later
+	if first.EndsSecondNames() {
+		ending = compiled
 	}
+	d.dropSecondNames(ending)
 	d.addFills(compiled, fills)
 	compiled.Units[len(compiled.Units)-1].Replan = true
-	if later := (&program.Program{Changes: compiled.Changes}); !inTheWay {
-		d.dropSecondNames(later)
-		compiled.Changes, compiled.Units = later.Changes, append(compiled.Units, later.Units...)
-	}
+	addChanges(compiled, later.Changes)
+	compiled.Units = append(compiled.Units, later.Units...)
 	d.addRest(compiled, whole, compiled, rest)
 	compiled.Stalls, compiled.Warnings = append(compiled.Stalls, whole.Stalls...), whole.Warnings
 	return compiled, nil

@@ -151,13 +151,6 @@ func (r renaming) obstructs(second catalog.SecondName, expand *plan.Plan) bool {
 		expand.Table(r.table.Name).To.Column(second.Name.Name) != nil && !r.reclaims(second)
 }
 
-// disturbsSecondNames reports whether a step may take a second name, or change what one stands for.
-func disturbsSecondNames(step plan.Step) bool {
-	return step.Kind.Renames() || step.Table.From != nil && slices.ContainsFunc(step.Table.From.SecondNames, func(s catalog.SecondName) bool {
-		return step.Column.To != nil && (step.Column.To.Name == s.Name.Name || step.Column.To.Name == s.Column)
-	})
-}
-
 func (d *drafting) secondLabel(table *catalog.Table, second catalog.SecondName) string {
 	if second.Column == "" {
 		return d.Plan.Label(plan.Object{Parent: second.Name})
