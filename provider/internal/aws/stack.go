@@ -32,15 +32,17 @@ type Stack struct {
 // assume returns the credentials of the last role, starting from those of the configuration.
 func assume(from sdk.Config, roles []Role) sdk.CredentialsProvider {
 	for _, role := range roles {
-		from.Credentials = sdk.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(from), role.ARN,
-			func(options *stscreds.AssumeRoleOptions) {
-				if options.RoleSessionName = "dbmigrate"; role.SessionName != "" {
-					options.RoleSessionName = role.SessionName
-				}
-				if role.ExternalID != "" {
-					options.ExternalID = &role.ExternalID
-				}
-			}))
+		provider := stscreds.NewAssumeRoleProvider(sts.NewFromConfig(from), role.ARN, func(options *stscreds.AssumeRoleOptions) {
+			if options.RoleSessionName = "dbmigrate"; role.SessionName != "" {
+				options.RoleSessionName = role.SessionName
+			}
+			if role.ExternalID != "" {
+				options.ExternalID = &role.ExternalID
+			}
+		})
+		// Given the provider itself, the cache would remember a refusal, and hand out expired credentials while STS is down.
+		// Package retry decides when to ask again.
+		from.Credentials = sdk.NewCredentialsCache(sdk.CredentialsProviderFunc(provider.Retrieve))
 	}
 	return from.Credentials
 }
