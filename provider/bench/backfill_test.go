@@ -1,14 +1,9 @@
 package bench
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"strconv"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -21,9 +16,7 @@ const (
 )
 
 func BenchmarkBackfill(b *testing.B) {
-	rows, err := strconv.Atoi(cmp.Or(os.Getenv("DBMIGRATE_BENCH_ROWS"), "2000000"))
-	require.NoError(b, err)
-	server := durable(b)
+	server, rows := durable(b), rowCount(b)
 	backfill := append(ours(file(b, "schema.prisma", fmt.Sprintf(people, "first String"))),
 		"--phase", "expand", "--backfill", "Person.first="+firstName)
 	update := file(b, "update.sql", `UPDATE "Person" SET first = `+firstName)
@@ -58,29 +51,14 @@ type filling struct{ stall, total, peak samples }
 
 // measure has a writer update a random row every 2 ms. One fixed row would meet only one of the batches.
 func (f *filling) measure(b *testing.B, fill program, database string, rows int) {
-	writer := connect(b, database)
-	// A wait for the disk is not a wait for a lock.
-	require.NoError(b, writer.Exec(b.Context(), "SET synchronous_commit = off").Close())
-	running, stop := context.WithCancel(b.Context())
-	defer stop()
-	var longest time.Duration
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		for ; err == nil && running.Err() == nil; time.Sleep(2 * time.Millisecond) {
-			start := time.Now()
-			err = writer.Exec(b.Context(), fmt.Sprintf(`UPDATE "Person" SET visits = visits + 1 WHERE id = %d`, 1+rand.IntN(rows))).Close()
-			longest = max(longest, time.Since(start))
-		}
-		done <- err
-	}()
-	seconds, megabytes := fill.usage(b, database)
-	stop()
-	require.NoError(b, <-done)
-	require.NoError(b, writer.Close(b.Context()))
-	f.stall.add(longest.Seconds())
-	f.total.add(seconds)
-	f.peak.add(megabytes)
+	visit := func(w *writer) { w.write(`UPDATE "Person" SET visits = visits + 1 WHERE id = %d`, 1+rand.IntN(rows)) }
+	written := underWriter(b, database, visit, func() {
+		seconds, megabytes := fill.usage(b, database)
+		f.total.add(seconds)
+		f.peak.add(megabytes)
+	})
+	require.Empty(b, written.errors)
+	f.stall.add(written.longest.Seconds())
 	require.Empty(b, dbtest.Query(b, database, `SELECT id FROM "Person" WHERE first IS DISTINCT FROM `+firstName+` LIMIT 1`))
 	dbtest.Exec(b, database, `DROP TABLE "Person"`)
 }

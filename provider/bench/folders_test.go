@@ -7,8 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 )
 
 const folderSize = 300
@@ -63,7 +64,7 @@ func (p peer) folder(b testing.TB, size int) string {
 }
 
 func deployFrom(dir string) program {
-	return program{filepath.Join(root, "bin", "dbmigrate"), "deploy", "--migrations", dir}
+	return program{dbmigrate, "deploy", "--migrations", dir}
 }
 
 func peerTools(b testing.TB) string {

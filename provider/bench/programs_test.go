@@ -21,6 +21,8 @@ import (
 
 const root = "../.."
 
+var dbmigrate = filepath.Join(root, "bin", "dbmigrate")
+
 func TestMain(m *testing.M) { dbtest.Main(m) }
 
 // durable starts a server with PostgreSQL's own defaults, undoing the shortcuts that tests take.
@@ -32,7 +34,7 @@ func durable(b *testing.B) *dbtest.Server {
 type program []string
 
 func ours(schema string) program {
-	return program{filepath.Join(root, "bin", "dbmigrate"), "push", "--schema", schema}
+	return program{dbmigrate, "push", "--schema", schema}
 }
 
 func prisma(b *testing.B, schema string) program {

@@ -10,10 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/cli"
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/cli"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
 )
 
 // planning is the plan of some scripts, after others that it first deploys.
@@ -65,7 +66,7 @@ func BenchmarkReview(b *testing.B) {
 		var reviewed, plain samples
 		command := func(script string) program {
 			// A plan with changes exits with 2.
-			return append(program{"sh", "-c", `"$@" || test $? = 2`, "sh", filepath.Join(root, "bin", "dbmigrate")},
+			return append(program{"sh", "-c", `"$@" || test $? = 2`, "sh", dbmigrate},
 				planning(b, database, applied, []string{script})...)
 		}
 		with, without := command(script), command("-- "+script)

@@ -22,7 +22,7 @@ func deploying(b *testing.B, scripts ...string) program {
 		require.NoError(b, os.Mkdir(folder, 0o750))
 		require.NoError(b, os.WriteFile(filepath.Join(folder, "migration.sql"), []byte(script), 0o600))
 	}
-	return program{filepath.Join(root, "bin", "dbmigrate"), "deploy", "--json", "--migrations", dir}
+	return program{dbmigrate, "deploy", "--json", "--migrations", dir}
 }
 
 func BenchmarkScripts(b *testing.B) {

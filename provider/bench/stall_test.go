@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
@@ -80,33 +79,14 @@ func BenchmarkStall(b *testing.B) {
 // stall updates a row again and again while the push runs, and returns the seconds that the slowest
 // update took. Prisma would take rows inserted between its two counts for NULLs.
 func (c change) stall(b *testing.B, push program, database string) float64 {
-	writer := connect(b, database)
-	// A wait for the disk is not a wait for a lock.
-	require.NoError(b, writer.Exec(b.Context(), "SET synchronous_commit = off").Close())
 	if c.reader > 0 {
 		reader := connect(b, database)
 		require.NoError(b, reader.Exec(b.Context(), `BEGIN; SELECT FROM "Event" LIMIT 1`).Close())
 		time.AfterFunc(c.reader, func() { _ = reader.Close(context.Background()) })
 	}
-	done := make(chan error, 1)
-	go func() {
-		_, err := push.try(database)
-		done <- err
-	}()
-	var longest time.Duration
-	for ; len(done) == 0; time.Sleep(2 * time.Millisecond) {
-		start := time.Now()
-		require.NoError(b, writer.Exec(b.Context(), `UPDATE "Event" SET source = 'app' WHERE id = 1`).Close())
-		longest = max(longest, time.Since(start))
-	}
-	require.NoError(b, <-done)
-	require.NoError(b, writer.Close(b.Context()))
+	update := func(w *writer) { w.write(`UPDATE "Event" SET source = 'app' WHERE id = 1`) }
+	written := underWriter(b, database, update, func() { push.output(b, database) })
+	require.Empty(b, written.errors)
 	dbtest.Exec(b, database, c.undo)
-	return longest.Seconds()
-}
-
-func connect(b *testing.B, database string) *pgconn.PgConn {
-	conn, err := pgconn.Connect(b.Context(), database)
-	require.NoError(b, err)
-	return conn
+	return written.longest.Seconds()
 }

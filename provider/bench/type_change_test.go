@@ -1,10 +1,8 @@
 package bench
 
 import (
-	"cmp"
 	"fmt"
 	"os"
-	"strconv"
 	"testing"
 	"time"
 
@@ -36,14 +34,8 @@ const leftovers = `SELECT name FROM (SELECT attname FROM pg_attribute UNION ALL 
 	UNION ALL SELECT tgname FROM pg_trigger UNION ALL SELECT proname FROM pg_proc UNION ALL SELECT conname FROM pg_constraint
 	UNION ALL SELECT typname FROM pg_type) objects (name) WHERE name LIKE '%dbmigrate%'`
 
-func orderCount(b *testing.B) int {
-	rows, err := strconv.Atoi(cmp.Or(os.Getenv("DBMIGRATE_BENCH_ROWS"), "2000000"))
-	require.NoError(b, err)
-	return rows
-}
-
 func BenchmarkTypeChange(b *testing.B) {
-	server, rows := durable(b), orderCount(b)
+	server, rows := durable(b), rowCount(b)
 	var online, plain widening
 	for range 3 {
 		database := newOrders(b, server, rows)
@@ -71,7 +63,7 @@ func BenchmarkTenfold(b *testing.B) {
 	index := file(b, "index.sql", `COMMIT; CREATE UNIQUE INDEX CONCURRENTLY ON "Order" (id); BEGIN`)
 	heading("The online change at ten times the rows",
 		"Rows", "The longest wait for a lock", "The longest write", "The same beside one index's build", "Total time", "Its ratio to the load")
-	for _, rows := range []int{orderCount(b), 10 * orderCount(b)} {
+	for _, rows := range []int{rowCount(b), 10 * rowCount(b)} {
 		var online widening
 		var toLoad, besideIndex samples
 		for run := range 3 {
@@ -80,7 +72,9 @@ func BenchmarkTenfold(b *testing.B) {
 			load := time.Since(start).Seconds()
 			online.measure(b, database, rows)
 			toLoad.add(online.total[run] / load)
-			besideIndex.add(underWriter(b, database, rows, func() { psql(b, server, database, index).output(b, database) }).longest.Seconds())
+			book := orderBook{rows: rows}
+			written := underWriter(b, database, book.round, func() { psql(b, server, database, index).output(b, database) })
+			besideIndex.add(written.longest.Seconds())
 			dropOrders(b, database)
 		}
 		row("%d | %.3f s | %.3f s | %.3f s | %.1f s | %.2f",
@@ -114,7 +108,8 @@ func dropOrders(b *testing.B, database string) {
 
 func (w *widening) measure(b *testing.B, database string, rows int, flags ...string) {
 	schema := file(b, "schema.prisma", fmt.Sprintf(orders, "BigInt"))
-	written := underWriter(b, database, rows, func() { w.total.add(append(ours(schema), flags...).seconds(b, database)) })
+	book := orderBook{rows: rows}
+	written := underWriter(b, database, book.round, func() { w.total.add(append(ours(schema), flags...).seconds(b, database)) })
 	w.lockWait.add(written.lockWait)
 	w.stall.add(written.longest.Seconds())
 	w.writes, w.failed = w.writes+written.tried, w.failed+len(written.errors)
@@ -122,7 +117,7 @@ func (w *widening) measure(b *testing.B, database string, rows int, flags ...str
 		b.Log(flags, written.errors[0])
 	}
 
-	require.Equal(b, [][]string{written.totals(rows)}, dbtest.Query(b, database, `SELECT * FROM
+	require.Equal(b, [][]string{book.totals()}, dbtest.Query(b, database, `SELECT * FROM
 		(SELECT count(*), sum(visits) FROM "Order") o, (SELECT count(*), sum("orderId") FROM "Refund") r`), "a write was lost")
 	require.Empty(b, dbtest.Query(b, database, leftovers))
 	require.Contains(b, prisma(b, schema).output(b, database), "already in sync")
