@@ -57,7 +57,8 @@ func TestAViewOfAllColumnsHasNotDriftedByAnOnlineChange(t *testing.T) {
 	p.edit("views Int; title String", allColumns).converge()
 	p.exec("INSERT INTO doc SELECT n, n, repeat('x', 1000) FROM generate_series(1, 5000) n")
 	p.edit("views BigInt; title String", allColumns).converge()
-	assert.Equal(t, "id,title,views", p.value("SELECT string_agg(attname, ',' ORDER BY attnum) FROM pg_attribute WHERE attrelid = 'docs'::regclass"))
+	const columns = "SELECT string_agg(attname, ',' ORDER BY attnum) FROM pg_attribute WHERE attrelid = 'docs'::regclass"
+	assert.Equal(t, "id,title,views", p.value(columns))
 }
 
 func TestAViewOfAllColumnsHasNotDriftedByABackfill(t *testing.T) {

@@ -59,7 +59,8 @@ func TestAViewOfAllColumnsLetsABackfillEndTheSecondNames(t *testing.T) {
 		},
 		"the rename is taken back": {fields: "points Int?; b Int?; rank Int", backfill: rank, want: `{"id":1,"points":null,"b":2,"rank":7}`},
 		"the old name is used again": {
-			fields: "score Int?; b Int?; points String", backfill: entries{"doc.points": "'new'"}, want: `{"id":1,"score":null,"b":2,"points":"new"}`,
+			fields: "score Int?; b Int?; points String", backfill: entries{"doc.points": "'new'"},
+			want: `{"id":1,"score":null,"b":2,"points":"new"}`,
 		},
 		"the column is filled": {fields: "score Int; b Int?", backfill: entries{"doc.score": "5"}, want: `{"id":1,"score":5,"b":2}`},
 		"the column is widened and filled": {
