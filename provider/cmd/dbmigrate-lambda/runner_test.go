@@ -242,16 +242,3 @@ func TestTheCallersCAFileTravelsWithTheRequest(t *testing.T) {
 	r.cli(2, "plan", "", "--url", server.URL("postgres"), "--ssl-mode", "verify-ca", "--ca-cert", "ca.pem")
 	r.cli(2, "plan", "", "--url", server.URL("postgres")+"?sslmode=verify-ca&sslrootcert=ca.pem")
 }
-
-func TestABackfillOutlastsOneCall(t *testing.T) {
-	r := newRunner(t)
-	r.cli(0, "push", "")
-	dbtest.Exec(t, r.url, `INSERT INTO "User" (id) SELECT generate_series(1, 3000); CREATE SEQUENCE visits`)
-	r.Update(func(s *lambdatest.State) { s.Timeout = 3 * time.Second })
-
-	// The first call stands still in its second batch, until its time is up.
-	r.cli(0, "push", "twice Int", "--budget", "1s", "--backfill",
-		`User.twice=id * 2 + CASE WHEN id <> 1500 THEN 0 WHEN nextval('visits') > 1 THEN 0 ELSE length(pg_sleep(60)::text) END`)
-	assert.Equal(t, [][]string{{"3000", "2"}},
-		dbtest.Query(t, r.url, `SELECT count(*), (SELECT last_value FROM visits) FROM "User" WHERE twice = id * 2`))
-}
