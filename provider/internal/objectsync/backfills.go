@@ -52,10 +52,19 @@ func (d Dialect) viewsOfCopies(p *plan.Plan) map[*objects.Object]bool {
 	for table := range endedCopies(p) {
 		relations = append(relations, table.Name.Name)
 	}
+	if len(relations) == 0 {
+		return nil
+	}
+	candidates := map[*objects.Object]func(string) bool{}
+	for _, o := range d.Wanted {
+		if o.Kind.IsView() && p.Live.OtherRelations[o.Name] != "" && o.SelectsAll() {
+			candidates[o] = o.Names()
+		}
+	}
 	views := map[*objects.Object]bool{}
 	for ; len(relations) > 0; relations = relations[1:] {
-		for _, o := range d.Wanted {
-			if o.Kind.IsView() && !views[o] && p.Live.OtherRelations[o.Name] != "" && o.SelectsAll() && o.Names()(relations[0]) {
+		for o, names := range candidates {
+			if !views[o] && names(relations[0]) {
 				views[o], relations = true, append(relations, o.Name.Name)
 			}
 		}

@@ -87,12 +87,12 @@ func (in inspection) addSecondName(row secondNameRow) error {
 
 // goesWithSecondName reports whether a dependent is one of the objects that are dropped before the plan runs.
 func goesWithSecondName(p *plan.Plan, d dependent) bool {
-	return p.EndsSecondNames() && slices.ContainsFunc(p.Live.Tables, func(table *catalog.Table) bool {
+	return slices.ContainsFunc(p.Live.Tables, func(table *catalog.Table) bool {
 		return !table.Unmanaged && slices.ContainsFunc(table.SecondNames, func(second catalog.SecondName) bool {
 			return second.Details == d.id || second.Column != "" && d.object.Parent == table.OldName &&
 				(d.object.Member == second.Name.Name || strings.HasPrefix(d.object.Member, release.SecondNamePrefix))
 		})
-	})
+	}) && p.EndsSecondNames()
 }
 
 // freeSecondNames is for a dry run of the renames. It moves aside the second names that they take, as when a release is taken back.
