@@ -1,9 +1,9 @@
 package drivers
 
 import (
-	"bytes"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,8 +12,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/cli"
 	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/dbtest"
+	"github.com/pulumidbmigrate/pulumi-dbmigrate/provider/internal/testsupport/built"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -157,10 +157,11 @@ func whileCopying(t *testing.T, url string, work func()) {
 func push(t *testing.T, url, schema string, flags ...string) <-chan error {
 	path, done := filepath.Join(t.TempDir(), "schema.prisma"), make(chan error, 1)
 	require.NoError(t, os.WriteFile(path, []byte(schema), 0o600))
+	cmd := exec.CommandContext(t.Context(), built.CLI(t), append([]string{"push", "--schema", path}, flags...)...)
+	cmd.Env = append(os.Environ(), "DATABASE_URL="+url)
 	go func() {
-		var output bytes.Buffer
-		if cli.Run(t.Context(), append([]string{"push", "--url", url, "--schema", path}, flags...), &output, &output) != 0 {
-			done <- fmt.Errorf("the push failed:\n%s", &output)
+		if output, err := cmd.CombinedOutput(); err != nil {
+			done <- fmt.Errorf("the push failed: %w\n%s", err, output)
 			return
 		}
 		done <- nil
