@@ -58,7 +58,8 @@ test: build tools prisma prisma8 command-tools
 # Also needs a C compiler. These are the packages that share state between goroutines.
 # The detector can crash when two processors run timers of testing/synctest at once (golang/go#78156). It finds races on one too.
 test-race:
-	CGO_ENABLED=1 go test -race -cpu 1 $(addprefix ./provider/internal/,retry session report)
+	CGO_ENABLED=1 go test -race -cpu 1 ./provider/internal/retry
+	CGO_ENABLED=1 go test -race $(addprefix ./provider/internal/,session report)
 	CGO_ENABLED=1 go test -race -run 'Tenant|Lock|Concurrent' $(addprefix ./provider/internal/,push history)
 
 # Also needs a JDK and Maven.
